@@ -1,0 +1,1 @@
+"""RNA structural motifs around one graph type."""

@@ -1,0 +1,154 @@
+"""Reading users' files within limits, and writing results whole or not at all."""
+
+import contextlib
+import io
+import lzma
+import os
+import shutil
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeAlias
+
+from motifgraph.errors import InputError, OutputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MAX_BYTES = 512 << 20
+_BLOCK = 4 << 20
+# Coordinates compress 4 to 10 times. Far beyond that a file is padding, however small it is on disk.
+_MAX_EXPANSION = 100
+_FREE_EXPANSION = 64 << 20
+_MANIFEST = ".motifgraph-files"
+
+
+@contextlib.contextmanager
+def naming(source: PathLike) -> Iterator[None]:
+    """Put the name of the file in front of any input error raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    except MemoryError:
+        raise InputError(f"{source}: too large for the available memory") from None
+
+
+def read_blocks(path: PathLike, size: int = _BLOCK) -> Iterator[bytes]:
+    """The bytes of a file, decompressed if its content is compressed."""
+    from xopen import igzip, xopen  # type: ignore[attr-defined]
+
+    damage = (EOFError, zlib.error, lzma.LZMAError, igzip.isal_zlib.error if igzip else zlib.error)
+    try:
+        # Opened by descriptor, so that xopen goes by the content and not by the extension.
+        with Path(path).open("rb") as named, io.open(named.fileno(), "rb", closefd=False) as raw:  # noqa: UP020
+            allowed = os.fstat(raw.fileno()).st_size * _MAX_EXPANSION + _FREE_EXPANSION
+            with xopen(raw, "rb", threads=0) as stream:
+                while block := stream.read(size):
+                    allowed -= len(block)
+                    if allowed < 0:
+                        raise InputError(
+                            f"expands to over {_MAX_EXPANSION} times its size; no real input does"
+                        )
+                    yield block
+    except damage as error:
+        raise InputError(f"the compressed file is cut short or damaged ({error})") from None
+    except (OSError, ImportError) as error:
+        raise InputError(getattr(error, "strerror", None) or str(error)) from None
+
+
+def join_blocks(blocks: Iterator[bytes], first: bytes = b"") -> bytes:
+    """All blocks as one, refusing more than `MAX_BYTES`."""
+    parts, total = [first], len(first)
+    for block in blocks:
+        parts.append(block)
+        total += len(block)
+        check_size(total)
+    return b"".join(parts)
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"larger than the limit of {MAX_BYTES >> 20} MB uncompressed")
+
+
+def read_text(path: PathLike) -> str:
+    """A UTF-8 text file, possibly compressed."""
+    text = join_blocks(read_blocks(path)).decode("utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError("not UTF-8 text")
+    return text
+
+
+@contextlib.contextmanager
+def _writing(destination: Path) -> Iterator[Path]:
+    scratch = destination.with_name(f".{destination.name[:100]}.{os.urandom(6).hex()}.tmp")
+    try:
+        yield scratch
+    except OutputError:
+        raise
+    except OSError as error:
+        raise OutputError(f"{destination}: cannot write: {error.strerror or error}") from None
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch, ignore_errors=True)
+        elif scratch.exists():
+            scratch.unlink()
+
+
+@contextlib.contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A scratch path that becomes `path` if the block succeeds."""
+    given = Path(path)
+    if given.is_char_device() or given.is_fifo():
+        yield given
+        return
+    destination = given.resolve()
+    with _writing(destination) as scratch:
+        yield scratch
+        scratch.replace(destination)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def _contents(folder: Path) -> set[str]:
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()}
+
+
+def is_result_folder(folder: Path) -> bool:
+    return (folder / _MANIFEST).is_file()
+
+
+def check_replaceable(path: PathLike) -> None:
+    """Refuse a folder that holds anything but an earlier result of ours."""
+    folder = Path(path)
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise OutputError(f"{folder}: exists and is not a folder")
+    ours = (folder / _MANIFEST).read_text("utf-8").splitlines() if is_result_folder(folder) else []
+    if foreign := sorted(_contents(folder) - {*ours, _MANIFEST}):
+        raise OutputError(f"{folder}: holds other files, such as {foreign[0]}; choose a new or empty folder")
+    if folder.resolve() == Path.cwd():
+        raise OutputError(f"{folder}: is the current folder, which cannot be replaced; name a new one")
+
+
+@contextlib.contextmanager
+def replacing_folder(path: PathLike) -> Iterator[Path]:
+    """A scratch folder that becomes `path` if the block succeeds."""
+    check_replaceable(path)
+    destination = Path(path).resolve()
+    with _writing(destination) as scratch, _writing(destination) as previous:
+        scratch.mkdir(parents=True)
+        yield scratch
+        (scratch / _MANIFEST).write_text("\n".join(sorted(_contents(scratch))) + "\n", "utf-8")
+        check_replaceable(path)
+        try:
+            if destination.exists():
+                destination.rename(previous)
+            scratch.rename(destination)
+        finally:
+            if previous.exists() and not destination.exists():
+                previous.rename(destination)

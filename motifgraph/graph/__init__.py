@@ -1,0 +1,1 @@
+"""The interaction graph, its secondary structure, loops and file formats."""

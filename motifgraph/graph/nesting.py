@@ -1,0 +1,94 @@
+"""Which canonical pairs form the secondary structure, and what crosses them."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from motifgraph.arrays import Bools, Ints, frozen
+
+BASES = "ACGU"
+#: Index into BASES by letter, with T as U and 4 for anything else.
+BASE_CODE = frozen([{"T": 3}.get(chr(byte), "ACGU".find(chr(byte)) % 5) for byte in range(256)], np.int8)
+CAN_PAIR = frozen([[a + b in ("AU", "UA", "GC", "CG", "GU", "UG") for b in "ACGUN"] for a in "ACGUN"], bool)
+
+
+def encode_bases(sequence: str) -> Ints:
+    return BASE_CODE[np.frombuffer(sequence.encode("ascii"), np.uint8)]
+
+
+def nest_greedily(first: Ints, second: Ints, size: int) -> Bools:
+    """Accept pairs (first < second) shortest first, unless they cross or touch one already accepted."""
+    accepted = np.zeros(len(first), bool)
+    # An accepted pair hides its whole interval from the longer ones that follow: they may span it,
+    # and cross it exactly when one of their ends is hidden.
+    visible = bytearray(b"\1") * size
+    order = np.lexsort((first, second - first))
+    for row, i, j in zip(order.tolist(), first[order].tolist(), second[order].tolist()):
+        if visible[i] and visible[j]:
+            accepted[row] = True
+            while i >= 0:
+                visible[i] = 0
+                i = visible.find(1, i, j + 1)
+    return accepted
+
+
+def nested_partners(first: Ints, second: Ints, chains: Ints) -> Ints:
+    """Each nucleotide's partner in the secondary structure, or -1, given the canonical pairs.
+
+    A pair between two chains is kept if neither end lies under a pair of its own chain, and if it belongs
+    to the largest antiparallel series between those two chains.
+    """
+    partner = np.full(len(chains), -1, np.int64)
+    within = np.flatnonzero(chains[first] == chains[second])
+    within = within[nest_greedily(first[within], second[within], len(chains))]
+    partner[first[within]], partner[second[within]] = second[within], first[within]
+
+    exposed = (enclosing_counts(partner) == 0) & (partner < 0)
+    between = (chains[first] != chains[second]) & exposed[first] & exposed[second]
+    by_chains: dict[tuple[int, int], list[tuple[int, int]]] = {}
+    for i, j in sorted(zip(first[between].tolist(), second[between].tolist())):
+        by_chains.setdefault((chains[i], chains[j]), []).append((i, j))
+    for pairs in sorted(by_chains.values(), key=len, reverse=True):
+        for i, j in _longest_antiparallel([(i, j) for i, j in pairs if partner[i] < 0 and partner[j] < 0]):
+            partner[i], partner[j] = j, i
+    return partner
+
+
+def _longest_antiparallel(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The longest series with i strictly rising and j strictly falling, by patience sorting."""
+    tails: list[int] = []
+    ranks = []
+    for _, j in pairs:
+        ranks.append(bisect_left(tails, -j))
+        tails[ranks[-1] : ranks[-1] + 1] = [-j]
+    series: list[tuple[int, int]] = []
+    for pair, rank in zip(reversed(pairs), reversed(ranks)):
+        if rank == len(tails) - len(series) - 1:
+            series.append(pair)
+    return series
+
+
+def enclosing_counts(partner: Ints) -> Ints:
+    """How many pairs strictly enclose each position."""
+    position = np.arange(len(partner))
+    opens, closes = partner > position, (partner >= 0) & (partner < position)
+    counts: Ints = np.cumsum(opens) - np.cumsum(closes) - opens
+    return counts
+
+
+def crossing_numbers(source: Ints, target: Ints, partner: Ints, chains: Ints) -> Ints:
+    """How many nested pairs of its own chain each interaction crosses; 0 between chains."""
+    partner = np.where((partner >= 0) & (chains[partner] == chains), partner, -1)
+    depth = enclosing_counts(partner)
+    crossing = np.zeros(len(source), np.int64)
+    rows = np.flatnonzero(chains[source] == chains[target])
+    i, j = np.minimum(source, target)[rows], np.maximum(source, target)[rows]
+    # The shallowest depth from i to j counts the pairs that enclose both. A sparse table finds it.
+    shared = depth[i]
+    window, width = depth, 1
+    while (wide := np.flatnonzero(j - i >= width)).size:
+        window, width = np.minimum(window[:-width], window[width:]), 2 * width
+        shared[wide] = np.minimum(window[i[wide]], window[j[wide] + 1 - width])
+    touching = ((partner[j] >= 0) & (partner[j] < i)).astype(int) + (partner[i] > j)
+    crossing[rows] = np.where(i == j, 0, depth[i] + depth[j] - 2 * shared - touching)
+    return crossing

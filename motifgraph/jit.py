@@ -1,0 +1,103 @@
+"""The one place that configures Numba.
+
+Numba's own disk cache misses edits to callees and constants in other files, ignores compiler settings,
+can be corrupted by two processes, and fails on a read-only install. This one keeps a file per signature
+and setting, stamped with a digest of every source file, and treats any failure as a miss.
+"""
+
+import contextlib
+import functools
+import hashlib
+import logging
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import caching, compiler, serialize
+
+from motifgraph.files import replacing
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_DIGEST_BYTES = 32
+_SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, release the GIL, and keep the machine code on disk. Closures are unsupported."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    if not numba.config.DISABLE_JIT:
+        dispatcher._cache = _DigestCache(function)
+    return cast(Function, dispatcher)
+
+
+def inline(function: Function) -> Function:
+    """A small helper for kernels, merged into its callers so that passing arrays to it costs nothing."""
+    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
+@functools.cache
+def _source_digest(package: str) -> bytes:
+    folders = list(sys.modules[package].__path__)
+    if package == "motifgraph":
+        # In a checkout some subpackages lie beside the main folder, not inside it.
+        from motifgraph.data import DATA
+
+        folders = [folders[0], DATA.parent / "folding"]
+    digest = hashlib.sha256()
+    for folder in folders:
+        for path in sorted(Path(folder).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.digest()
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    logging.getLogger(__name__).info("compiling for this machine; later runs reuse the result")
+
+
+class _DigestCache(caching.NullCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        # Taken at import: a later edit must not be stamped on the code that is already loaded.
+        self._sources = _source_digest(function.__module__.partition(".")[0])
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        variant = (
+            self._function.__code__.co_filename,
+            str(signature),
+            codegen.magic_tuple(),
+            sys.version,
+            numba.__version__,
+            [str(getattr(numba.config, name)) for name in _SETTINGS],
+        )
+        folder = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("motifgraph")
+        key = hashlib.sha256(repr(variant).encode()).hexdigest()[:24]
+        return Path(folder, "kernels", f"{self._function.__name__}-{key}")
+
+    def _stamp(self, payload: bytes) -> bytes:
+        return hashlib.sha256(self._sources + payload).digest()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        with contextlib.suppress(OSError):
+            stored = self._path(signature, context.codegen()).read_bytes()
+            payload = stored[_DIGEST_BYTES:]
+            if stored[:_DIGEST_BYTES] == self._stamp(payload):
+                return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+        _announce_compiling()
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:
+            return
+        payload = serialize.dumps(result._reduce())
+        path = self._path(signature, result.codegen)
+        with contextlib.suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as scratch:
+                scratch.write_bytes(self._stamp(payload) + payload)

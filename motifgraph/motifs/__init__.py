@@ -1,0 +1,1 @@
+"""Loop alignment, clustering and the motif library."""
