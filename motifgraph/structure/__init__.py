@@ -1,0 +1,1 @@
+"""3D structures: reading, base frames, annotation, superposition and writing."""

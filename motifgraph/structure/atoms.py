@@ -1,0 +1,147 @@
+"""The atoms of a gemmi model as columns, one conformer per residue."""
+
+from dataclasses import dataclass
+
+import gemmi
+import numpy as np
+
+from motifgraph.arrays import Array, Bools, Floats, Ints, run_starts
+from motifgraph.errors import InputError
+from motifgraph.structure.recognition import STANDARD_RESIDUES
+
+MAX_COORDINATE = 1e6
+
+
+def packed(names: list[str] | Array) -> Ints:
+    """Names of up to eight bytes as integers, which compare much faster."""
+    return np.ascontiguousarray(names, "S8").view(np.uint64)
+
+
+def unpacked(names: Ints) -> list[str]:
+    return [name.decode("latin-1") for name in names.view("S8").tolist()]
+
+
+_SUGAR_MARKS = packed(["C1'", "C1*"])
+_STANDARD_NAMES = np.sort(packed(list(STANDARD_RESIDUES)))
+
+
+def lookup(values: Ints, ordered: Ints) -> tuple[Ints, Bools]:
+    """Where each value is in a sorted array, and whether it is there."""
+    places = np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)
+    return places, ordered[places] == values
+
+
+@dataclass(frozen=True)
+class ResidueTable:
+    """The residues that may be nucleotides, in file order."""
+
+    #: Per residue. A part is a stretch of one chain that the file sets apart, as TER does.
+    part: Ints
+    chain: list[str]
+    subchain: list[str]
+    name: list[str]
+    number: list[int]
+    insertion: list[str]
+    alt: list[str]
+    is_ligand_record: Bools
+    occupancy: Floats
+    b_factor: Floats
+    #: Per atom.
+    residue: Ints
+    atom_name: Ints
+    position: Floats
+
+
+def _flatten(model: gemmi.Model) -> tuple[gemmi.FlatStructure, list[str], Ints]:
+    """The model's columns, its chain names, and where each chain ends."""
+    single = gemmi.Structure()
+    single.add_model(model)
+    names = [chain.name for chain in model]
+    # FlatStructure holds only short names, so chains go by their position.
+    for chain in single[0]:
+        chain.name = "A"
+    try:
+        flat = gemmi.FlatStructure(single)
+    except RuntimeError:
+        for chain in single[0]:
+            for residue in chain:
+                residue.subchain, residue.entity_id, residue.name = residue.subchain[:7], "", residue.name[:7]
+        flat = gemmi.FlatStructure(single)
+    return flat, names, np.cumsum([chain.count_atom_sites() for chain in model])
+
+
+def _characters(codes: Ints) -> list[str]:
+    return [chr(code).strip(" \0") for code in codes.astype(np.uint8).tolist()]
+
+
+def tabulate_residues(model: gemmi.Model) -> ResidueTable:
+    try:
+        flat, chain_names, chain_ends = _flatten(model)
+    except (RuntimeError, UnicodeDecodeError) as error:
+        raise InputError(f"unreadable names: {error}") from None
+    atom_names, residue_names = (
+        flat.atom_names.view(np.uint64).ravel(),
+        flat.residue_names.view(np.uint64).ravel(),
+    )
+    numbers, insertions = flat.resnums, flat.icodes
+    starts = run_starts(residue_names, numbers, insertions)
+    starts[chain_ends[chain_ends < len(starts)]] = True
+    residue = np.cumsum(starts) - 1
+    wanted = lookup(residue_names[starts], _STANDARD_NAMES)[1]
+    wanted[residue[(atom_names == _SUGAR_MARKS[0]) | (atom_names == _SUGAR_MARKS[1])]] = True
+    rows = np.flatnonzero(wanted[residue])
+    if not rows.size:
+        raise InputError(f"no nucleotides among its {len(starts)} atoms")
+
+    altlocs, occupancies = flat.altlocs[rows], flat.occ[rows]
+    part = np.searchsorted(chain_ends, rows, side="right")
+    if altlocs.any():
+        sites = np.cumsum(run_starts(part, numbers[rows], insertions[rows]))
+        keep = _most_occupied(sites, residue[rows], altlocs, occupancies)
+        rows, part, altlocs, occupancies = rows[keep], part[keep], altlocs[keep], occupancies[keep]
+    starts = run_starts(residue[rows])
+    first_atoms = np.flatnonzero(starts)
+    heads = rows[first_atoms]
+    sizes = np.diff(first_atoms, append=len(rows))
+    table = ResidueTable(
+        part=part[first_atoms],
+        chain=[chain_names[index] for index in part[first_atoms].tolist()],
+        subchain=unpacked(flat.subchains.view(np.uint64).ravel()[heads]),
+        name=unpacked(residue_names[heads]),
+        number=numbers[heads].tolist(),
+        insertion=_characters(insertions[heads]),
+        alt=_characters(np.maximum.reduceat(altlocs, first_atoms)),
+        is_ligand_record=(flat.entity_type[heads] != gemmi.EntityType.Polymer.value)
+        & (flat.het_flags[heads] == ord("H")),
+        occupancy=np.add.reduceat(occupancies, first_atoms) / sizes,
+        b_factor=np.add.reduceat(flat.b_iso[rows], first_atoms) / sizes,
+        residue=np.cumsum(starts) - 1,
+        atom_name=atom_names[rows],
+        position=flat.pos[rows],
+    )
+    if not np.abs(table.position).max() < MAX_COORDINATE:
+        bad = table.residue[np.argmin((np.abs(table.position) < MAX_COORDINATE).all(axis=1))]
+        raise InputError(
+            f"{table.name[bad]} {table.number[bad]} has a coordinate that is not a usable number"
+        )
+    return table
+
+
+def _most_occupied(sites: Ints, residues: Ints, altlocs: Ints, occupancies: Floats) -> Bools:
+    """Which atoms to keep: at each site the conformer of highest mean occupancy, the first letter on a tie.
+
+    Two residue types at one site are conformers like any others.
+    """
+    alternate = np.flatnonzero(altlocs)
+    keys = sites[alternate] * 256 + altlocs[alternate].astype(np.uint8)
+    conformers, first, which, sizes = np.unique(
+        keys, return_index=True, return_inverse=True, return_counts=True
+    )
+    mean = (np.bincount(which, occupancies[alternate]) / sizes).round(3)
+    order = np.lexsort((conformers, -mean, conformers // 256))
+    winners = order[run_starts(conformers[order] // 256)]
+    keep = altlocs == 0
+    keep[alternate] = np.isin(which, winners)
+    # Atoms that a losing residue type shares among its conformers go with it.
+    losing = np.setdiff1d(residues[alternate], residues[alternate[first[winners]]])
+    return keep & ~np.isin(residues, losing)  # type: ignore[no-any-return]

@@ -1,0 +1,185 @@
+"""PDB and mmCIF text to gemmi models, with checks for what gemmi lets through."""
+
+import codecs
+import contextlib
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import gemmi
+
+from motifgraph.errors import InputError
+from motifgraph.files import PathLike, check_size, join_blocks, read_blocks
+
+_CIF_START = re.compile(rb"^[ \t]*(data_|_atom_site\.)", re.MULTILINE | re.IGNORECASE)
+_PDB_ID = re.compile(
+    rb"^(?:data_|_entry\.id[ \t]+|HEADER.{56})([1-9][a-z0-9]{3}|pdb_[a-z0-9]{8})(?![\w.-])",
+    re.MULTILINE | re.IGNORECASE,
+)
+_FRAME_BREAK = re.compile(rb"\n(?:ENDMDL|END(?=\s)|MODEL(?=\s))[^\n]*")
+_ATOM_LINE = re.compile(rb"\n(?:ATOM|HETATM)")
+_BAD_ATOM_LINE = re.compile(rb"\n(?:ATOM  |ATOM \d|HETATM)(?!.{24}(?:[ \d-]{3}\d\.\d{3}){3})[^\n]*")
+_HEAD_BYTES = 1 << 16
+
+
+@dataclass
+class ParsedModel:
+    structure: gemmi.Structure
+    model: gemmi.Model
+    number: int
+    #: The assemblies of the file, which a PDB file states only before its first model.
+    assemblies: gemmi.AssemblyList
+    #: Symmetry names such as 2_555, by operator id.
+    operator_names: dict[str, str] = field(default_factory=dict)
+    #: The text stops at an atom, with nothing to show that it was meant to.
+    open_ended: bool = False
+    #: The file has another model after this one.
+    has_more: bool = False
+
+
+def _normalised(block: bytes) -> bytes:
+    return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
+
+
+def read_pdb_id(path: PathLike) -> str | None:
+    """The PDB id in the head of a file, if it has one."""
+    with contextlib.suppress(InputError):
+        head = next(read_blocks(path, 4096), b"")
+        if match := _PDB_ID.search(_normalised(head.removeprefix(codecs.BOM_UTF8))):
+            return match[1].decode().upper().replace("PDB_", "pdb_")
+    return None
+
+
+def parse_models(path: PathLike, first_only: bool) -> Iterator[ParsedModel]:
+    """The models of a file, whose content and not its name decides the format."""
+    blocks = read_blocks(path)
+    first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    head = _normalised(first[:_HEAD_BYTES])
+    if not first or first.isspace():
+        raise InputError("the file is empty")
+    if b"\0" in head:
+        raise InputError("not a PDB or mmCIF text file (it is binary, or saved as UTF-16)")
+    try:
+        if _CIF_START.search(head):
+            models = _parse_mmcif(_normalised(join_blocks(blocks, first)))
+        else:
+            models = _parse_pdb(itertools.chain([first], blocks))
+        yield from itertools.islice(models, 1) if first_only else models
+    except InputError:
+        raise
+    except (RuntimeError, ValueError, IndexError) as error:
+        detail = re.sub(r"^(?:data|string):(\d+)\S*", r"line \1:", str(error)).strip()
+        raise InputError(f"cut short or malformed: {detail}") from None
+    # Damage to a compressed file shows only at its end.
+    for _ in blocks:
+        pass
+
+
+def _parse_mmcif(text: bytes) -> Iterator[ParsedModel]:
+    blocks = [block for block in gemmi.cif.read_string(text) if block.find_values("_atom_site.Cartn_x")]
+    if not blocks:
+        raise InputError("no atom coordinates (_atom_site); the file may be cut short")
+    last_line = text[-1000:].rstrip().rpartition(b"\n")[2]
+    open_ended = last_line.startswith((b"ATOM", b"HETATM"))
+    if open_ended and b"\n# \n_pdbx_database_status." in text[:_HEAD_BYTES]:
+        raise InputError("cut short: this wwPDB entry stops in the middle of its atoms")
+    models = []
+    for block in blocks:
+        _complete_atom_site(block)
+        block.find_mmcif_category("_atom_site_anisotrop.").erase()
+        structure = gemmi.make_structure_from_block(block)
+        names = {row.str(0): row.str(1) for row in block.find("_pdbx_struct_oper_list.", ["id", "name"])}
+        models += [
+            ParsedModel(structure, model, model.num, structure.assemblies, names) for model in structure
+        ]
+    if not models:
+        raise InputError("_atom_site lacks atom names, residue names, residue numbers or coordinates")
+    renumber = len({model.number for model in models}) < len(models)
+    for ordinal, model in enumerate(models, 1):
+        model.number = ordinal if renumber else model.number
+        model.has_more = ordinal < len(models)
+    models[-1].open_ended = open_ended
+    yield from models
+
+
+def _complete_atom_site(block: gemmi.cif.Block) -> None:
+    """Add the columns without which gemmi silently returns no atoms. None of them is used here."""
+    table = block.find_mmcif_category("_atom_site.")
+    table.ensure_loop()
+    present = {tag.lower() for tag in table.tags}
+    defaults = {"id": "0", "type_symbol": "X", "label_alt_id": ".", "label_asym_id": "."}
+    for name, value in defaults.items():
+        if f"_atom_site.{name}" not in present:
+            table.loop.add_columns([f"_atom_site.{name}"], value)
+
+
+def _split_frames(blocks: Iterator[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    """The text between MODEL, ENDMDL and END records, each piece with the record that follows it."""
+    pieces: list[bytes] = []
+    size, rest = 0, b"\n"
+    for block in blocks:
+        check_size(size := size + len(block))
+        # A line feed cut from its carriage return would only add a blank line.
+        text = rest + _normalised(block)
+        whole_lines = text.rfind(b"\n")
+        start = 0
+        for match in _FRAME_BREAK.finditer(text, 0, whole_lines + 1):
+            yield b"".join([*pieces, text[start : match.start()]]), match[0]
+            pieces, size, start = [], len(block), match.end()
+        pieces.append(text[start:whole_lines])
+        rest = text[whole_lines:]
+        if len(rest) > _HEAD_BYTES:
+            raise InputError("not a PDB or mmCIF file: it has no line breaks")
+    closed = _FRAME_BREAK.match(rest + b"\n")
+    yield b"".join(pieces if closed else [*pieces, rest]), rest if closed else b""
+
+
+def _parse_pdb(blocks: Iterator[bytes]) -> Iterator[ParsedModel]:
+    header, opener, line = [], b"", 0
+    previous: ParsedModel | None = None
+    for text, closer in _split_frames(blocks):
+        if _ATOM_LINE.search(text):
+            if previous:
+                previous.has_more = True
+                yield previous
+            _check_atom_lines(text, line)
+            whole = b"".join([*header, text, b"\n"])
+            open_ended = not closer and _is_open_ended(whole, opener)
+            structure = gemmi.read_pdb_string(whole, max_line_length=78, split_chain_on_ter=True)
+            stated = re.match(rb"\nMODEL\s+(\d{1,9})", opener)
+            number = max(int(stated[1]) if stated else 1, previous.number + 1 if previous else 0)
+            assemblies = (previous or structure).assemblies
+            previous = ParsedModel(structure, structure[0], number, assemblies, open_ended=open_ended)
+            header = []
+        elif previous is None and text:
+            header = [b"".join([*header, text])[-(16 << 20) :]]
+        opener = closer
+        line += text.count(b"\n") + 1
+    if previous is None:
+        raise InputError("no ATOM or HETATM records; not a PDB or mmCIF file, or cut short")
+    yield previous
+
+
+def _is_open_ended(text: bytes, opener: bytes) -> bool:
+    if not text[-1000:].rstrip().rpartition(b"\n")[2].startswith((b"AT", b"HET", b"ANISOU")):
+        return False
+    if opener.startswith(b"\nMODEL") or (b"\nSEQRES" in text and b"\nHEADER" in text):
+        raise InputError("cut short: it stops in the middle of its atoms (if it is whole, add an END line)")
+    return True
+
+
+def _check_atom_lines(text: bytes, lines_before: int) -> None:
+    """gemmi reads a coordinate that is not a number as 0."""
+    for match in _BAD_ATOM_LINE.finditer(text):
+        record = match[0][1:]
+        fields = [record[start : start + 8] for start in (30, 38, 46)]
+        if len(record) < 54 or not all(re.fullmatch(rb" *[-+]?\d*\.\d+ *", value) for value in fields):
+            line = lines_before + text.count(b"\n", 0, match.start() + 1)
+            shown = record[30:54].decode("latin-1")
+            cause = (
+                "is cut short"
+                if len(record) < 54
+                else f"has {shown!r} in columns 31-54, not three coordinates"
+            )
+            raise InputError(f"line {line} {cause}")

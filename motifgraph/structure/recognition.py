@@ -1,0 +1,85 @@
+"""Telling a base from its atoms, whatever it and they are called."""
+
+import numpy as np
+
+from motifgraph.arrays import Floats, norms
+
+#: Names of unmodified nucleotides in the PDB, Amber, CHARMM, GROMACS and Rosetta.
+STANDARD_RESIDUES = {
+    prefix + base + end: base
+    for base in "ACGUT"
+    for prefix in ("", "R", "D", "r", "d")
+    for end in ("", "5", "3", "N")
+} | {
+    "ADE": "A",
+    "CYT": "C",
+    "GUA": "G",
+    "URA": "U",
+    "URI": "U",
+    "THY": "T",
+    "RAD": "A",
+    "RCY": "C",
+    "RGU": "G",
+}
+
+_BOND_LENGTH = 1.95
+
+
+def _ring_through(start: int, size: int, bonds: list[list[int]], avoid: int) -> list[int] | None:
+    paths = [[start]]
+    for _ in range(size - 1):
+        paths = [
+            [*path, atom] for path in paths for atom in bonds[path[-1]] if atom != avoid and atom not in path
+        ]
+    return next((path for path in paths if start in bonds[path[-1]]), None)
+
+
+def recognise_base(names: list[str], positions: Floats) -> tuple[str, dict[str, int]] | None:
+    """The parent base, and which atom plays each of its atoms, from the bonds around C1'.
+
+    Takes heavy atoms, with elements read from their names. In pseudouridine C5 plays N1. Inosine is a G
+    that lacks N2. None if C1' carries no purine-like or pyrimidine-like ring.
+    """
+    if "C1'" not in names:
+        return None
+    close = norms(positions[:, None] - positions) < _BOND_LENGTH
+    np.fill_diagonal(close, False)
+    if close.sum(axis=1).max() > 6:
+        return None
+    bonds = [np.flatnonzero(row).tolist() for row in close]
+    sugar = names.index("C1'")
+
+    def outside(atom: int, ring: list[int], elements: str) -> int:
+        return next((other for other in bonds[atom] if other not in ring and names[other][0] in elements), -1)
+
+    for glycosidic in bonds[sugar]:
+        if five := _ring_through(glycosidic, 5, bonds, sugar):
+            for n9, c4, c5, n7, c8 in (five, five[:1] + five[:0:-1]):
+                six = _ring_through(c4, 6, bonds, n9)
+                if six and c5 in (six[1], six[-1]):
+                    _, n3, c2, n1, c6, _ = six if six[-1] == c5 else six[:1] + six[:0:-1]
+                    ring = {
+                        "N9": n9,
+                        "C4": c4,
+                        "C5": c5,
+                        "N7": n7,
+                        "C8": c8,
+                        "N3": n3,
+                        "C2": c2,
+                        "N1": n1,
+                        "C6": c6,
+                    }
+                    if (keto := outside(c6, six, "OS")) >= 0:
+                        return "G", ring | {"O6": keto, "N2": outside(c2, six, "N")}
+                    return "A", ring | {"N6": outside(c6, six, "N")}
+        elif six := _ring_through(glycosidic, 6, bonds, sugar):
+            # C2 is the neighbour that carries an oxygen, or failing that, is followed by a nitrogen.
+            n1, c2, n3, c4, c5, c6 = max(
+                (six, six[:1] + six[:0:-1]),
+                key=lambda way: (outside(way[1], way, "OS") >= 0, names[way[2]][0] == "N"),
+            )
+            ring = {"N1": n1, "C2": c2, "N3": n3, "C4": c4, "C5": c5, "C6": c6, "O2": outside(c2, six, "OS")}
+            if (keto := outside(c4, six, "OS")) >= 0:
+                return "U", ring | {"O4": keto}
+            return "C", ring | {"N4": outside(c4, six, "N")}
+    return None
