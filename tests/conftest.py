@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# No deadline, since the first example compiles the kernels.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """The folder of published results, which the project does not hold."""
+    if not os.environ.get("MOTIFGRAPH_REFERENCE_DATA"):
+        pytest.skip("MOTIFGRAPH_REFERENCE_DATA is not set")
+    return Path(os.environ["MOTIFGRAPH_REFERENCE_DATA"])
