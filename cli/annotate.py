@@ -1,0 +1,49 @@
+"""`motifgraph annotate`."""
+
+import functools
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from motifgraph.cli import options
+from motifgraph.cli.output import emit, finish, protect_inputs
+
+if TYPE_CHECKING:
+    from motifgraph.graph.interaction_graph import InteractionGraph
+    from motifgraph.tables import TableFormat
+
+Format = Literal["tsv", "json", "dbn", "bpseq", "ct", "graphml", "node-link"]
+
+
+def annotate(
+    inputs: options.Inputs,
+    output: options.OutputFile = None,
+    format: Annotated[Format, typer.Option(help="A table (tsv, json), or a graph format.")] = "tsv",
+    near: Annotated[bool, typer.Option("--near", help="Add near interactions, such as ncWW.")] = False,
+    models: options.Models = "first",
+    threads: options.Threads = None,
+    seed: options.Seed = 0,
+) -> None:
+    """List base pairs, stacks, and base-phosphate and base-ribose contacts."""
+    from motifgraph.graph.tabulate import INTERACTION_COLUMNS
+    from motifgraph.structure.inputs import Structures
+    from motifgraph.tables import join_parts
+
+    structures = Structures(inputs, models=models, threads=threads)
+    protect_inputs(structures, output)
+    if format == "tsv" or format == "json":
+        parts = structures.map(functools.partial(_format_rows, near, format))
+        emit(join_parts(INTERACTION_COLUMNS, parts, format), output)
+    else:
+        from motifgraph.graph.formats import format_graphs
+
+        graphs = [graph if near else graph.without_near() for graph in structures]
+        emit([format_graphs(graphs, "json" if format == "node-link" else format)], output)
+    finish(structures.failures)
+
+
+def _format_rows(near: bool, format: "TableFormat", graph: "InteractionGraph") -> str:
+    from motifgraph.graph.tabulate import tabulate_interactions
+    from motifgraph.tables import format_rows
+
+    return format_rows(tabulate_interactions(graph, near), format)

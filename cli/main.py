@@ -1,0 +1,58 @@
+"""The `motifgraph` program. Commands import what they need when they run, so that start-up stays short."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from motifgraph.cli import annotate, loops
+from motifgraph.errors import InputError, OutputError
+
+app = typer.Typer(
+    help="Find, cluster and search RNA structural motifs.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (annotate.annotate, loops.loops):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("motifgraph", version("motifgraph"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = {logging.ERROR: "error: ", logging.WARNING: "note: "}.get(record.levelno, "")
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+def main() -> None:
+    # Our matrices are tiny, and a BLAS thread pool costs more to start than it could save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    log = logging.getLogger("motifgraph")
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO)
+    try:
+        app(prog_name="motifgraph")
+    except (InputError, OutputError) as error:
+        log.error("%s", error)
+        sys.exit(1)

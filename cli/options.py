@@ -1,0 +1,26 @@
+"""Arguments and options that mean the same in every command."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+Inputs = Annotated[
+    list[str],
+    typer.Argument(metavar="INPUT...", help="PDB or mmCIF files, or folders of them.", show_default=False),
+]
+OutputFile = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here instead of standard output.")
+]
+OutputFolder = Annotated[
+    Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder, or an earlier result to replace.")
+]
+TableFormat = Annotated[Literal["tsv", "json"], typer.Option(help="The table's format.")]
+Models = Annotated[Literal["first", "all"], typer.Option(help="Which models of a file to use.")]
+Threads = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.  [default: all]")]
+Seed = Annotated[
+    int, typer.Option(min=0, metavar="N", help="Seed for random choices, where a command makes any.")
+]
+Rules = Annotated[
+    Literal["current", "2013"], typer.Option(help="Which release of the Atlas's rules to follow.")
+]

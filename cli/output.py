@@ -1,0 +1,50 @@
+"""Where results go, and the exit status."""
+
+import os
+import sys
+from collections.abc import Iterable, Sized
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from motifgraph.errors import OutputError
+
+if TYPE_CHECKING:
+    from motifgraph.structure.inputs import Structures
+
+SOME_INPUTS_FAILED = 3
+
+
+def emit(pieces: Iterable[str], output: Path | None) -> None:
+    """Write text as it arrives. A file appears only once it is whole."""
+    from motifgraph.files import replacing
+
+    if output and str(output) != "-":
+        with replacing(output) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
+            stream.writelines(pieces)
+        return
+    for piece in pieces:
+        try:
+            sys.stdout.buffer.write(piece.encode())
+            sys.stdout.buffer.flush()
+        except OSError as error:
+            # Otherwise the interpreter tries the same bytes again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                raise typer.Exit from None
+            raise OutputError(f"standard output: cannot write: {error.strerror}") from None
+
+
+def protect_inputs(structures: "Structures", output: Path | None) -> None:
+    """Refuse an output that would replace an input."""
+    if output and output.exists():
+        for source in structures.sources:
+            if isinstance(source.content, Path) and source.content.resolve().is_relative_to(output.resolve()):
+                raise OutputError(f"{output}: would replace the input {source}")
+
+
+def finish(failures: Sized) -> None:
+    if len(failures):
+        print(f"finished, but {len(failures)} of the inputs failed", file=sys.stderr)
+        raise typer.Exit(SOME_INPUTS_FAILED)

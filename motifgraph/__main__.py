@@ -1,0 +1,5 @@
+"""`python -m motifgraph`."""
+
+from motifgraph.cli.main import main
+
+main()

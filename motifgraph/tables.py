@@ -1,0 +1,68 @@
+"""The one way to write a table: TSV with a header, or the same fields as a JSON list."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from motifgraph.files import PathLike, write_text
+
+TableFormat: TypeAlias = Literal["tsv", "json"]
+
+_BREAKS = re.compile(r"[\t\r\n]")
+_FORMULA_STARTS = ("=", "+", "-", "@", '"')
+_MAY_NEED_GUARD = re.compile(r'[\t\r\n]|\0[ =+@"-]')
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    columns: Sequence[Sequence[Any]]
+
+    @staticmethod
+    def from_rows(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> "Table":
+        return Table(header, list(zip(*rows)))
+
+
+def format_rows(table: Table, format: TableFormat) -> str:
+    """Rows without the header, so that workers can format the parts of one table."""
+    if format == "json":
+        return ",\n".join(json.dumps(dict(zip(table.header, row))) for row in zip(*table.columns))
+    return "\n".join(map("\t".join, zip(*map(_format_column, table.columns))))
+
+
+def join_parts(header: Sequence[str], parts: Iterable[str], format: TableFormat) -> Iterator[str]:
+    """The text of a whole table, from results of `format_rows`. It starts only once a part has arrived."""
+    opening, between, closing = ("[", ",\n", "\n]\n") if format == "json" else ("\t".join(header), "\n", "\n")
+    started = False
+    for part in filter(None, parts):
+        yield between if started else opening + "\n"
+        yield part
+        started = True
+    yield closing if started else opening + closing
+
+
+def format_table(table: Table, format: TableFormat = "tsv") -> str:
+    return "".join(join_parts(table.header, [format_rows(table, format)], format))
+
+
+def write_table(path: PathLike, table: Table) -> None:
+    write_text(path, format_table(table))
+
+
+def _format_column(column: Sequence[Any]) -> Iterable[str]:
+    kinds = set(map(type, column))
+    if kinds <= {int, float}:
+        return map(str, column)
+    if kinds == {str} and not _MAY_NEED_GUARD.search("\0" + "\0".join(column)):
+        return column
+    return map(_format_cell, column)
+
+
+def _format_cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    text = _BREAKS.sub(" ", value)
+    # A spreadsheet would run such text as a formula. A lone sign, as for a strand, is harmless.
+    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) and text not in "+-" else text
