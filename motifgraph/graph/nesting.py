@@ -86,7 +86,7 @@ def crossing_numbers(source: Ints, target: Ints, partner: Ints, chains: Ints) ->
     # The shallowest depth from i to j counts the pairs that enclose both. A sparse table finds it.
     shared = depth[i]
     window, width = depth, 1
-    while (wide := np.flatnonzero(j - i >= width)).size:
+    while (wide := np.flatnonzero(j - i + 1 >= 2 * width)).size:
         window, width = np.minimum(window[:-width], window[width:]), 2 * width
         shared[wide] = np.minimum(window[i[wide]], window[j[wide] + 1 - width])
     touching = ((partner[j] >= 0) & (partner[j] < i)).astype(int) + (partner[i] > j)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from motifgraph.errors import InputError
@@ -36,6 +37,12 @@ class UnitId(NamedTuple):
         except ValueError:
             raise InputError(f"{text!r} is not a unit id such as 1EHZ|1|A|G|18") from None
 
+    def safe(self) -> "UnitId":
+        """With every name made a `safe_field`."""
+        entry, model, chain, residue, number, *rest = self
+        entry, chain, residue, *rest = map(safe_field, (entry, chain, residue, *rest))
+        return UnitId(entry, model, chain, residue, number, *rest)
+
     @property
     def molecule(self) -> tuple[str, int, str, str]:
         """What the nucleotides of one physical chain have in common."""
@@ -51,6 +58,19 @@ def format_units(units: Iterable[UnitId]) -> str:
     return ",".join(map(str, units))
 
 
+@lru_cache(maxsize=1024)
+def parent_base(residue: str) -> str:
+    """A, C, G, U, T or N for a residue name, where no atoms tell it. Inosine counts as G."""
+    name = residue.upper()
+    if len(name) > 1 and name.isascii():
+        import gemmi
+
+        known = gemmi.find_tabulated_residue(name)
+        name = known.one_letter_code.upper() if known and known.is_nucleic_acid() else "N"
+    return {"A": "A", "C": "C", "G": "G", "U": "U", "T": "T", "I": "G"}.get(name, "N")
+
+
+@lru_cache(maxsize=1024)
 def safe_field(text: str) -> str:
     """A name that cannot break a unit id, a list of them or a table, nor start a spreadsheet formula."""
     return _UNSAFE.sub("_", text)

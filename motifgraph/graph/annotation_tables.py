@@ -1,0 +1,232 @@
+"""Tables of interactions between unit ids: ours, fr3d-python's and the RNA 3D Hub's."""
+
+import csv
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from motifgraph.errors import InputError
+from motifgraph.files import PathLike, naming, read_text
+from motifgraph.graph import labels
+from motifgraph.graph.attributes import parse_score
+from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.text import PADDING, line_error, numbered_lines, quoted
+from motifgraph.graph.units import UnitId, parent_base
+
+_UNIT = re.compile(r'\|\s?[0-9]+\s?\|[^|\t,;"]*\|[^|\t,;"]+\|\s?-?[0-9]')
+_PDB_ID = re.compile("[1-9][A-Z0-9]{3}")
+#: FR3D marks an alternative geometry with an a, before or after the family.
+_ALTERNATIVE = re.compile("(n?)a?([ct][whs]{2})a?")
+_SYNONYMS = {"cwb": "bif", "cbw": "bif", "csr": "rib", "crs": "rib", "tsr": "rib", "trs": "rib"}
+#: Coplanarity, and stacking on a backbone oxygen.
+_NO_EDGE = re.compile("n?(cp|s[35]op?[1-5]'?|sop?[1-5]'?[35])")
+_LABEL_HEADING = re.compile(
+    "interaction(type)?|label|annotation|family|type|lw|fr3d.*|f(lwbp|stacks|bphs|brbs)"
+)
+
+
+class Row(NamedTuple):
+    line: int
+    first: UnitId
+    second: UnitId
+    label: int
+    score: float
+
+
+class _Columns(NamedTuple):
+    first: int
+    second: int
+    interactions: list[int]
+    score: int | None
+    #: How many cells a row has at least.
+    width: int
+
+
+def is_table_row(line: str) -> bool:
+    return len(_UNIT.findall(line)) >= 2
+
+
+def is_table_header(line: str) -> bool:
+    return {"unit1", "unit2"} <= set(_headings(re.split("[\t,; ]", line)))
+
+
+def _headings(cells: list[str]) -> list[str]:
+    return [re.sub("[^a-z0-9]", "", cell.lower()).replace("unitid", "unit") for cell in cells]
+
+
+@lru_cache(maxsize=1024)
+def parse_fr3d_label(name: str) -> int | None:
+    """The code of a label as any version of FR3D spells it; None for relations that are not edges here."""
+    plain = name.lower()
+    if _NO_EDGE.fullmatch(plain):
+        return None
+    if match := _ALTERNATIVE.fullmatch(plain):
+        return labels.parse_label(match[1] + match[2])
+    if synonym := _SYNONYMS.get(plain.removeprefix("n")):
+        return labels.CODES["n" * plain.startswith("n") + synonym]
+    if plain == "b53":
+        return None
+    return labels.parse_label(name)
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    if delimiter == " ":
+        return [cell.strip(PADDING) for cell in line.split()]
+    try:
+        cells = line.split(delimiter)
+        if '"' in line:
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(str(error)) from None
+    return [cell.strip(PADDING) for cell in cells]
+
+
+def _find_columns(cells: list[str], header: list[str]) -> _Columns:
+    units = [column for column, cell in enumerate(cells) if _UNIT.search(cell)]
+    if len(units) != 2:
+        raise InputError("expected two unit ids, in columns of their own")
+    headings = _headings(header)
+    first, second = units
+    if "unit1" in headings and "unit2" in headings and headings.index("unit1") > headings.index("unit2"):
+        first, second = second, first
+    named = [column for column, heading in enumerate(headings) if _LABEL_HEADING.fullmatch(heading)]
+    between = list(range(units[0] + 1, units[1]))
+    after = [column for column in range(units[1] + 1, len(cells)) if not cells[column].isdigit()]
+    if not (interactions := named or between or after):
+        raise InputError("no column holds the interaction")
+    score = headings.index("score") if "score" in headings else None
+    return _Columns(first, second, interactions, score, max(*units, interactions[0], score or 0) + 1)
+
+
+def parse_rows(text: str) -> Iterator[Row]:
+    """Every interaction of a table. Text above the first row is a title, and its last line the header."""
+    parse_unit = cache(lambda cell: UnitId.parse(cell).safe())
+    columns, delimiter, header = None, "", ""
+    for number, line in numbered_lines(text):
+        if line.lstrip(PADDING).startswith("#") and not is_table_header(line):
+            continue
+        try:
+            if columns is None:
+                if not _UNIT.search(line):
+                    header = header if is_table_header(header) else line
+                    continue
+                delimiter = next((mark for mark in "\t;," if mark in line.strip()), " ")
+                columns = _find_columns(_split(line, delimiter), _split(header.lstrip("# "), delimiter))
+            elif "|" not in line and is_table_header(line):
+                continue
+            cells = _split(line, delimiter)
+            if len(cells) < columns.width:
+                raise InputError(f"expected {columns.width} columns or more, not {quoted(line.strip())}")
+            first, second = parse_unit(cells[columns.first]), parse_unit(cells[columns.second])
+            if first[:2] != second[:2]:
+                raise InputError(f"{first} and {second} belong to different entries or models")
+            score = parse_score(None if columns.score is None else cells[columns.score])
+            names = [
+                cells[column] for column in columns.interactions if column < len(cells) and cells[column]
+            ]
+            if not names and len(columns.interactions) == 1:
+                raise InputError("the interaction is missing")
+            for label in map(parse_fr3d_label, names):
+                if label is not None:
+                    yield Row(number, first, second, label, score)
+        except InputError as error:
+            raise line_error(number, error) from None
+
+
+def _rows_by_model(text: str) -> dict[tuple[str, int], list[Row]]:
+    models: dict[tuple[str, int], list[Row]] = {}
+    for row in parse_rows(text):
+        models.setdefault((row.first.entry.upper(), row.first.model), []).append(row)
+    if not models:
+        raise InputError("lists no pairs, stacks or backbone contacts between unit ids such as 1EHZ|1|A|G|18")
+    return models
+
+
+def _first_lines(rows: list[Row]) -> dict[UnitId, int]:
+    return {unit: row.line for row in reversed(rows) for unit in (row.second, row.first)}
+
+
+def _with_rows(graph: InteractionGraph, rows: list[Row], places: Mapping[UnitId, int]) -> InteractionGraph:
+    """Rows that leave the graph, and contacts of a base with its own backbone, give no edge."""
+    source = np.array([places.get(row.first, -1) for row in rows])
+    target = np.array([places.get(row.second, -1) for row in rows])
+    label, score = np.array([row.label for row in rows]), np.array([row.score for row in rows])
+    keep = (source >= 0) & (target >= 0) & (source != target)
+    return replace(graph, source=source[keep], target=target[keep], label=label[keep], score=score[keep])
+
+
+def parse_annotations(text: str) -> list[InteractionGraph]:
+    """A graph for each entry and model, of the nucleotides that the table names, linked by their numbers."""
+    return [_table_graph(rows) for rows in _rows_by_model(text).values()]
+
+
+def _table_graph(rows: list[Row]) -> InteractionGraph:
+    lines = _first_lines(rows)
+    chosen: dict[tuple[str, int, str, str], UnitId] = {}
+    for unit in sorted(lines, key=lambda unit: (unit.symmetry, *unit.position, unit.alt)):
+        other = chosen.setdefault(unit.position, unit)
+        if other.alt == unit.alt and other.residue.upper() != unit.residue.upper():
+            raise line_error(lines[unit], f"{unit} takes the place of {other} of line {lines[other]}")
+    units = tuple(unit._replace(entry=rows[0].first.entry) for unit in chosen.values())
+    linked = [
+        before.molecule == after.molecule and after.number - before.number in (0, 1)
+        for before, after in pairwise(units)
+    ]
+    sequence = "".join(parent_base(unit.residue) for unit in units)
+    graph = InteractionGraph(units, sequence, np.array([*linked, False]))
+    return _with_rows(graph, rows, _find_places(graph, lines))
+
+
+def _find_places(graph: InteractionGraph, lines: Mapping[UnitId, int]) -> dict[UnitId, int]:
+    """The index of each of the table's nucleotides that the graph has, in the same conformer."""
+    indices = {unit.position: index for index, unit in enumerate(graph.units)}
+    places = {}
+    for unit, line in lines.items():
+        index = indices.get(unit.position)
+        if index is None or len({unit.alt, graph.units[index].alt} - {""}) == 2:
+            continue
+        own = graph.units[index]
+        if unit.residue != own.residue:
+            # Modified residues get renamed, and U and T are one base to FR3D.
+            bases = {parent_base(unit.residue), graph.sequence[index]} - {"N"}
+            if len(bases) == 2 and bases != {"U", "T"}:
+                raise line_error(line, f"{unit} is {own} in the structure, so the two do not belong together")
+        places[unit] = index
+    return places
+
+
+def apply_annotations(graph: InteractionGraph, path: PathLike) -> InteractionGraph:
+    """The graph with the interactions of a table in place of its own.
+
+    Nucleotides are matched by chain, number, insertion code and symmetry operator. The table may cover more
+    than the graph: other entries, models, chains, conformers or symmetry copies.
+    """
+    if not len(graph):
+        raise InputError("the graph has no nucleotides")
+    with naming(path):
+        models = _rows_by_model(read_text(path))
+        entry, model = graph.units[0].entry.upper(), graph.units[0].model
+        entries = list(dict.fromkeys(name for name, _ in models))
+        # A structure is named after its file unless it has a PDB id, so other names may differ.
+        renamed = entry not in entries
+        if renamed and (len(entries) > 1 or (_PDB_ID.fullmatch(entry) and _PDB_ID.fullmatch(entries[0]))):
+            raise InputError(f"annotates {', '.join(entries[:5])}, not {graph.units[0].entry}")
+        rows = models.get((entries[0] if renamed else entry, model))
+        if rows is None:
+            raise InputError(f"has no interactions for model {model} of {graph.units[0].entry}")
+        lines = _first_lines(rows)
+        places = _find_places(graph, lines)
+        deposited = sum(not unit.symmetry for unit in lines)
+        if not places or (renamed and len(places) < 0.9 * min(deposited, len(graph))):
+            absent = min((unit for unit in lines if unit not in places), key=lines.__getitem__)
+            raise line_error(
+                lines[absent],
+                f"{graph.name} has no {absent}, and only {len(places)} of the table's {len(lines)} "
+                "nucleotides, so the two do not belong together",
+            )
+        return _with_rows(graph, rows, places)

@@ -1,0 +1,31 @@
+"""What the line-based formats share."""
+
+import re
+from collections.abc import Iterator
+
+from motifgraph.errors import InputError
+
+#: What spreadsheets put around and between cells.
+PADDING = ' \t\xa0\ufeff,;"'
+_CELL = re.compile(r'[^\s,;"]+')
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that hold anything, as they are, with their numbers."""
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+        if line.strip().strip(PADDING):
+            yield number, line
+
+
+def split_cells(line: str) -> list[str]:
+    return _CELL.findall(line)
+
+
+def quoted(value: object) -> str:
+    """Users' text, short enough for a message."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def line_error(number: int, cause: object) -> InputError:
+    return InputError(f"line {number}: {cause}")
