@@ -4,9 +4,9 @@ import csv
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from motifgraph.files import PathLike, naming, read_text
 from motifgraph.graph import labels
 from motifgraph.graph.attributes import parse_score
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.text import PADDING, line_error, numbered_lines, quoted
+from motifgraph.graph.text import PADDING, line_error, load_json, numbered_lines, quoted
 from motifgraph.graph.units import UnitId, parent_base
 
 _UNIT = re.compile(r'\|\s?[0-9]+\s?\|[^|\t,;"]*\|[^|\t,;"]+\|\s?-?[0-9]')
@@ -47,8 +47,8 @@ class _Columns(NamedTuple):
     width: int
 
 
-def is_table_row(line: str) -> bool:
-    return len(_UNIT.findall(line)) >= 2
+def count_units(text: str) -> int:
+    return len(_UNIT.findall(text))
 
 
 def is_table_header(line: str) -> bool:
@@ -105,7 +105,6 @@ def _find_columns(cells: list[str], header: list[str]) -> _Columns:
 
 def parse_rows(text: str) -> Iterator[Row]:
     """Every interaction of a table. Text above the first row is a title, and its last line the header."""
-    parse_unit = cache(lambda cell: UnitId.parse(cell).safe())
     columns, delimiter, header = None, "", ""
     for number, line in numbered_lines(text):
         if line.lstrip(PADDING).startswith("#") and not is_table_header(line):
@@ -122,9 +121,7 @@ def parse_rows(text: str) -> Iterator[Row]:
             cells = _split(line, delimiter)
             if len(cells) < columns.width:
                 raise InputError(f"expected {columns.width} columns or more, not {quoted(line.strip())}")
-            first, second = parse_unit(cells[columns.first]), parse_unit(cells[columns.second])
-            if first[:2] != second[:2]:
-                raise InputError(f"{first} and {second} belong to different entries or models")
+            first, second = _parse_units(cells[columns.first], cells[columns.second])
             score = parse_score(None if columns.score is None else cells[columns.score])
             names = [
                 cells[column] for column in columns.interactions if column < len(cells) and cells[column]
@@ -138,10 +135,40 @@ def parse_rows(text: str) -> Iterator[Row]:
             raise line_error(number, error) from None
 
 
+def is_json_table(text: str) -> bool:
+    return re.match(r'\s*\[\s*\{[^{}\[]*"unit1"', text) is not None
+
+
+def _json_rows(text: str) -> Iterator[Row]:
+    """The table as a list of objects. Lines are counted as we write it: the bracket, then a row a line."""
+    items: Any = load_json(text)
+    for number, item in enumerate(items, 2):
+        try:
+            if not isinstance(item, dict) or not {"unit1", "interaction", "unit2"} <= set(item):
+                raise InputError("expected an object with unit1, interaction and unit2")
+            first, second = _parse_units(str(item["unit1"]), str(item["unit2"]))
+            if (label := parse_fr3d_label(str(item["interaction"]))) is not None:
+                yield Row(number, first, second, label, parse_score(item.get("score")))
+        except InputError as error:
+            raise InputError(f"row {number - 1}: {error}") from None
+
+
+@lru_cache(maxsize=1 << 16)
+def _parse_unit(text: str) -> UnitId:
+    return UnitId.parse(text).safe()
+
+
+def _parse_units(*cells: str) -> tuple[UnitId, UnitId]:
+    first, second = map(_parse_unit, cells)
+    if first[:2] != second[:2]:
+        raise InputError(f"{first} and {second} belong to different entries or models")
+    return first, second
+
+
 def _rows_by_model(text: str) -> dict[tuple[str, int], list[Row]]:
     models: dict[tuple[str, int], list[Row]] = {}
-    for row in parse_rows(text):
-        models.setdefault((row.first.entry.upper(), row.first.model), []).append(row)
+    for row in _json_rows(text) if is_json_table(text) else parse_rows(text):
+        models.setdefault(row.first[:2], []).append(row)
     if not models:
         raise InputError("lists no pairs, stacks or backbone contacts between unit ids such as 1EHZ|1|A|G|18")
     return models
@@ -171,12 +198,10 @@ def _table_graph(rows: list[Row]) -> InteractionGraph:
     for unit in sorted(lines, key=lambda unit: (unit.symmetry, *unit.position, unit.alt)):
         other = chosen.setdefault(unit.position, unit)
         if other.alt == unit.alt and other.residue.upper() != unit.residue.upper():
-            raise line_error(lines[unit], f"{unit} takes the place of {other} of line {lines[other]}")
-    units = tuple(unit._replace(entry=rows[0].first.entry) for unit in chosen.values())
-    linked = [
-        before.molecule == after.molecule and after.number - before.number in (0, 1)
-        for before, after in pairwise(units)
-    ]
+            earlier, later = sorted((unit, other), key=lines.__getitem__)
+            raise line_error(lines[later], f"{later} takes the place of {earlier} of line {lines[earlier]}")
+    units = tuple(chosen.values())
+    linked = [before.precedes(after) for before, after in pairwise(units)]
     sequence = "".join(parent_base(unit.residue) for unit in units)
     graph = InteractionGraph(units, sequence, np.array([*linked, False]))
     return _with_rows(graph, rows, _find_places(graph, lines))
@@ -210,15 +235,12 @@ def apply_annotations(graph: InteractionGraph, path: PathLike) -> InteractionGra
         raise InputError("the graph has no nucleotides")
     with naming(path):
         models = _rows_by_model(read_text(path))
-        entry, model = graph.units[0].entry.upper(), graph.units[0].model
-        entries = list(dict.fromkeys(name for name, _ in models))
-        # A structure is named after its file unless it has a PDB id, so other names may differ.
-        renamed = entry not in entries
-        if renamed and (len(entries) > 1 or (_PDB_ID.fullmatch(entry) and _PDB_ID.fullmatch(entries[0]))):
-            raise InputError(f"annotates {', '.join(entries[:5])}, not {graph.units[0].entry}")
-        rows = models.get((entries[0] if renamed else entry, model))
+        own, model = graph.units[0][:2]
+        entry = _choose_entry(own, list(dict.fromkeys(name for name, _ in models)))
+        rows = models.get((entry, model))
         if rows is None:
-            raise InputError(f"has no interactions for model {model} of {graph.units[0].entry}")
+            raise InputError(f"has no interactions for model {model} of {own}")
+        renamed = entry.upper() != own.upper()
         lines = _first_lines(rows)
         places = _find_places(graph, lines)
         deposited = sum(not unit.symmetry for unit in lines)
@@ -230,3 +252,12 @@ def apply_annotations(graph: InteractionGraph, path: PathLike) -> InteractionGra
                 "nucleotides, so the two do not belong together",
             )
         return _with_rows(graph, rows, places)
+
+
+def _choose_entry(own: str, entries: list[str]) -> str:
+    if alike := [entry for entry in entries if entry.upper() == own.upper()]:
+        return own if own in alike else alike[0]
+    # A structure is named after its file unless it has a PDB id, so other names may differ.
+    if len(entries) > 1 or (_PDB_ID.fullmatch(own.upper()) and _PDB_ID.fullmatch(entries[0].upper())):
+        raise InputError(f"annotates {', '.join(entries[:5])}, not {own}")
+    return entries[0]

@@ -85,7 +85,7 @@ def build_graph(
     rows, scores = [], []
     for edge in edges:
         try:
-            i, label, j = _read_edge(edge, ranks, directed)
+            i, label, j = _read_edge(edge, ranks, units, directed)
             if label != labels.BACKBONE:
                 rows.append((i, j, label))
                 scores.append(parse_score(edge.attributes.get("score")))
@@ -187,7 +187,9 @@ def _read_node(key: Hashable, attributes: Attributes, default: UnitId) -> tuple[
     return unit.safe(), parent_base(unit.residue)
 
 
-def _read_edge(edge: Edge, ranks: Mapping[Hashable, int], directed: bool) -> tuple[int, int, int]:
+def _read_edge(
+    edge: Edge, ranks: Mapping[Hashable, int], units: list[UnitId], directed: bool
+) -> tuple[int, int, int]:
     if edge.source not in ranks or edge.target not in ranks:
         raise InputError("one of its ends is not a node")
     i, j = ranks[edge.source], ranks[edge.target]
@@ -195,10 +197,11 @@ def _read_edge(edge: Edge, ranks: Mapping[Hashable, int], directed: bool) -> tup
         raise InputError("it must join two different nucleotides")
     name = edge.attributes.get("label") or edge.attributes.get("interaction") or edge.attributes.get("LW")
     if name is None:
-        return min(i, j), labels.BACKBONE if abs(i - j) == 1 else labels.CWW, max(i, j)
+        i, j = sorted((i, j))
+        return i, labels.BACKBONE if j == i + 1 and units[i].precedes(units[j]) else labels.CWW, j
     if str(name).lower() == "b35":
         i, j, name = j, i, "b53"
-    label = labels.parse_label(str(name))
+    label = labels.parse_label(str(name).strip())
     if not directed and label == labels.BACKBONE:
         return min(i, j), label, max(i, j)
     if not directed and (labels.REVERSE[label] != label or not labels.IS_MUTUAL[label]):

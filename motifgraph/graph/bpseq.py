@@ -12,8 +12,10 @@ from motifgraph.graph.secondary import Names, Rows, pair_table, strand_bounds
 from motifgraph.graph.text import PADDING, line_error, numbered_lines, quoted, split_cells
 
 _ROW = re.compile(r'([0-9]{1,9})[\s,;"]+([^\s,;"]+)[\s,;"]+([0-9]{1,9})(?:[\s,;"]*#.*)?')
-_NAME = re.compile(r"(?:#?\s*(?:file)?name\s*:|>)\s*(\S+?)(?:\.bpseq)?(?:\s.*)?", re.IGNORECASE)
-_STRANDS = re.compile(r"#\s*strands:([0-9\s,;]{1,1000000})", re.IGNORECASE)
+_NAME = re.compile(
+    r"(?:#?\s*(?:file)?name\s*:|>)[\s,;\"]*([^\s,;\"]+?)(?:\.bpseq)?(?:[\s,;\"].*)?", re.IGNORECASE
+)
+_STRANDS = re.compile(r"#\s*strands:([0-9\s,;\"]+)", re.IGNORECASE)
 
 
 def is_bpseq_row(line: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from string import ascii_lowercase, ascii_uppercase
 
 import numpy as np
@@ -131,7 +131,7 @@ def _count_positions(text: str) -> int:
 def parse_dot_bracket(text: str, name: str = "rna") -> list[InteractionGraph]:
     """Every structure of every record. Further structures of one sequence become further models."""
     names, graphs = Names(name), []
-    for record in _records(text):
+    for record in _join_strand_records(_records(text)):
         if not record.structures:
             missing = "a sequence but no structure" if record.sequence else "a name but no sequence"
             raise line_error(record.line, f"the record has {missing}")
@@ -144,13 +144,26 @@ def parse_dot_bracket(text: str, name: str = "rna") -> list[InteractionGraph]:
     return graphs
 
 
+def _join_strand_records(records: Iterator[_Record]) -> Iterator[_Record]:
+    """RNApdbee gives each strand of one structure a record, named like strand_A."""
+    for is_strand, group in groupby(
+        records, lambda r: r.title.startswith("strand_") and len(r.structures) == 1
+    ):
+        run = list(group)
+        if is_strand and len(run) > 1:
+            sequence = "&".join("".join(record.sequence) for record in run)
+            structure = "&".join("".join(record.structures[0][1]) for record in run)
+            run = [_Record(run[0].line, "", [sequence], [(run[0].structures[0][0], [structure])])]
+        yield from run
+
+
 def _records(text: str) -> Iterator[_Record]:
     record = None
     for number, raw in numbered_lines(text):
-        line = raw.strip(PADDING.replace(",", "")) if record and record.lacking > 0 else raw.strip(PADDING)
+        line = raw.strip(PADDING)
         if line.startswith(("#", "frequency of mfe structure")):
             continue
-        if line.startswith(">") and not (record and record.lacking > 0 and _STRUCTURE.fullmatch(line)):
+        if line.startswith(">") and not (record and record.lacking > 0 and is_structure(line)):
             if record:
                 yield record
             record = _Record(number, next(iter(line[1:].split()), ""))

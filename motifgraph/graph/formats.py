@@ -7,6 +7,7 @@ from pathlib import Path
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, naming, read_text, write_text
 from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.text import PADDING, numbered_lines
 
 FORMATS = ("dbn", "bpseq", "ct", "graphml", "json")
 _SUFFIXES = {f".{name}": name for name in FORMATS} | {".db": "dbn", ".dot": "dbn", ".xml": "graphml"}
@@ -73,25 +74,28 @@ def _parse(text: str, name: str) -> list[InteractionGraph]:
         from motifgraph.graph.graphml import parse_graphml
 
         return parse_graphml(text, name)
+    from motifgraph.graph import annotation_tables, bpseq, ct, dot_bracket
+
+    if annotation_tables.is_json_table(text):
+        return annotation_tables.parse_annotations(text)
     if re.match(r"\s*(\{|\[\s*[{\]])", text):
         from motifgraph.graph.node_link import parse_node_link
 
         return parse_node_link(text, name)
-    from motifgraph.graph import annotation_tables, bpseq, ct, dot_bracket
-    from motifgraph.graph.text import PADDING, numbered_lines
-
     for _, raw in numbered_lines(text):
         line = raw.strip(PADDING)
         if line.startswith(("#", ">")):
             continue
-        if annotation_tables.is_table_row(line) or annotation_tables.is_table_header(line):
+        if annotation_tables.count_units(line) >= 2 or annotation_tables.is_table_header(line):
             return annotation_tables.parse_annotations(text)
         if ct.is_ct_row(line):
             return ct.parse_ct(text, name)
-        if bpseq.is_bpseq_row(line) and line.startswith("1"):
+        if bpseq.is_bpseq_row(line):
             return bpseq.parse_bpseq(text, name)
         if dot_bracket.is_structure(line):
             return dot_bracket.parse_dot_bracket(text, name)
     if re.search(r"^>", text, re.MULTILINE):
         return dot_bracket.parse_dot_bracket(text, name)
+    if annotation_tables.count_units(text):
+        return annotation_tables.parse_annotations(text)
     raise InputError("not dot-bracket, BPSEQ, CT, GraphML, node-link JSON or a table of interactions")

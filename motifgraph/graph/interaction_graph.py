@@ -64,6 +64,8 @@ class InteractionGraph:
         low, high = np.minimum(source, target), np.maximum(source, target)
         if ((low < 0) | (high >= len(self)) | (low == high)).any():
             raise InputError("an interaction must join two different nucleotides of the graph")
+        if (label <= labels.BACKBONE).any():
+            raise InputError("the backbone is not an interaction; `linked` holds it")
         swap = labels.IS_MUTUAL[label] & (source > target)
         source, target = np.where(swap, low, source), np.where(swap, high, target)
         label = np.where(swap, labels.REVERSE[label], label)
@@ -206,10 +208,17 @@ class InteractionGraph:
         return self.select(~labels.IS_NEAR[self.label])
 
     def subgraph(self, indices: Sequence[int] | Ints) -> "InteractionGraph":
-        """These nucleotides, in the order given, with the edges among them."""
-        nodes = np.asarray(indices, int)
+        """These nucleotides, in the order given, with the edges among them.
+
+        An index may repeat, as in a loop that lies on both sides of a lone pair. Edges then end at
+        its first copy.
+        """
+        given = np.asarray(indices)
+        if given.size and (given.dtype == bool or given.min() < 0 or given.max() >= len(self)):
+            raise InputError(f"a subgraph of {self.name} needs indices from 0 to {len(self) - 1}")
+        nodes = given.astype(int)
+        order = np.argsort(nodes, kind="stable")
         sources, rows = ranges(self._edge_bounds[nodes], self._edge_bounds[nodes + 1])
-        order = np.argsort(nodes)
         targets = order[np.searchsorted(nodes, self.target[rows], sorter=order) % max(len(nodes), 1)]
         inside = nodes[targets] == self.target[rows]
         linked = self.linked[nodes] & (np.append(nodes[1:], -1) == nodes + 1)

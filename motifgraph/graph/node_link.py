@@ -15,7 +15,7 @@ from motifgraph.graph.attributes import (
 )
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.secondary import Names
-from motifgraph.graph.text import line_error
+from motifgraph.graph.text import load_json
 
 
 def to_node_link(graph: InteractionGraph) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def from_node_link(data: object, name: str = "rna") -> InteractionGraph:
     if not isinstance(data, dict) or not isinstance(data.get("graph", {}), dict):
         raise InputError("not a node-link graph: expected an object with nodes and edges")
     nodes = _objects(data, "nodes", ["id"])
-    # networkx called them links until 3.6.
+    # Older networkx calls them links.
     edges = _objects(data, "links" if "links" in data else "edges", ["source", "target"])
     return build_graph(
         [(node["id"], node) for node in nodes],
@@ -67,12 +67,7 @@ def format_node_link(graphs: Sequence[InteractionGraph]) -> str:
 
 
 def parse_node_link(text: str, name: str = "rna") -> list[InteractionGraph]:
-    try:
-        data = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise line_error(error.lineno, f"not valid JSON at column {error.colno}: {error.msg}") from None
-    except (RecursionError, ValueError):
-        raise InputError("not valid JSON: nested too deeply, or a number is too long") from None
+    data = load_json(text)
     if not isinstance(data, list):
         return [from_node_link(data, name)]
     names, graphs = Names(name), []

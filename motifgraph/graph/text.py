@@ -1,5 +1,6 @@
-"""What the line-based formats share."""
+"""What the text formats share."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -29,3 +30,12 @@ def quoted(value: object) -> str:
 
 def line_error(number: int, cause: object) -> InputError:
     return InputError(f"line {number}: {cause}")
+
+
+def load_json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise line_error(error.lineno, f"not valid JSON at column {error.colno}: {error.msg}") from None
+    except (RecursionError, ValueError):
+        raise InputError("not valid JSON: nested too deeply, or a number is too long") from None

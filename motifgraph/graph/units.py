@@ -8,6 +8,15 @@ from typing import NamedTuple
 from motifgraph.errors import InputError
 
 _UNSAFE = re.compile(r"[^\w.+-]|^[+-]")
+#: The standard residues and the commonest modified ones, by their wwPDB names.
+_RESIDUES = {
+    "A": "A DA 1MA 2MA 6MZ 6IA 12A A23 A2M AET MA6 MIA T6A ATP ADP AMP",
+    "C": "C DC 4AC 4OC 5CM 5IC 5MC 6FC CBR CBV CCC M4C OMC",
+    "G": "G DG I DI 1MG 2MG 7MG G7M M2G OMG QUO YG YYG GTP GDP",
+    "U": "U DU 2MU 3TD 4SU 5BU 5MU 70U BRU CM0 H2U IU OMU PSU SUR UR3",
+    "T": "T DT",
+}
+_PARENTS = {residue: base for base, residues in _RESIDUES.items() for residue in residues.split()}
 
 
 class UnitId(NamedTuple):
@@ -43,6 +52,10 @@ class UnitId(NamedTuple):
         entry, chain, residue, *rest = map(safe_field, (entry, chain, residue, *rest))
         return UnitId(entry, model, chain, residue, number, *rest)
 
+    def precedes(self, other: "UnitId") -> bool:
+        """The numbering leaves no gap from this nucleotide to the other."""
+        return self.molecule == other.molecule and other.number - self.number in (0, 1)
+
     @property
     def molecule(self) -> tuple[str, int, str, str]:
         """What the nucleotides of one physical chain have in common."""
@@ -58,16 +71,9 @@ def format_units(units: Iterable[UnitId]) -> str:
     return ",".join(map(str, units))
 
 
-@lru_cache(maxsize=1024)
 def parent_base(residue: str) -> str:
     """A, C, G, U, T or N for a residue name, where no atoms tell it. Inosine counts as G."""
-    name = residue.upper()
-    if len(name) > 1 and name.isascii():
-        import gemmi
-
-        known = gemmi.find_tabulated_residue(name)
-        name = known.one_letter_code.upper() if known and known.is_nucleic_acid() else "N"
-    return {"A": "A", "C": "C", "G": "G", "U": "U", "T": "T", "I": "G"}.get(name, "N")
+    return _PARENTS.get(residue.upper(), "N")
 
 
 @lru_cache(maxsize=1024)

@@ -1,0 +1,66 @@
+"""Nesting, crossing numbers and elements, straight from their definitions."""
+
+from itertools import combinations, pairwise
+
+
+def crosses(one, other):
+    (i, j), (k, m) = sorted(one), sorted(other)
+    return i < k < j < m or k < i < m < j
+
+
+def nest_within_chains(pairs, chains):
+    accepted = []
+    for i, j in sorted(pairs, key=lambda pair: (pair[1] - pair[0], pair[0])):
+        if chains[i] == chains[j] and not any({i, j} & {*pair} or crosses((i, j), pair) for pair in accepted):
+            accepted.append((i, j))
+    return set(accepted)
+
+
+def is_antiparallel(pairs):
+    return all(i < k and j > m for (i, j), (k, m) in pairwise(sorted(pairs)))
+
+
+def longest_antiparallel_length(pairs):
+    sizes = range(len(pairs) + 1)
+    return max(size for size in sizes if any(map(is_antiparallel, combinations(pairs, size))))
+
+
+def crossing_number(i, j, nested, chains):
+    return sum(crosses((i, j), (k, m)) for k, m in nested if chains[i] == chains[j] == chains[k] == chains[m])
+
+
+def elements(nested, chains):
+    """Each stem and loop as (type, set of nucleotides).
+
+    Every step from one nucleotide to the next borders one face, and so does each end of a chain. A pair
+    joins the step that arrives at one base to the step that leaves the other.
+    """
+    size = len(chains)
+
+    def before(i):
+        return (i - 1, i) if i > 0 and chains[i - 1] == chains[i] else (None, i)
+
+    def after(i):
+        return (i, i + 1) if i + 1 < size and chains[i + 1] == chains[i] else (i, None)
+
+    partner = dict(nested) | {j: i for i, j in nested}
+    faces = merge([{before(i), after(partner.get(i, i))} for i in range(size)])
+    found, rungs = [], [{i, j} for i, j in nested]
+    for face in faces:
+        members = {i for step in face for i in step}
+        strands = sum(i in partner for _, i in face)
+        if None in members:
+            found.append(("exterior", members - {None}))
+        elif strands == 2 and len(face) == 2 and len(members) == 4:
+            rungs.append(members)
+        else:
+            found.append(({1: "HL", 2: "IL"}.get(strands, f"J{strands}"), members))
+    return found + [("stem", members) for members in merge(rungs)]
+
+
+def merge(sets):
+    """Unite sets that overlap."""
+    merged = []
+    for new in sets:
+        merged = [old for old in merged if not old & new] + [new.union(*(old for old in merged if old & new))]
+    return merged
