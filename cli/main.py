@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from motifgraph.cli import annotate, loops
+from motifgraph.cli import annotate, cluster, demo, loops
 from motifgraph.errors import InputError, OutputError
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (annotate.annotate, loops.loops):
+for command in (demo.demo, annotate.annotate, loops.loops, cluster.cluster):
     app.command()(command)
 
 

@@ -19,12 +19,14 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import caching, compiler, serialize
+from numba.extending import register_jitable
 
 from motifgraph.files import replacing
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _DIGEST_BYTES = 32
 _SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
+_HELPER_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -37,7 +39,12 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """A small helper for kernels, merged into its callers so that passing arrays to it costs nothing."""
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+    return cast(Function, register_jitable(forceinline=True, **_HELPER_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """A part of a kernel. It may not allocate, and in return counts no references to its arrays."""
+    return cast(Function, register_jitable(_nrt=False, **_HELPER_OPTIONS)(function))
 
 
 @functools.cache

@@ -1,10 +1,11 @@
 """Hairpins, internal loops and junctions, cut out as the RNA 3D Motif Atlas does (Petrov et al. 2013)."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from itertools import groupby
 from typing import TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ from motifgraph.graph.elements import find_elements, loop_type
 from motifgraph.graph.geometry import FIRST_BASE_SLOT
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.nesting import CAN_PAIR
+from motifgraph.graph.packing import concatenate
 from motifgraph.graph.units import UnitId
 
 Strands: TypeAlias = tuple[range, ...]
@@ -38,7 +40,7 @@ class Loop:
     """A loop with its closing pairs: the last nucleotide of each strand pairs with the first of the next."""
 
     id: str
-    #: The graph that `strands` index. It is the whole structure, or in a stored library all its loops.
+    #: The graph that `strands` index. It is the whole structure, or just the part that is in loops.
     source: InteractionGraph = field(repr=False, compare=False)
     strands: Strands
     status: Status = Status.VALID
@@ -81,6 +83,8 @@ def extract_loops(graph: InteractionGraph, *, extended: bool = True) -> list[Loo
     found = [
         part.strands for part in find_elements(partner, graph.chains) if part.type not in ("stem", "exterior")
     ]
+    # Chains that pair in a ring can enclose a region that lies on both sides of one pair.
+    found = [strands for strands in found if len(set().union(*strands)) == sum(map(len, strands))]
     if extended:
         found = [strands for strands in found if not contacts.is_helix(strands)]
         found += _merge_neighbours(found, contacts)
@@ -92,6 +96,24 @@ def extract_loops(graph: InteractionGraph, *, extended: bool = True) -> list[Loo
         serials[kind := loop_type(len(strands))] += 1
         loops.append(Loop(f"{kind}_{name}_{serials[kind]:03d}", graph, strands, status))
     return loops
+
+
+def compact_loops(loops: Sequence[Loop]) -> list[Loop]:
+    """The same loops on one shared graph that holds nothing else."""
+    parts, moved, done = [], [], 0
+    for _, run in groupby(loops, key=lambda loop: id(loop.source)):
+        group = list(run)
+        kept = sorted({index for loop in group for index in loop.indices})
+        place = {index: new for new, index in enumerate(kept, done)}
+        moved += [
+            tuple(range(place[s.start], place[s.start] + len(s)) for s in loop.strands) for loop in group
+        ]
+        parts.append(group[0].source.subgraph(kept))
+        done += len(kept)
+    if not parts:
+        return []
+    source = concatenate(parts) if len(parts) > 1 else parts[0]
+    return [Loop(loop.id, source, strands, loop.status) for loop, strands in zip(loops, moved)]
 
 
 class _Contacts:
@@ -180,7 +202,7 @@ def _merge_neighbours(loops: list[Strands], contacts: _Contacts) -> Iterator[Str
                 groups.update(dict.fromkeys(merged, merged))
     for index, group in groups.items():
         if len(group) > 1 and index == group[0]:
-            yield from _join_strands([strand for member in group for strand in loops[member]], opened)
+            yield from _join_loops([loops[member] for member in group], opened)
 
 
 def _interact(first: Strands, second: Strands, end: int, start: int, contacts: _Contacts) -> bool:
@@ -195,15 +217,20 @@ def _interact(first: Strands, second: Strands, end: int, start: int, contacts: _
     )
 
 
-def _join_strands(pieces: list[range], opened: set[int]) -> Iterator[Strands]:
-    """The loop that the pieces form once the `opened` nucleotides no longer end a strand."""
-    strands: list[range] = []
-    for piece in sorted(pieces, key=lambda piece: piece.start):
-        if piece.start in opened:
-            strands[-1] = range(strands[-1].start, piece.stop)
-        else:
-            strands.append(piece)
-    yield tuple(strands)
+def _join_loops(loops: list[Strands], opened: set[int]) -> Iterator[Strands]:
+    """What the loops become once the `opened` nucleotides no longer end a strand. A ring leaves two."""
+    pieces = {strand.start: strand for strands in loops for strand in strands}
+    partner = dict(pair for strands in loops for pair in _closing_pairs(strands))
+    for start in sorted(pieces.keys() - opened):
+        strands = []
+        while start in pieces:
+            end = pieces.pop(start)[-1]
+            while end in opened:
+                end = pieces.pop(end)[-1]
+            strands.append(range(start, end + 1))
+            start = partner[end]
+        if strands:
+            yield tuple(strands)
 
 
 def _statuses(graph: InteractionGraph, loops: list[Strands], contacts: _Contacts) -> Iterator[Status]:

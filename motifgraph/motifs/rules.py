@@ -1,6 +1,5 @@
 """The two releases of the Atlas's rules, as settings of one engine."""
 
-import math
 from typing import NamedTuple
 
 from motifgraph.errors import InputError
@@ -35,6 +34,9 @@ class Rules(NamedTuple):
     #: Junctions of four or more strands have cutoffs of their own.
     junction_cutoffs: bool
 
+    def forgives_flips(self, strand_lengths: tuple[int, ...]) -> bool:
+        return self.flips and strand_lengths != (3, 3)
+
     def cutoffs(self, strands: int) -> list[float]:
         """The highest discrepancy of a match, for each rotation of the strands."""
         if strands < 4 or not self.junction_cutoffs:
@@ -43,7 +45,6 @@ class Rules(NamedTuple):
 
 
 CUTOFF = 1.0
-SINGLE_BULGE_CUTOFF = math.inf
 
 CURRENT = Rules(
     name="current",

@@ -1,0 +1,43 @@
+"""`motifgraph cluster`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from motifgraph.cli import options
+from motifgraph.cli.output import finish, protect_inputs
+
+
+def cluster(
+    inputs: options.Inputs,
+    output: options.OutputFolder,
+    method: Annotated[
+        Literal["clique", "linkage"],
+        typer.Option(help="Repeated maximum clique, or the current Atlas's linkage."),
+    ] = "clique",
+    rules: options.Rules = "current",
+    previous: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the motif ids of this library.")
+    ] = None,
+    models: options.Models = "first",
+    threads: options.Threads = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Cluster the loops of structures into a motif library."""
+    from motifgraph.files import check_replaceable
+    from motifgraph.motifs import clustering
+    from motifgraph.report.atlas import write_library
+    from motifgraph.structure.inputs import Structures
+
+    check_replaceable(output)
+    structures = Structures(inputs, models=models, threads=threads)
+    protect_inputs(structures, output)
+    library = clustering.cluster(structures, method=method, rules=rules, previous=previous, threads=threads)
+    write_library(library, output)
+    print(
+        f"{len(library)} motifs from {sum(map(len, library))} loops: open {output / 'index.html'}",
+        file=sys.stderr,
+    )
+    finish(library.failures)

@@ -1,0 +1,230 @@
+"""Branch and bound for the best clique whose highest vertex is given: the largest, then the lightest.
+
+Candidates are bitsets, and a greedy colouring bounds how many of them can join (Tomita and Seki 2003). The
+stack is explicit, so a search can stop after some work and be resumed.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from motifgraph.arrays import Ints
+from motifgraph.jit import helper, inline, kernel
+from motifgraph.matching.bitsets import ONE, bit, count_common, insert, lowest, remove
+from motifgraph.matching.sparse import Adjacency
+
+#: Fields of `Search.state`. FLOOR is the smallest size of interest, CEILING a size that cannot be exceeded,
+#: TIES the work that may still go into cliques that are merely lighter, and WEIGHED how many vertices of
+#: the clique count in WEIGHT and in `cost`.
+DEPTH, SIZE, WEIGHED, WEIGHT, BEST_SIZE, BEST_WEIGHT, FLOOR, CEILING, TIES, WORK = range(10)
+_NONE_LEFT, _TOO_FEW = -1, -2
+_HEAVIEST = 1 << 62
+
+
+class Search(NamedTuple):
+    """One connected component, with vertices numbered from 0, and the state of a search in it."""
+
+    #: The whole graph's adjacency, with neighbours renumbered, and each vertex's row in it.
+    graph: Adjacency
+    rows: Ints
+    #: Per edge, as integers so that sums can be undone exactly.
+    weights: Ints
+    #: Bitsets: each vertex's neighbours, and the vertices that have not been removed.
+    adjacent: Ints
+    alive: Ints
+    state: Ints
+    clique: Ints
+    best: Ints
+    #: Per vertex: the weight that it would add to the clique.
+    cost: Ints
+    #: Per depth: the candidates as a bitset, and the size of the clique that they extend.
+    candidates: Ints
+    sizes: Ints
+    #: Two scratch bitsets.
+    spare: Ints
+
+
+def new_search(graph: Adjacency, rows: Ints, weights: Ints, largest: int) -> Search:
+    size, words = len(rows), (len(rows) + 63) // 64
+    adjacent = np.zeros((size, words), np.uint64)
+    _fill_bitsets(graph, rows, adjacent)
+    clique, best, sizes = np.zeros((3, largest + 2), np.int64)
+    candidates, spare = np.zeros((largest + 2, words), np.uint64), np.zeros((2, words), np.uint64)
+    alive, state, cost = ~np.zeros(words, np.uint64), np.zeros(10, np.int64), np.zeros(size, np.int64)
+    return Search(graph, rows, weights, adjacent, alive, state, clique, best, cost, candidates, sizes, spare)
+
+
+@kernel
+def _fill_bitsets(graph: Adjacency, rows: Ints, adjacent: Ints) -> None:
+    for vertex in range(len(rows)):
+        for slot in range(graph.starts[rows[vertex]], graph.starts[rows[vertex] + 1]):
+            insert(adjacent[vertex], graph.neighbours[slot])
+
+
+@kernel
+def advance(search: Search, top: int, floor: int, ties: int, work: int) -> bool:
+    """Search below vertex `top` for about `work` steps; True once done. A `floor` of 0 resumes."""
+    words = (top >> 6) + 1
+    state = search.state
+    if floor:
+        state[FLOOR], state[TIES] = floor, ties
+        _begin(search, top, words)
+    state[WORK] = 0
+    while state[DEPTH] >= 0 and state[WORK] < work:
+        _step(search, words)
+    return bool(state[DEPTH] < 0)
+
+
+@helper
+def _begin(search: Search, top: int, words: int) -> None:
+    state, candidates, greedy = search.state, search.candidates[0], search.spare[0]
+    _shrink_to(search, 0)
+    _join(search, top)
+    state[DEPTH], state[BEST_SIZE], state[BEST_WEIGHT], state[CEILING] = 0, 0, _HEAVIEST, 0
+    search.sizes[0] = 1
+    for word in range(words):
+        candidates[word] = greedy[word] = search.adjacent[top, word] & search.alive[word]
+    candidates[words - 1] &= bit(top) - ONE
+    greedy[words - 1] = candidates[words - 1]
+    # Low numbers lie in the densest part, so taking them in order gives a good clique to beat.
+    for word in range(words):
+        while greedy[word]:
+            vertex = 64 * word + lowest(greedy[word])
+            _join(search, vertex)
+            for index in range(word, words):
+                greedy[index] &= search.adjacent[vertex, index]
+    if state[SIZE] >= state[FLOOR]:
+        _offer(search)
+
+
+@inline
+def _join(search: Search, vertex: int) -> None:
+    search.clique[search.state[SIZE]] = vertex
+    search.state[SIZE] += 1
+
+
+@helper
+def _change_costs(search: Search, vertex: int, sign: int) -> None:
+    graph, row = search.graph, search.rows[vertex]
+    for slot in range(graph.starts[row], graph.starts[row + 1]):
+        search.cost[graph.neighbours[slot]] += sign * search.weights[slot]
+    search.state[WEIGHT] += sign * search.cost[vertex]
+    search.state[WEIGHED] += sign
+
+
+@inline
+def _weigh(search: Search) -> None:
+    """Bring weight and costs up to date. Most branches end on size alone and never need them."""
+    while search.state[WEIGHED] < search.state[SIZE]:
+        _change_costs(search, search.clique[search.state[WEIGHED]], 1)
+
+
+@inline
+def _shrink_to(search: Search, size: int) -> None:
+    search.state[SIZE] = size
+    while search.state[WEIGHED] > size:
+        _change_costs(search, search.clique[search.state[WEIGHED] - 1], -1)
+
+
+@helper
+def _offer(search: Search) -> None:
+    state = search.state
+    _weigh(search)
+    if state[SIZE] > state[BEST_SIZE] or state[WEIGHT] < state[BEST_WEIGHT]:
+        state[BEST_SIZE], state[BEST_WEIGHT] = state[SIZE], state[WEIGHT]
+        for place in range(state[SIZE]):
+            search.best[place] = search.clique[place]
+
+
+@helper
+def _colour(search: Search, candidates: Ints) -> tuple[int, int]:
+    """The number of colours, and the least weight added by a clique that takes one vertex of each."""
+    words = len(candidates)
+    left, free = search.spare[0, :words], search.spare[1, :words]
+    for word in range(words):
+        left[word] = candidates[word]
+    colours = weight = 0
+    for start in range(words):
+        while left[start]:
+            for word in range(start, words):
+                free[word] = left[word]
+            cheapest = _HEAVIEST
+            for word in range(start, words):
+                while free[word]:
+                    vertex = 64 * word + lowest(free[word])
+                    remove(left, vertex)
+                    remove(free, vertex)
+                    cheapest = min(cheapest, search.cost[vertex])
+                    rest, neighbours = free[word:], search.adjacent[vertex, word:]
+                    for index in range(len(rest)):
+                        rest[index] &= ~neighbours[index]
+                    search.state[WORK] += 1
+            colours, weight = colours + 1, weight + cheapest
+    return colours, weight
+
+
+@helper
+def _reduce(search: Search, candidates: Ints, needed: int) -> int:
+    """Drop candidates with too few neighbours to be among `needed`, and join those adjacent to all the rest.
+
+    Returns the remaining candidate of the lowest degree, if there is one.
+    """
+    count, dropped = count_common(candidates, candidates), True
+    universal = search.spare[0]
+    while dropped:
+        branch, fewest, dropped = _NONE_LEFT, count, False
+        for word in range(len(candidates)):
+            members, universal[word] = candidates[word], 0
+            while members:
+                vertex = 64 * word + lowest(members)
+                members &= members - ONE
+                degree = count_common(candidates, search.adjacent[vertex])
+                if degree + 1 < needed:
+                    remove(candidates, vertex)
+                    count, dropped = count - 1, True
+                elif degree + 1 == count:
+                    insert(universal, vertex)
+                elif degree <= fewest:
+                    branch, fewest = vertex, degree
+        search.state[WORK] += count
+    if count < needed:
+        return _TOO_FEW
+    for word in range(len(candidates)):
+        while universal[word]:
+            vertex = 64 * word + lowest(universal[word])
+            remove(universal, vertex)
+            remove(candidates, vertex)
+            _join(search, vertex)
+    return branch
+
+
+@helper
+def _step(search: Search, words: int) -> None:
+    """Close the deepest node, or branch: first with one candidate, and on return without it."""
+    state, depth = search.state, search.state[DEPTH]
+    candidates = search.candidates[depth, :words]
+    _shrink_to(search, search.sizes[depth])
+    work_before = state[WORK]
+    reach = state[SIZE] + _colour(search, candidates)[0]
+    if not state[CEILING]:
+        state[CEILING] = reach
+    wanted = max(state[FLOOR], state[BEST_SIZE] + (state[TIES] <= 0))
+    promising = reach >= wanted
+    if promising and reach == state[BEST_SIZE]:
+        _weigh(search)
+        promising = _colour(search, candidates)[1] + state[WEIGHT] < state[BEST_WEIGHT]
+    branch = _reduce(search, candidates, wanted - state[SIZE]) if promising else _TOO_FEW
+    state[WORK] += 1
+    if state[BEST_SIZE]:
+        state[TIES] -= state[WORK] - work_before
+    if branch == _NONE_LEFT:
+        _offer(search)
+    if branch < 0:
+        state[DEPTH] -= 1
+        return
+    remove(candidates, branch)
+    for word in range(words):
+        search.candidates[depth + 1, word] = candidates[word] & search.adjacent[branch, word]
+    search.sizes[depth], search.sizes[depth + 1] = state[SIZE], state[SIZE] + 1
+    _join(search, branch)
+    state[DEPTH] += 1

@@ -1,0 +1,109 @@
+"""From structures to a motif library."""
+
+import logging
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from motifgraph.errors import InputError
+from motifgraph.files import PathLike
+from motifgraph.graph.loops import Loop, Status
+from motifgraph.motifs.cores import describe_group
+from motifgraph.motifs.finding import find_loops
+from motifgraph.motifs.grouping import Group, Method, check_method, group_matches
+from motifgraph.motifs.identifiers import assign_ids
+from motifgraph.motifs.library import Library
+from motifgraph.motifs.matches import Aligner, Matches, comparable_by_type
+from motifgraph.motifs.motif import Motif
+from motifgraph.motifs.rules import Rules, get_rules
+from motifgraph.motifs.storage import read_library
+from motifgraph.structure.inputs import Structures
+from motifgraph.structure.sources import Inputs
+
+_log = logging.getLogger(__name__)
+
+
+def cluster(
+    inputs: Inputs,
+    *,
+    method: Method = "clique",
+    rules: Rules | str = "current",
+    previous: Library | PathLike | None = None,
+    threads: int | None = None,
+) -> Library:
+    """Group the loops of structures into motifs, as the RNA 3D Motif Atlas does (Petrov et al. 2013).
+
+    Every two loops of a motif match. `method` is repeated maximum clique, or the average linkage of the
+    current Atlas. Motifs that continue one of a `previous` library keep its id. The result depends neither
+    on the order of the inputs nor on the number of threads.
+    """
+    structures, rules, method = Structures.of(inputs, threads), get_rules(rules), check_method(method)
+    if previous is not None and not isinstance(previous, Library):
+        previous = read_library(previous)
+    loops = find_loops(structures, rules=rules)
+    return cluster_loops(
+        loops, method=method, rules=rules, previous=previous, threads=threads, failures=structures.failures
+    )
+
+
+def cluster_loops(
+    loops: Iterable[Loop],
+    *,
+    method: Method = "clique",
+    rules: Rules | str = "current",
+    previous: Library | None = None,
+    threads: int | None = None,
+    failures: Sequence[str] = (),
+) -> Library:
+    """`cluster`, for loops that you have chosen yourself."""
+    rules = get_rules(rules)
+    # Sorting makes ties fall the same way for any order of input.
+    everything = sorted(loops, key=lambda loop: (loop.id.partition("_")[2].rpartition("_")[0], loop.id))
+    if len({loop.id for loop in everything}) < len(everything):
+        raise InputError("two loops have the same id")
+    accepted = (Status.VALID, Status.MODIFIED) if rules.modified else (Status.VALID,)
+    usable = [loop for loop in everything if loop.status in accepted]
+    if not usable:
+        raise InputError(
+            f"nothing to cluster: {len(everything)} loops were found, and none passes the quality checks"
+            if everything
+            else "nothing to cluster: the structures have no loops"
+        )
+
+    motifs: list[Motif] = []
+    limits = []
+    for indices in comparable_by_type(usable, rules):
+        aligner = Aligner([usable[index] for index in indices], rules)
+        matches = aligner.match_all(threads)
+        motifs += _describe_groups(aligner, matches, group_matches(matches, method))
+        if len(matches.stopped):
+            example = " and ".join(aligner.loops[index].id for index in matches.stopped[0])
+            limits.append(
+                f"the alignment search hit its budget for {len(matches.stopped)} pairs of loops, such as {example}"
+            )
+    if unproven := sum(not motif.proven for motif in motifs):
+        limits.append(f"the clique search hit its budget: {unproven} motifs may not be the largest possible")
+    if oversized := [loop for loop in usable if len(loop) > rules.max_nucleotides]:
+        limits.append(
+            f"{len(oversized)} loops of over {rules.max_nucleotides} nucleotides match nothing, such as {oversized[0].id}"
+        )
+        motifs += [describe_group(Aligner([loop], rules), Group((0,)), np.zeros(1)) for loop in oversized]
+    for message in limits:
+        _log.warning("%s", message)
+
+    motifs.sort(key=lambda motif: (len(motif.strand_lengths), -len(motif), motif.exemplar.loop.id))
+    motifs, handles = assign_ids(
+        motifs, previous.motifs if previous else (), previous.last_handles if previous else {}
+    )
+    return Library(tuple(motifs), tuple(everything), rules, method, handles, tuple(failures), tuple(limits))
+
+
+def _describe_groups(aligner: Aligner, matches: Matches, groups: list[Group]) -> list[Motif]:
+    label = np.empty(matches.size, int)
+    for number, group in enumerate(groups):
+        label[list(group.members)] = number
+    within = matches.discrepancy * (label[matches.first] == label[matches.second])
+    summed = np.bincount(matches.first, within, matches.size) + np.bincount(
+        matches.second, within, matches.size
+    )
+    return [describe_group(aligner, group, summed) for group in groups]

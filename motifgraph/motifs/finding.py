@@ -1,0 +1,19 @@
+"""The loops of many structures."""
+
+import functools
+
+from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.loops import Loop, compact_loops, extract_loops
+from motifgraph.motifs.rules import Rules, get_rules
+from motifgraph.structure.inputs import Structures
+from motifgraph.structure.sources import Inputs
+
+
+def find_loops(inputs: Inputs, *, rules: Rules | str = "current", threads: int | None = None) -> list[Loop]:
+    """The hairpins, internal loops and junctions of structures, whatever their status."""
+    job = functools.partial(_loops_of, get_rules(rules).extended_loops)
+    return [loop for loops in Structures.of(inputs, threads).map(job) for loop in loops]
+
+
+def _loops_of(extended: bool, graph: InteractionGraph) -> list[Loop]:
+    return compact_loops(extract_loops(graph, extended=extended))

@@ -1,0 +1,84 @@
+"""A motif: loops that share a shape, aligned by their core positions."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from motifgraph.arrays import Floats
+from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.loops import Loop
+from motifgraph.graph.units import UnitId
+from motifgraph.structure.superposition import superpose
+
+
+@dataclass(frozen=True)
+class Instance:
+    loop: Loop
+    #: For each core position of the motif, the index of its nucleotide within the loop.
+    core: tuple[int, ...]
+    #: To the exemplar, over the core.
+    discrepancy: float
+
+    @property
+    def core_indices(self) -> list[int]:
+        """In `loop.source`."""
+        indices = self.loop.indices
+        return [indices[place] for place in self.core]
+
+    @property
+    def core_units(self) -> tuple[UnitId, ...]:
+        return tuple(self.loop.source.units[index] for index in self.core_indices)
+
+    @property
+    def core_graph(self) -> InteractionGraph:
+        return self.loop.source.subgraph(self.core_indices)
+
+
+@dataclass(frozen=True)
+class Motif:
+    id: str
+    #: The exemplar first, then by rising discrepancy.
+    instances: tuple[Instance, ...] = field(repr=False)
+    #: How many core positions each strand has.
+    strand_lengths: tuple[int, ...]
+    #: The consensus pairs and stacks between core positions, such as (0, "cWW", 7).
+    interactions: tuple[tuple[int, str, int], ...] = field(repr=False)
+    signature: str
+    name: str = ""
+    #: False if the clique search hit its budget, so that a larger group may have been missed.
+    proven: bool = field(default=True, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.instances)
+
+    @property
+    def type(self) -> str:
+        return self.exemplar.loop.type
+
+    @property
+    def exemplar(self) -> Instance:
+        return self.instances[0]
+
+    @property
+    def graph(self) -> InteractionGraph:
+        """The exemplar's core, with the consensus interactions."""
+        return self.exemplar.core_graph.with_interactions(self.interactions)
+
+    def superposed(self) -> list[InteractionGraph]:
+        """Each whole loop, moved so that its core lies on the exemplar's."""
+        fixed = _anchor_points(self.exemplar)
+        moved = []
+        for instance in self.instances:
+            rotation, translation, _ = superpose(fixed, _anchor_points(instance))
+            graph = instance.loop.graph
+            moved.append(replace(graph, geometry=graph.coordinates.moved(rotation, translation)))
+        return moved
+
+
+def _anchor_points(instance: Instance) -> Floats:
+    """The base centres. Two of them would leave a turn free, so then the axes count too."""
+    geometry, rows = instance.loop.source.coordinates, instance.core_indices
+    centres = geometry.centres[rows]
+    if len(rows) > 2:
+        return centres
+    return np.vstack([centres, *(centres + geometry.frames[rows, :, axis] for axis in range(3))])

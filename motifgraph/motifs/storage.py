@@ -1,0 +1,144 @@
+"""The files from which a library reloads: library.json, and loops.npz with nucleotides and coordinates."""
+
+import json
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from motifgraph.errors import InputError
+from motifgraph.files import PathLike, naming
+from motifgraph.graph import labels
+from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.loops import Loop, Status, compact_loops
+from motifgraph.graph.packing import pack, unpack
+from motifgraph.motifs.grouping import check_method
+from motifgraph.motifs.identifiers import MOTIF_ID
+from motifgraph.motifs.library import Library
+from motifgraph.motifs.motif import Instance, Motif
+from motifgraph.motifs.rules import get_rules
+
+FORMAT, VERSION = "motifgraph library", 1
+_CATALOGUE, _LOOPS = "library.json", "loops.npz"
+#: Arrays of coordinates compress two or three times. Far beyond that, the file is padding.
+_MAX_EXPANSION = 100
+_DAMAGE = (
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    EOFError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+def store_library(library: Library, folder: Path) -> None:
+    loops = compact_loops(library.loops)
+    arrays: dict[str, Any] = pack(loops[0].source)
+    np.savez_compressed(folder / _LOOPS, allow_pickle=False, **arrays)
+    catalogue = {
+        "format": FORMAT,
+        "version": VERSION,
+        "rules": library.rules.name,
+        "method": library.method,
+        "last_handles": dict(library.last_handles),
+        "failures": library.failures,
+        "limits_reached": library.limits_reached,
+        "motifs": [_motif_record(motif) for motif in library],
+        "loops": [
+            {
+                "id": loop.id,
+                "status": loop.status,
+                "strands": [(strand.start, strand.stop) for strand in loop.strands],
+            }
+            for loop in loops
+        ],
+    }
+    (folder / _CATALOGUE).write_text(json.dumps(catalogue), "utf-8")
+
+
+def _motif_record(motif: Motif) -> dict[str, Any]:
+    record = {
+        name: getattr(motif, name)
+        for name in ("id", "name", "signature", "strand_lengths", "interactions", "proven")
+    }
+    instances = [
+        {"loop": each.loop.id, "core": each.core, "discrepancy": each.discrepancy} for each in motif.instances
+    ]
+    return record | {"instances": instances}
+
+
+def read_library(path: PathLike) -> Library:
+    """The library in a folder that `cluster` wrote."""
+    folder = Path(path)
+    with naming(folder):
+        try:
+            catalogue = json.loads((folder / _CATALOGUE).read_bytes())
+            if catalogue["format"] != FORMAT:
+                raise InputError("not a motif library")
+            if catalogue["version"] > VERSION:
+                raise InputError(f"has format version {catalogue['version']}, and needs a newer motifgraph")
+            return _build(catalogue, _read_graph(folder / _LOOPS))
+        except OSError as error:
+            raise InputError(f"not a motif library: {error.filename}: {error.strerror}") from None
+        except InputError:
+            raise
+        except _DAMAGE as error:
+            raise InputError(f"the library is damaged ({type(error).__name__}: {error})") from None
+
+
+def _read_graph(path: Path) -> InteractionGraph:
+    with path.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as arrays:
+        if sum(member.file_size for member in arrays.zip.infolist()) > _MAX_EXPANSION * path.stat().st_size:
+            raise ValueError(f"{path.name} expands to over {_MAX_EXPANSION} times its size")
+        return unpack(arrays)
+
+
+def _build(catalogue: dict[str, Any], graph: InteractionGraph) -> Library:
+    loops = {}
+    for record in catalogue["loops"]:
+        strands = tuple(range(start, stop) for start, stop in record["strands"])
+        if not strands or not all(0 <= strand.start < strand.stop - 1 < len(graph) for strand in strands):
+            raise ValueError(f"{record['id']} lies outside {_LOOPS}")
+        loops[record["id"]] = Loop(str(record["id"]), graph, strands, Status(record["status"]))
+    return Library(
+        tuple(_build_motif(record, loops) for record in catalogue["motifs"]),
+        tuple(loops.values()),
+        get_rules(catalogue["rules"]),
+        check_method(catalogue["method"]),
+        {kind: int(handle) for kind, handle in catalogue["last_handles"].items()},
+        tuple(catalogue["failures"]),
+        tuple(catalogue["limits_reached"]),
+    )
+
+
+def _build_motif(record: dict[str, Any], loops: dict[str, Loop]) -> Motif:
+    lengths = tuple(map(int, record["strand_lengths"]))
+    instances = tuple(
+        Instance(loops[each["loop"]], tuple(map(int, each["core"])), float(each["discrepancy"]))
+        for each in record["instances"]
+    )
+    interactions = tuple(
+        (int(i), labels.NAMES[labels.CODES[name]], int(j)) for i, name, j in record["interactions"]
+    )
+    fits = all(
+        len(each.core) == sum(lengths) and 0 <= min(each.core) <= max(each.core) < len(each.loop)
+        for each in instances
+    )
+    fits &= all(0 <= i < j < sum(lengths) for i, _, j in interactions)
+    # The id becomes a file name.
+    if not (instances and fits and MOTIF_ID.fullmatch(record["id"])):
+        raise ValueError(f"motif {record['id']!r} is inconsistent")
+    return Motif(
+        record["id"],
+        instances,
+        lengths,
+        interactions,
+        str(record["signature"]),
+        str(record["name"]),
+        bool(record["proven"]),
+    )

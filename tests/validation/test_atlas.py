@@ -1,0 +1,79 @@
+"""Clustering against the Atlas's published results. Run with -rP to see the figures."""
+
+import igraph
+import numpy as np
+import pytest
+
+import motifgraph as mg
+from fitting.published_loops import benchmark_loops, locate_published
+from tests.reference.agreement import adjusted_rand_index
+
+
+@pytest.fixture(scope="module")
+def benchmark(reference):
+    loops, groups = benchmark_loops()
+    return loops, groups, mg.match_loops(loops, rules="2013")
+
+
+@pytest.fixture(scope="module")
+def library(reference):
+    return mg.cluster(reference / "structures", method="linkage")
+
+
+@pytest.fixture(scope="module")
+def entries(reference):
+    return {path.name[:4].upper() for path in (reference / "structures").iterdir()}
+
+
+def motif_of(library):
+    return {instance.loop.id: motif.id for motif in library for instance in motif.instances}
+
+
+def test_match_values_of_2012(reference, benchmark):
+    stored = np.load(reference / "atlas" / "benchmark_2012" / "matching_matrices.npz")["symmetrize"]
+    ours = benchmark[2].to_matrix()
+    matched = (stored <= 1) & ~np.eye(len(stored), dtype=bool)
+    share, extra = (np.abs(ours - stored)[matched] < 0.001).mean(), np.isfinite(ours[stored > 1]).sum()
+    print(f"{share:.4f} of {matched.sum()} stored values; {extra} further matches")
+    assert share >= 0.995
+    assert extra < 0.005 * matched.sum()
+
+
+def test_groups_of_2012(benchmark):
+    loops, groups, _ = benchmark
+    ours = motif_of(mg.cluster_loops(loops, rules="2013"))
+    index = adjusted_rand_index([ours[loop.id] for loop in loops], groups)
+    print(f"adjusted Rand index {index:.4f}")
+    assert index >= 0.99
+
+
+def test_clique_sizes_on_the_2012_graph_equal_igraphs(benchmark):
+    """igraph cannot finish the largest groups, so it checks every step after them."""
+    matches = benchmark[2]
+    edges = np.column_stack([matches.first, matches.second])
+    graph = igraph.Graph(matches.size, edges.tolist())
+    left = set(range(matches.size))
+    for clique in mg.clique_partition(matches.size, edges, matches.discrepancy):
+        assert graph.is_clique(clique.vertices)
+        if len(clique.vertices) < 100:
+            assert len(clique.vertices) == max(map(len, graph.subgraph(left).maximal_cliques()))
+        left -= set(clique.vertices)
+    assert not left
+
+
+def test_every_structure_is_read(library):
+    assert not library.failures
+    assert not library.limits_reached
+
+
+@pytest.mark.parametrize(("kind", "least_index"), [("HL", 0.80), ("IL", 0.90), ("J3", 0.80), ("J4", 0.80)])
+def test_release_4_5(library, entries, kind, least_index):
+    rows = list(locate_published(kind, library.loops, entries))
+    found = sum(loop is not None for _, loop in rows) / len(rows)
+    motifs = motif_of(library)
+    # A published loop that we lack or leave out counts as a group of its own.
+    ours = [motifs.get(loop and loop.id, row["loop_id"]) for row, loop in rows]
+    index = adjusted_rand_index(ours, [row["motif_id"] for row, _ in rows])
+    print(f"{kind}: {found:.3f} of {len(rows)} loops found; adjusted Rand index {index:.3f}")
+    assert found >= (0.95 if kind in ("HL", "IL") else 0.9)
+    assert index >= least_index
