@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+import motifgraph
+from motifgraph.data import EXAMPLES
+
 # No deadline, since the first example compiles the kernels.
 settings.register_profile(
     "seeded",
@@ -22,3 +25,13 @@ def reference():
     if not os.environ.get("MOTIFGRAPH_REFERENCE_DATA"):
         pytest.skip("MOTIFGRAPH_REFERENCE_DATA is not set")
     return Path(os.environ["MOTIFGRAPH_REFERENCE_DATA"])
+
+
+@pytest.fixture(scope="session")
+def example_loops():
+    return motifgraph.find_loops(EXAMPLES)
+
+
+@pytest.fixture(scope="session")
+def example_library(example_loops):
+    return motifgraph.cluster_loops(example_loops)

@@ -13,7 +13,7 @@ _TOTAL, _CLOSEST, _FARTHEST = range(3)
 
 
 class Merge(NamedTuple):
-    """Two clusters, each named by its lowest vertex, and the mean, least and greatest distance between them."""
+    """Two clusters, named by their lowest vertices, and the mean, least and greatest distance across."""
 
     first: int
     second: int

@@ -78,7 +78,7 @@ def _compare_pairs(
 ) -> None:  # fmt: skip
     strands = len(settings.cutoffs)
     for pair in range(len(first)):
-        closing_checked = strands == 1
+        closing_checked = strands == 1 or table.single_bulge[first[pair]] != NOT_SINGLE_BULGE
         values[pair, 0] = values[pair, 1] = math.inf
         verdicts[pair, 0] = verdicts[pair, 1] = Verdict.NO_MATCH.value
         for side in range(2):
@@ -240,7 +240,7 @@ def _search(
     flips: bool,
     judged: bool,
 ) -> tuple[float, bool]:
-    """The lowest discrepancy up to `cutoff`, with its partners in `scratch.best`, and whether all were tried."""
+    """The lowest discrepancy up to `cutoff`, its partners in `scratch.best`; and whether all were tried."""
     own, other, first, last = scratch.own[:size], scratch.other[:size], scratch.first, scratch.last
     lowest, step = math.inf, 0
     other[0] = first[0]

@@ -79,13 +79,14 @@ def cluster_loops(
         if len(matches.stopped):
             example = " and ".join(aligner.loops[index].id for index in matches.stopped[0])
             limits.append(
-                f"the alignment search hit its budget for {len(matches.stopped)} pairs of loops, such as {example}"
+                f"alignment hit its budget for {len(matches.stopped)} pairs of loops, such as {example}"
             )
     if unproven := sum(not motif.proven for motif in motifs):
         limits.append(f"the clique search hit its budget: {unproven} motifs may not be the largest possible")
     if oversized := [loop for loop in usable if len(loop) > rules.max_nucleotides]:
         limits.append(
-            f"{len(oversized)} loops of over {rules.max_nucleotides} nucleotides match nothing, such as {oversized[0].id}"
+            f"{len(oversized)} loops of over {rules.max_nucleotides} nucleotides match nothing, "
+            f"such as {oversized[0].id}"
         )
         motifs += [describe_group(Aligner([loop], rules), Group((0,)), np.zeros(1)) for loop in oversized]
     for message in limits:

@@ -36,7 +36,7 @@ def describe_group(aligner: Aligner, group: Group, summed: Floats) -> Motif:
 
 
 def _core_columns(aligner: Aligner, reference: int, members: Ints) -> tuple[Ints, tuple[int, ...]]:
-    """Per member, its nucleotides at the reference's unbulged positions that all have; and how many per strand."""
+    """Each member's nucleotides at the reference's unbulged positions that all share; how many per strand."""
     table = aligner.table
     bounds = table.bounds[reference] - table.bounds[reference, 0]
     interior = table.interior[table.interior_bounds[reference, 0] : table.interior_bounds[reference, -1]]

@@ -95,7 +95,7 @@ def tabulate(loops: Sequence[Loop], rules: Rules) -> LoopTable:
 
 
 def _gather(loops: list[Loop], offset: int) -> tuple[Floats, Ints, Ints, Ints, Ints]:
-    """For loops of one graph: poses, bases, and the base-base edges inside each loop, numbered from `offset`."""
+    """For loops of one graph: poses, bases, and each loop's base-base edges, numbered from `offset`."""
     graph = loops[0].source
     strands = np.array([(strand.start, strand.stop) for loop in loops for strand in loop.strands])
     strand, nodes = ranges(strands[:, 0], strands[:, 1])

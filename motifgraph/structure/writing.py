@@ -50,7 +50,8 @@ def _format_block(models: Iterable[InteractionGraph], name: str) -> Iterator[str
             chain = _quoted(f"{unit.chain}-{unit.symmetry}" if unit.symmetry else unit.chain)
             insertion = _quoted(unit.insertion) if unit.insertion else "?"
             residues.append(
-                f"{_quoted(unit.residue)} {chain} {place} {insertion} 1 {b_factor:.2f} {unit.number} {chain} {number}"
+                f"{_quoted(unit.residue)} {chain} {place} {insertion} 1 {b_factor:.2f} "
+                f"{unit.number} {chain} {number}"
             )
         present = np.isfinite(geometry.atoms[..., 0])
         fields = np.empty((present.sum(), 6), object)

@@ -1,0 +1,130 @@
+import gzip
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import motifgraph as mg
+from motifgraph.data import EXAMPLES
+
+TRNA, SARCIN = EXAMPLES / "1ehz.cif.gz", EXAMPLES / "1q9a.cif.gz"
+
+
+def test_annotate_lists_what_the_api_finds(run):
+    done = run("annotate", TRNA)
+    assert done.out.startswith("unit1\tinteraction\tunit2\tcrossing\tlong_range\tscore\n")
+    expected = [
+        (str(each.unit1), each.interaction, str(each.unit2)) for each in mg.annotate(TRNA).interactions()
+    ]
+    assert [(row["unit1"], row["interaction"], row["unit2"]) for row in done.rows] == expected
+    elbow = next(
+        row for row in done.rows if (row["unit1"], row["unit2"]) == ("1EHZ|1|A|G|19", "1EHZ|1|A|C|56")
+    )
+    assert (elbow["interaction"], elbow["crossing"], elbow["long_range"]) == ("cWW", "9", "true")
+    assert [list(row) for row in json.loads(run("annotate", TRNA, "--format", "json").out)] == list(
+        map(list, done.rows)
+    )
+    assert {
+        row["interaction"][0] for row in run("annotate", TRNA, "--near").rows if row not in done.rows
+    } == {"n"}
+
+
+@pytest.mark.parametrize("format", ["dbn", "bpseq", "ct", "graphml", "node-link", "json", "tsv"])
+def test_every_format_reads_back(run, format):
+    assert run("annotate", SARCIN, "--format", format, "-o", "out").status == 0
+    read, measured = (
+        [(each.unit1.number, each.unit2.number) for each in graph.select(graph.canonical).interactions()]
+        for graph in (mg.read_graphs("out")[0], mg.annotate(SARCIN))
+    )
+    assert [j - i for i, j in read] == [j - i for i, j in measured] != []
+
+
+def test_loops(run):
+    assert [(row["loop_id"], row["status"]) for row in run("loops", SARCIN).rows][-1] == (
+        "HL_1Q9A_001",
+        "valid",
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (TRNA.read_bytes()[:9000], "cut short"),
+        (
+            b"ATOM      1  CA  GLY A   1       1.000   2.000   3.000  1.00  0.00           C\nEND\n",
+            "no nucleotides",
+        ),
+    ],
+    ids=["empty", "cut", "protein"],
+)
+def test_a_bad_file_fails_alone_but_not_its_batch(run, tmp_path, content, cause):
+    (tmp_path / "bad.pdb").write_bytes(content)
+    (tmp_path / "kept.tsv").write_text("earlier")
+    alone, batch = run("annotate", "bad.pdb", "-o", "kept.tsv"), run("annotate", "bad.pdb", SARCIN)
+    assert (alone.status, alone.err.count("\n"), (tmp_path / "kept.tsv").read_text()) == (1, 1, "earlier")
+    assert (batch.status, batch.out) == (3, run("annotate", SARCIN).out)
+    assert all("bad.pdb" in done.err and cause in done.err for done in (alone, batch))
+
+
+def test_bad_usage_exits_with_2(run):
+    assert run("annotate").status == run("annotate", TRNA, "--format", "xls").status == 2
+
+
+def test_an_input_is_never_overwritten(run, tmp_path):
+    shutil.copy(SARCIN, "own.cif.gz")
+    assert run("annotate", "own.cif.gz", "-o", "own.cif.gz").status == 1
+    assert (tmp_path / "own.cif.gz").read_bytes() == SARCIN.read_bytes()
+
+
+def test_cluster_replaces_only_its_own_folder(run, tmp_path):
+    assert run("cluster", SARCIN, TRNA, "-o", "atlas").status == 0
+    ids = {motif.id for motif in mg.read_library("atlas")}
+    assert (
+        run(
+            "cluster",
+            SARCIN,
+            TRNA,
+            EXAMPLES / "1dqf.cif.gz",
+            "missing.cif",
+            "-o",
+            "atlas",
+            "--previous",
+            "atlas",
+        ).status
+        == 3
+    )
+    assert ids < {motif.id for motif in mg.read_library("atlas")}
+    assert "missing.cif" in (tmp_path / "atlas" / "index.html").read_text()
+    (tmp_path / "atlas" / "thesis.txt").touch()
+    refused = run("cluster", SARCIN, "-o", "atlas")
+    assert (refused.status, "thesis.txt" in refused.err, (tmp_path / "atlas" / "thesis.txt").exists()) == (
+        1,
+        True,
+        True,
+    )
+
+
+def test_file_names_stay_text_in_the_page(run, tmp_path):
+    (tmp_path / "=<b>one.cif").write_bytes(gzip.decompress(SARCIN.read_bytes()).replace(b"1Q9A", b"model"))
+    assert run("cluster", "=<b>one.cif", "<script>two.cif", "-o", "atlas").status == 3
+    page = (tmp_path / "atlas" / "index.html").read_text()
+    assert "<b>one" not in page
+    assert "&lt;script&gt;two.cif" in page
+
+
+@pytest.mark.parametrize(
+    ("words", "unloaded"),
+    [(["--help"], "numpy"), (["annotate", SARCIN], "numba"), (["loops", SARCIN], "numba")],
+)
+def test_commands_load_only_what_they_need(words, unloaded):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "motifgraph", *words],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert "typer" in done.stderr
+    assert unloaded not in done.stderr

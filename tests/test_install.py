@@ -1,0 +1,62 @@
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import motifgraph as mg
+
+ROOT = Path(__file__).parents[1]
+PACKAGED = [folder for folder in ("motifgraph", "folding", "cli", "data") if (ROOT / folder).is_dir()]
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    source = tmp_path_factory.mktemp("source")
+    for folder in PACKAGED:
+        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--no-isolation"],
+        cwd=source,
+        check=True,
+        capture_output=True,
+    )
+    return next(source.glob("dist/*.whl"))
+
+
+def test_the_wheel_holds_every_file_under_one_name(wheel):
+    files = {
+        path
+        for folder in PACKAGED
+        for path in (ROOT / folder).rglob("*")
+        if path.is_file() and path.suffix != ".pyc"
+    }
+    expected = {
+        "motifgraph/" + path.relative_to(ROOT).as_posix().removeprefix("motifgraph/") for path in files
+    }
+    assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name} == expected
+    assert sum(path.stat().st_size for path in files if path.is_relative_to(ROOT / "data")) < 15e6
+
+
+def test_the_demo_runs_from_the_wheel(wheel, tmp_path, monkeypatch):
+    zipfile.ZipFile(wheel).extractall(tmp_path)
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    done = subprocess.run(
+        [sys.executable, "-m", "motifgraph", "demo", "-o", "out"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "compiling" in done.stderr
+    library = mg.read_library(tmp_path / "out")
+    assert len(library.motifs[0]) > 50
+    assert library.motifs[0].id in (tmp_path / "out" / "index.html").read_text()
+
+
+def test_every_public_name_loads():
+    assert all(callable(getattr(mg, name)) for name in mg.__all__)
