@@ -5,8 +5,8 @@ python -m fitting.fit_annotation --folds 10       # F1 on entries held out
 """
 
 import argparse
+import hashlib
 import json
-import zlib
 from collections import Counter
 from typing import NamedTuple
 
@@ -14,20 +14,21 @@ import numpy as np
 
 from fitting import reference_data
 from fitting.agreement import count_agreement, format_f1
+from fitting.fit_geometries import fit_geometries
 from fitting.train_judge import train_judge
 from motifgraph.data import DATA
 from motifgraph.graph import labels
 from motifgraph.structure import pairs, stacks
 from motifgraph.structure.annotation import annotate_graph, handed_frames
 from motifgraph.structure.base_contacts import Classifier
+from motifgraph.structure.hydrogen_bonds import measure_bonds
 from motifgraph.structure.judge import ABSENT, NEAR, TRUE, bundled_parameters
 from motifgraph.structure.placement import find_placements, nearby_couples
 
-#: Instances of one family farther apart than this in x and y are separate geometries.
-LINK = 1.5
-#: A bond is expected if this share of a geometry's instances has it.
-BOND_SHARE = 0.85
-INNER_FOLDS = 10
+#: The judge learns from several splits of the training entries, and so from many different boxes.
+INNER_FOLDS, INNER_SPLITS = 4, 3
+#: The benchmark's loops are redundant, and canonical pairs are easy.
+BENCHMARK_WEIGHT, CANONICAL_WEIGHT = 0.4, 0.4
 
 
 class Samples(NamedTuple):
@@ -65,7 +66,7 @@ def measure(entry, graph, covered, from_benchmark):
             couples.features,
             couples.combination,
             couples.quantities,
-            pairs.measure_bonds(placed, couples.rows),
+            measure_bonds(placed, couples.rows),
         )
         yield (
             Samples(*(column[couples.rows] for column in origin), *measured),
@@ -84,82 +85,38 @@ def load_samples(published):
     ]
 
 
-def split_clusters(points):
-    """Single linkage, by spreading the lowest index."""
-    if len(points) > 1000:
-        return np.zeros(len(points), int)
-    linked = np.linalg.norm(points[:, None] - points, axis=2) < LINK
-    cluster = np.arange(len(points))
-    while ((lowest := np.where(linked, cluster, len(points)).min(axis=1)) != cluster).any():
-        cluster = lowest
-    return cluster
-
-
-def fit_geometries(samples):
-    """One row for each cluster of true pairs of a family, or of near pairs where it has no true one."""
-    table = []
-    for code, bases in enumerate(pairs.COMBINATIONS):
-        own = samples.take((samples.combination == code) & (labels.KIND[samples.label] == labels.Kind.PAIR))
-        for family in labels.PAIRS:
-            name = family if (own.label == labels.CODES[family]).any() else "n" + family
-            instances = own.take(own.label == labels.CODES[name])
-            if not len(instances.label):
-                continue
-            cluster = split_clusters(instances.quantities[:2].T)
-            if family == "cSS":
-                # Its two orientations, cSs and csS, touch in x and y but are separate geometries.
-                cluster = 2 * cluster + (instances.quantities[0] + instances.quantities[1] > 1.5)
-            table += [describe(bases, name, instances.take(cluster == part)) for part in np.unique(cluster)]
-    return table
-
-
-def describe(bases, family, instances):
-    values = instances.quantities.astype(float)
-    middle = np.angle(np.exp(1j * values[-1]).mean())
-    values[-1] = middle + pairs.wrapped(values[-1] - middle)
-    limits = np.array([values.min(axis=1), values.mean(axis=1), values.max(axis=1)]).T.round(3).tolist()
-    names = pairs.bond_names(bases)
-    held = np.flatnonzero((instances.bonds < 0).mean(axis=1) >= BOND_SHARE)
-    bonds = {names[slot]: round(float(instances.bonds[slot].max()), 2) for slot in held}
-    return {
-        "bases": bases,
-        "family": family,
-        "count": values.shape[1],
-        **dict(zip(pairs.QUANTITIES, limits)),
-        "bonds": bonds,
-    }
-
-
-def fold_of(entries, folds, salt=""):
+def fold_of(entries, folds, seed=0):
     # 1S72 and 4V9F are one molecule, so they are held out together.
     names, which = np.unique(np.char.replace(entries, "1S72", "4V9F"), return_inverse=True)
-    return np.array([zlib.crc32(f"{name}{salt}".encode()) % folds for name in names])[which]
+    digests = (hashlib.sha256(f"{name} {seed}".encode()).digest() for name in names)
+    return np.array([int.from_bytes(digest) % folds for digest in digests])[which]
+
+
+def judged_examples(held, known):
+    """The features, right verdicts and weights of these samples, measured against these geometries."""
+    couples = pairs.Couples(np.arange(len(held.label)), held.combination, held.quantities, held.features)
+    near, geometry, distance = pairs.nearest_geometries(couples, known)
+    held = held.take(near)
+    family, features = pairs.pair_features(couples, known, near, geometry, distance, held.bonds)
+    present = labels.WITHOUT_NEAR[held.label] == family
+    verdicts = np.where(present, np.where(labels.IS_NEAR[held.label], NEAR, TRUE), ABSENT)
+    bases = np.array(pairs.COMBINATIONS)[held.combination]
+    weights = np.where(held.from_benchmark, BENCHMARK_WEIGHT, 1)
+    weights[(family == labels.CWW) & np.isin(bases, ("AU", "GC", "GU"))] *= CANONICAL_WEIGHT
+    # Like bases are sampled from both sides.
+    weights[np.isin(bases, ("AA", "CC", "GG", "UU"))] /= 2
+    return features, verdicts, weights
 
 
 def fit_pair_judge(samples):
     """Margins are taken to boxes fitted without the sample's own entry, as they are for a new structure."""
-    features, verdicts, weights = [], [], []
-    inner = fold_of(samples.entry, INNER_FOLDS, "inner")
-    for fold in range(INNER_FOLDS):
-        known, held = (
-            pairs.Geometries(fit_geometries(samples.take(inner != fold))),
-            samples.take(inner == fold),
-        )
-        couples = pairs.Couples(np.arange(len(held.label)), held.combination, held.quantities, held.features)
-        near, geometry, distance = pairs.nearest_geometries(couples, known)
-        held = held.take(near)
-        family, measured = pairs.pair_features(couples, known, near, geometry, distance, held.bonds)
-        present = labels.WITHOUT_NEAR[held.label] == family
-        features.append(measured)
-        verdicts.append(np.where(present, np.where(labels.IS_NEAR[held.label], NEAR, TRUE), ABSENT))
-        like_bases = np.array([a == b for a, b in pairs.COMBINATIONS])[held.combination]
-        common = (family == labels.CWW) & np.isin(
-            held.combination, [pairs.COMBINATIONS.index(b) for b in ("AU", "GC", "GU")]
-        )
-        weights.append(
-            np.where(like_bases, 0.5, 1) * np.where(held.from_benchmark, 0.6, 1) * np.where(common, 0.4, 1)
-        )
-    return train_judge(np.hstack(features), np.concatenate(verdicts), np.concatenate(weights), hidden=40)
+    examples = []
+    for split in range(INNER_SPLITS):
+        inner = fold_of(samples.entry, INNER_FOLDS, f"inner {split}")
+        for fold in range(INNER_FOLDS):
+            known = pairs.Geometries(fit_geometries(samples.take(inner != fold)))
+            examples.append(judged_examples(samples.take(inner == fold), known))
+    return train_judge(*map(np.hstack, zip(*examples)), hidden=40)
 
 
 def fit_stack_judge(samples):
@@ -186,11 +143,11 @@ def load_published():
     return {entry: reference_data.published_annotation(entry) for entry in reference_data.annotated_entries()}
 
 
-def cross_validate(published, samples, folds):
+def cross_validate(published, samples, folds, seed=0):
     entries = np.unique(samples[0].entry)
     counts = Counter()
     for fold in range(folds):
-        held_out = entries[fold_of(entries, folds) == fold]
+        held_out = entries[fold_of(entries, folds, seed) == fold]
         classifier = fit_without(held_out, samples)
         for entry in published.keys() & set(held_out):
             graph, covered = published[entry]
@@ -215,11 +172,12 @@ def format_parameters(parameters):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--folds", type=int, help="cross-validate by entry instead of writing the file")
-    folds = parser.parse_args().folds
+    parser.add_argument("--seed", type=int, default=0, help="chooses the split into folds")
+    arguments = parser.parse_args()
     published = load_published()
     samples = load_samples(published)
-    if folds:
-        print(format_f1(cross_validate(published, samples, folds)))
+    if arguments.folds:
+        print(format_f1(cross_validate(published, samples, arguments.folds, arguments.seed)))
     else:
         parameters = {"backbone_contacts": bundled_parameters()["backbone_contacts"], **fit(*samples)}
         (DATA / "annotation.json").write_text(format_parameters(parameters))

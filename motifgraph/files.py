@@ -35,7 +35,7 @@ def naming(source: PathLike) -> Iterator[None]:
 
 def read_blocks(path: PathLike, size: int = _BLOCK) -> Iterator[bytes]:
     """The bytes of a file, decompressed if its content is compressed."""
-    from xopen import igzip, xopen  # type: ignore[attr-defined]
+    from xopen import igzip, xopen
 
     damage = (EOFError, zlib.error, lzma.LZMAError, igzip.isal_zlib.error if igzip else zlib.error)
     try:

@@ -4,24 +4,51 @@ from dataclasses import replace
 
 import numpy as np
 
-from motifgraph.arrays import Floats
+from motifgraph.arrays import Floats, Ints
+from motifgraph.graph import labels
 from motifgraph.graph.geometry import SLOT
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.structure.backbone_contacts import find_backbone_contacts
 from motifgraph.structure.base_contacts import Classifier, Edges, bundled_classifier, classify_couples
+from motifgraph.structure.bases import cross
 from motifgraph.structure.placement import nearby_couples
-from motifgraph.structure.reading import Model
+from motifgraph.structure.reading import Model, Note
+from motifgraph.structure.symmetry import choose_copies, with_copies
 
 _NATURAL_HAND = -1
 
 
 def annotate_model(model: Model) -> InteractionGraph:
-    """The interactions of one model of a file, near ones included."""
-    return annotate_graph(model.graph)
+    """The interactions of one model of a file, near ones included.
+
+    The symmetry copies that pair with the deposited chains follow them in the graph. Copies that are added,
+    or left out for a clash, are appended to `model.notes`.
+    """
+    graph = model.graph
+    if model.operators:
+        added, clashing = choose_copies(graph, model.operators, _pairs_across)
+        for message, copies in (
+            ("nucleotides added as symmetry copies that pair with the deposited ones", added),
+            ("nucleotides of symmetry copies left out because they lie on another chain", clashing),
+        ):
+            units = tuple(unit for copy in copies for unit in copy.units(graph))
+            if units and Note(message, units) not in model.notes:
+                model.notes.append(Note(message, units))
+        if added:
+            graph = with_copies(graph, added)
+    return annotate_graph(graph)
+
+
+def _pairs_across(graph: InteractionGraph, boundary: int) -> Ints:
+    """For each true pair across the boundary, the nucleotide beyond it."""
+    frames = handed_frames(graph)
+    edges = classify_couples(graph, frames, *nearby_couples(graph, frames, boundary), bundled_classifier())
+    beyond: Ints = np.maximum(edges.source, edges.target)[labels.IS_PAIR[edges.label]]
+    return beyond
 
 
 def annotate_graph(graph: InteractionGraph, classifier: Classifier | None = None) -> InteractionGraph:
-    """The graph with the interactions that its coordinates show, near ones included, in place of any it had."""
+    """The graph with the interactions that its coordinates show, near ones included, and no others."""
     frames = handed_frames(graph)
     first, second = nearby_couples(graph, frames)
     between_bases = classify_couples(graph, frames, first, second, classifier or bundled_classifier())
@@ -38,9 +65,9 @@ def handed_frames(graph: InteractionGraph) -> Floats:
     a, b, c = (
         geometry.atoms[:, SLOT[name]] - geometry.atoms[:, SLOT["C4'"]] for name in ("O4'", "C3'", "C5'")
     )
-    volume = np.einsum("nk,nk->n", a, b[:, [1, 2, 0]] * c[:, [2, 0, 1]] - b[:, [2, 0, 1]] * c[:, [1, 2, 0]])
-    strand = np.cumsum(~graph.linked) - ~graph.linked
-    mirrored = (np.bincount(strand, np.nan_to_num(np.sign(volume))) * _NATURAL_HAND < 0)[strand]
+    volume = np.einsum("nk,nk->n", a, cross(b, c))
+    strand = np.cumsum(np.append(False, ~graph.linked))[:-1]
+    mirrored = (np.bincount(strand, (volume > 0) * 1.0 - (volume < 0)) * _NATURAL_HAND < 0)[strand]
     frames = geometry.frames.copy()
     frames[mirrored, :, 2] *= -1
     return frames

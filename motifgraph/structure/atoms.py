@@ -21,6 +21,7 @@ def unpacked(names: Ints) -> list[str]:
     return [name.decode("latin-1") for name in names.view("S8").tolist()]
 
 
+_CHARACTERS = [chr(code).strip(" \0") for code in range(256)]
 _SUGAR_MARKS = packed(["C1'", "C1*"])
 _STANDARD_NAMES = np.sort(packed(list(STANDARD_RESIDUES)))
 
@@ -51,6 +52,12 @@ class ResidueTable:
     atom_name: Ints
     position: Floats
 
+    def repeats_numbers(self) -> bool:
+        """Whether a part uses a residue number twice. gemmi merges such residues if their names agree."""
+        sugars = self.residue[(self.atom_name == _SUGAR_MARKS[0]) | (self.atom_name == _SUGAR_MARKS[1])]
+        sites = set(zip(self.part.tolist(), self.number, self.insertion))
+        return len(sites) < len(self.number) or bool((sugars[1:] == sugars[:-1]).any())
+
 
 def _flatten(model: gemmi.Model) -> tuple[gemmi.FlatStructure, list[str], Ints]:
     """The model's columns, its chain names, and where each chain ends."""
@@ -70,8 +77,13 @@ def _flatten(model: gemmi.Model) -> tuple[gemmi.FlatStructure, list[str], Ints]:
     return flat, names, np.cumsum([chain.count_atom_sites() for chain in model])
 
 
+def _name_column(characters: object) -> Ints:
+    """gemmi's (n, 8) characters as packed names."""
+    return np.asarray(characters).view(np.uint64).ravel()
+
+
 def _characters(codes: Ints) -> list[str]:
-    return [chr(code).strip(" \0") for code in codes.astype(np.uint8).tolist()]
+    return [_CHARACTERS[code] for code in codes.astype(np.uint8).tolist()]
 
 
 def tabulate_residues(model: gemmi.Model) -> ResidueTable:
@@ -79,24 +91,21 @@ def tabulate_residues(model: gemmi.Model) -> ResidueTable:
         flat, chain_names, chain_ends = _flatten(model)
     except (RuntimeError, UnicodeDecodeError) as error:
         raise InputError(f"unreadable names: {error}") from None
-    atom_names, residue_names = (
-        flat.atom_names.view(np.uint64).ravel(),
-        flat.residue_names.view(np.uint64).ravel(),
-    )
+    atom_names, residue_names = _name_column(flat.atom_names), _name_column(flat.residue_names)
     numbers, insertions = flat.resnums, flat.icodes
     starts = run_starts(residue_names, numbers, insertions)
     starts[chain_ends[chain_ends < len(starts)]] = True
-    residue = np.cumsum(starts) - 1
+    residue: Ints = np.cumsum(starts, dtype=int) - 1
     wanted = lookup(residue_names[starts], _STANDARD_NAMES)[1]
     wanted[residue[(atom_names == _SUGAR_MARKS[0]) | (atom_names == _SUGAR_MARKS[1])]] = True
     rows = np.flatnonzero(wanted[residue])
     if not rows.size:
-        raise InputError(f"no nucleotides among its {len(starts)} atoms")
+        raise InputError("no nucleotides among its atoms")
 
     altlocs, occupancies = flat.altlocs[rows], flat.occ[rows]
     part = np.searchsorted(chain_ends, rows, side="right")
     if altlocs.any():
-        sites = np.cumsum(run_starts(part, numbers[rows], insertions[rows]))
+        sites = np.cumsum(run_starts(part, numbers[rows], insertions[rows]), dtype=int)
         keep = _most_occupied(sites, residue[rows], altlocs, occupancies)
         rows, part, altlocs, occupancies = rows[keep], part[keep], altlocs[keep], occupancies[keep]
     starts = run_starts(residue[rows])
@@ -106,7 +115,7 @@ def tabulate_residues(model: gemmi.Model) -> ResidueTable:
     table = ResidueTable(
         part=part[first_atoms],
         chain=[chain_names[index] for index in part[first_atoms].tolist()],
-        subchain=unpacked(flat.subchains.view(np.uint64).ravel()[heads]),
+        subchain=unpacked(_name_column(flat.subchains)[heads]),
         name=unpacked(residue_names[heads]),
         number=numbers[heads].tolist(),
         insertion=_characters(insertions[heads]),
@@ -140,8 +149,9 @@ def _most_occupied(sites: Ints, residues: Ints, altlocs: Ints, occupancies: Floa
     mean = (np.bincount(which, occupancies[alternate]) / sizes).round(3)
     order = np.lexsort((conformers, -mean, conformers // 256))
     winners = order[run_starts(conformers[order] // 256)]
-    keep = altlocs == 0
+    keep: Bools = altlocs == 0
     keep[alternate] = np.isin(which, winners)
     # Atoms that a losing residue type shares among its conformers go with it.
     losing = np.setdiff1d(residues[alternate], residues[alternate[first[winners]]])
-    return keep & ~np.isin(residues, losing)  # type: ignore[no-any-return]
+    keep &= ~np.isin(residues, losing)
+    return keep

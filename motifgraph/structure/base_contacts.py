@@ -9,11 +9,11 @@ from motifgraph.arrays import Floats, Ints, run_starts
 from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.structure import pairs, stacks
+from motifgraph.structure.hydrogen_bonds import measure_bonds
 from motifgraph.structure.judge import ABSENT, TRUE, Judge, bundled_parameters, load_judge
 from motifgraph.structure.placement import Placements, find_placements
 
-#: Calling a little below even odds gives the best F1, as it does for any F1 below 1.
-_CALL = 0.45
+_CALL = 0.5
 _AS_NEAR = np.array([labels.CODES.get("n" + name, code) for code, name in enumerate(labels.NAMES)])
 _EDGES = np.array(
     [["WHS".find(name[place]) if name in labels.PAIRS else -1 for name in labels.NAMES] for place in (1, 2)]
@@ -86,7 +86,7 @@ def _call_pairs(placed: Placements, classifier: Classifier) -> Edges:
     couples = pairs.measure_couples(placed)
     close, geometry, distance = pairs.nearest_geometries(couples, classifier.geometries)
     rows = couples.rows[close]
-    bonds = pairs.measure_bonds(placed, rows)
+    bonds = measure_bonds(placed, rows)
     family, features = pairs.pair_features(couples, classifier.geometries, close, geometry, distance, bonds)
     probabilities = classifier.pair_judge.probabilities(features)
 

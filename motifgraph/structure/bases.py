@@ -39,6 +39,13 @@ for _code, _base in enumerate(BASES):
         CONTACT_CLASS[_code, _slot] = int(_row["contact_class"])
 
 _FEWEST_ATOMS = 5
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """Row by row; `np.cross` spends most of its time on axes when the arrays are short."""
+    product: Floats = a[:, _NEXT] * b[:, _LAST] - a[:, _LAST] * b[:, _NEXT]
+    return product
 
 
 def fit_frames(bases: Ints, observed: Floats) -> tuple[Floats, Floats]:
@@ -56,9 +63,9 @@ def fit_frames(bases: Ints, observed: Floats) -> tuple[Floats, Floats]:
     # With a planar template the best rotation is the polar factor of two vectors, which has a closed form.
     u, v = covariance[:, 0], covariance[:, 1]
     with np.errstate(invalid="ignore", divide="ignore"):
-        z = np.cross(u, v)
+        z = cross(u, v)
         z /= norms(z)[:, None]
-        x = u + np.cross(v, z)
+        x = u + cross(v, z)
         x /= norms(x)[:, None]
-    frames = np.stack([x, np.cross(z, x), z], axis=2)
+    frames = np.stack([x, cross(z, x), z], axis=2)
     return observed_mean - np.einsum("nij,nj->ni", frames[..., :2], standard_mean), frames

@@ -22,7 +22,8 @@ class Judge(NamedTuple):
         hidden = np.maximum(self.hidden[:-1].T @ features + self.hidden[-1][:, None], 0)
         logits = self.output[:-1].T @ hidden + self.output[-1][:, None]
         weights: Floats = np.exp(logits - logits.max(axis=0))
-        return weights / weights.sum(axis=0)  # type: ignore[no-any-return]
+        weights /= weights.sum(axis=0)
+        return weights
 
 
 @functools.cache

@@ -10,12 +10,18 @@ from motifgraph.errors import InputError
 _AXIS_CELLS = 1 << 20
 _COLUMNS = np.array([(dx * _AXIS_CELLS + dy) * _AXIS_CELLS for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
 _BLOCK_POINTS = 2048
+#: Up to here, measuring every couple is quicker than building the grid.
+_FEW_COUPLES = 20_000
 #: Several times what the densest real structure reaches with any radius used here.
 _MAX_CANDIDATES_PER_POINT = 2000
 
 
 def close_pairs(points: Floats, others: Floats, radius: float) -> tuple[Ints, Ints]:
     """Every (i, j) with points[i] within `radius` of others[j], by rising i. NaN rows match nothing."""
+    if len(points) * len(others) <= _FEW_COUPLES:
+        squared = sum((own[:, None] - other) ** 2 for own, other in zip(points.T, others.T.copy()))
+        i, j = np.nonzero(np.less_equal(squared, radius * radius))
+        return i, j
     found = [(np.zeros(0, int), np.zeros(0, int)), *_close_blocks(points, others, radius)]
     return np.concatenate([i for i, _ in found]), np.concatenate([j for _, j in found])
 

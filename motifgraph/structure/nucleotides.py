@@ -1,9 +1,11 @@
 """From residues to nucleotides: parent bases, atoms in fixed slots, and frames."""
 
+from typing import NamedTuple
+
 import gemmi
 import numpy as np
 
-from motifgraph.arrays import Ints
+from motifgraph.arrays import Bools, Floats, Ints, norms
 from motifgraph.errors import InputError
 from motifgraph.graph.geometry import FIRST_BASE_SLOT, SLOT, SLOTS, Geometry
 from motifgraph.graph.nesting import BASES, encode_bases
@@ -26,7 +28,18 @@ _BASE_SIZE = np.isfinite(HEAVY[..., 0]).sum(axis=1)
 _MAX_RESIDUE_ATOMS = 300
 
 
-def build_nucleotides(table: ResidueTable) -> tuple[str, Geometry]:
+class Nucleotides(NamedTuple):
+    """One row for each residue of a table."""
+
+    sequence: str
+    geometry: Geometry
+    #: The atoms show another base than the name gives, or the name gives none.
+    misnamed: Bools
+    #: A standard residue lacks atoms of its base.
+    incomplete: Bools
+
+
+def build_nucleotides(table: ResidueTable) -> Nucleotides:
     """The parent base and geometry of every residue."""
     known, is_known = lookup(table.atom_name, _KNOWN)
     names = np.where(is_known, _MODERN[known], table.atom_name)
@@ -40,14 +53,15 @@ def build_nucleotides(table: ResidueTable) -> tuple[str, Geometry]:
     repeated = placed[(holder != placed) & (table.atom_name[holder] == table.atom_name[placed])]
     if repeated.size:
         residue = table.residue[repeated[0]]
+        name = unpacked(names[repeated[:1]])[0]
         raise InputError(
-            f"{table.name[residue]} {table.number[residue]} has two atoms named {unpacked(names[repeated[:1]])[0]}; "
-            "separate strands that share a chain id and numbers with TER, and models with END"
+            f"{table.name[residue]} {table.number[residue]} has two atoms named {name}; give strands their "
+            "own chain ids, conformers their own alt ids, and models their own MODEL records"
         )
 
     # Names are trusted only for a standard residue that has exactly the atoms of its base.
-    doubtful = np.array([name not in STANDARD_RESIDUES for name in table.name])
-    doubtful |= (atom_at[:, FIRST_BASE_SLOT:] >= 0).sum(axis=1) < _BASE_SIZE[bases]
+    standard = np.array([name in STANDARD_RESIDUES for name in table.name])
+    doubtful = ~standard | _lack_base_atoms(atom_at, bases)
     doubtful[table.residue[is_known & _IS_BASE_NAME[known] & (slots < 0)]] = True
     bounds = np.searchsorted(table.residue, np.arange(len(letters) + 1))
     for residue in np.flatnonzero(doubtful).tolist():
@@ -56,9 +70,27 @@ def build_nucleotides(table: ResidueTable) -> tuple[str, Geometry]:
 
     sequence = "".join(letters)
     atoms = np.vstack([table.position, np.full((1, 3), np.nan)])[atom_at]
+    _check_scale(atoms)
     atom_names = np.append(names, np.uint64(0))[atom_at].view("S8")
-    centres, frames = fit_frames(encode_bases(sequence), atoms[:, FIRST_BASE_SLOT:])
-    return sequence, Geometry(atoms, atom_names, centres, frames, table.b_factor)
+    parents = encode_bases(sequence)
+    centres, frames = fit_frames(parents, atoms[:, FIRST_BASE_SLOT:])
+    geometry = Geometry(atoms, atom_names, centres, frames, table.b_factor)
+    return Nucleotides(sequence, geometry, parents != bases, standard & _lack_base_atoms(atom_at, parents))
+
+
+def _check_scale(atoms: Floats) -> None:
+    """In nanometres, or with every atom at the origin, a structure would seem to have no interactions."""
+    bonds = norms(atoms[:, SLOT["C1'"]] - atoms[:, SLOT["O4'"]])
+    if 2 * ((bonds < 0.7) | (bonds > 2.4)).sum() > np.isfinite(bonds).sum():
+        length = np.nanmedian(bonds)
+        raise InputError(
+            f"its C1'-O4' bonds are {length:.2f} long, not 1.4; coordinates must be in angstroms"
+        )
+
+
+def _lack_base_atoms(atom_at: Ints, bases: Ints) -> Bools:
+    lacking: Bools = (atom_at[:, FIRST_BASE_SLOT:] >= 0).sum(axis=1) < _BASE_SIZE[bases]
+    return lacking
 
 
 def _tabulated_parent(name: str) -> str:
@@ -68,7 +100,7 @@ def _tabulated_parent(name: str) -> str:
 
 
 def _recognise(table: ResidueTable, names: Ints, rows: Ints, named: str, atom_at: Ints) -> str:
-    """The parent base by its atoms, whose slots are filled in. Where the atoms do not tell, the name stands."""
+    """The parent base by its atoms, whose slots are filled in. If they do not tell, the name stands."""
     heavy = {
         name: row
         for name, row in zip(unpacked(names[rows]), rows.tolist())

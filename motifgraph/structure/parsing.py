@@ -4,13 +4,17 @@ import codecs
 import contextlib
 import itertools
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
 
 import gemmi
 
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, check_size, join_blocks, read_blocks
+from motifgraph.structure.assemblies import Copies, mmcif_copies, structure_copies
+from motifgraph.structure.chains import AtomRecord, strand_starts
+from motifgraph.structure.slimming import slim_mmcif
 
 _CIF_START = re.compile(rb"^[ \t]*(data_|_atom_site\.)", re.MULTILINE | re.IGNORECASE)
 _PDB_ID = re.compile(
@@ -21,17 +25,17 @@ _FRAME_BREAK = re.compile(rb"\n(?:ENDMDL|END(?=\s)|MODEL(?=\s))[^\n]*")
 _ATOM_LINE = re.compile(rb"\n(?:ATOM|HETATM)")
 _BAD_ATOM_LINE = re.compile(rb"\n(?:ATOM  |ATOM \d|HETATM)(?!.{24}(?:[ \d-]{3}\d\.\d{3}){3})[^\n]*")
 _HEAD_BYTES = 1 << 16
+_MAX_HEADER_BYTES = 16 << 20
 
 
 @dataclass
 class ParsedModel:
-    structure: gemmi.Structure
     model: gemmi.Model
     number: int
-    #: The assemblies of the file, which a PDB file states only before its first model.
-    assemblies: gemmi.AssemblyList
-    #: Symmetry names such as 2_555, by operator id.
-    operator_names: dict[str, str] = field(default_factory=dict)
+    #: The assemblies, which a PDB file states only before its first model. None if they are unreadable.
+    copies: list[Copies] | None
+    #: Parses the model again, slowly, with a new chain wherever a strand reuses residue numbers.
+    with_strands_apart: Callable[[], gemmi.Model] | None = None
     #: The text stops at an atom, with nothing to show that it was meant to.
     open_ended: bool = False
     #: The file has another model after this one.
@@ -76,8 +80,16 @@ def parse_models(path: PathLike, first_only: bool) -> Iterator[ParsedModel]:
         pass
 
 
+def _read_cif(text: bytes) -> gemmi.cif.Document:
+    try:
+        return gemmi.cif.read_string(slim_mmcif(text))
+    except (RuntimeError, ValueError):
+        # Only the whole text gives the right line number.
+        return gemmi.cif.read_string(text)
+
+
 def _parse_mmcif(text: bytes) -> Iterator[ParsedModel]:
-    blocks = [block for block in gemmi.cif.read_string(text) if block.find_values("_atom_site.Cartn_x")]
+    blocks = [block for block in _read_cif(text) if block.find_loop("_atom_site.Cartn_x")]
     if not blocks:
         raise InputError("no atom coordinates (_atom_site); the file may be cut short")
     last_line = text[-1000:].rstrip().rpartition(b"\n")[2]
@@ -87,11 +99,16 @@ def _parse_mmcif(text: bytes) -> Iterator[ParsedModel]:
     models = []
     for block in blocks:
         _complete_atom_site(block)
-        block.find_mmcif_category("_atom_site_anisotrop.").erase()
-        structure = gemmi.make_structure_from_block(block)
-        names = {row.str(0): row.str(1) for row in block.find("_pdbx_struct_oper_list.", ["id", "name"])}
+        try:
+            copies = mmcif_copies(block)
+        except (KeyError, ValueError):
+            copies = None
+        for category in ("_atom_site_anisotrop.", "_pdbx_struct_assembly.", "_pdbx_struct_oper_list."):
+            block.find_mmcif_category(category).erase()
+        apart = cache(partial(_mmcif_strands_apart, block))
         models += [
-            ParsedModel(structure, model, model.num, structure.assemblies, names) for model in structure
+            ParsedModel(model, model.num, copies, partial(_model_of, apart, index))
+            for index, model in enumerate(gemmi.make_structure_from_block(block))
         ]
     if not models:
         raise InputError("_atom_site lacks atom names, residue names, residue numbers or coordinates")
@@ -103,15 +120,52 @@ def _parse_mmcif(text: bytes) -> Iterator[ParsedModel]:
     yield from models
 
 
+def _model_of(structure: Callable[[], gemmi.Structure], index: int) -> gemmi.Model:
+    return structure()[index]
+
+
+def _mmcif_strands_apart(block: gemmi.cif.Block) -> gemmi.Structure:
+    def column(*tags: str) -> gemmi.cif.Column:
+        """The first of these that the table has."""
+        return next(filter(None, (block.find_values(f"_atom_site.{tag}") for tag in tags)))
+
+    chains = column("auth_asym_id", "label_asym_id")
+    starts = set(
+        strand_starts(
+            map(
+                AtomRecord,
+                zip(column("pdbx_PDB_model_num", "label_asym_id"), chains, column("label_asym_id")),
+                map(_leading_number, column("auth_seq_id", "label_seq_id")),
+                block.find_values("_atom_site.pdbx_PDB_ins_code") or itertools.repeat(""),
+                column("label_comp_id", "auth_comp_id"),
+                zip(column("label_atom_id", "auth_atom_id"), column("label_alt_id")),
+            )
+        )
+    )
+    # gemmi starts a new chain only where the id changes, so each strand gets a passing suffix.
+    strand = 0
+    for row in range(len(chains)):
+        strand += row in starts
+        chains[row] = gemmi.cif.quote(f"{chains.str(row)}|{strand}")
+    structure = gemmi.make_structure_from_block(block)
+    for model in structure:
+        for chain in model:
+            chain.name = chain.name.rpartition("|")[0]
+    return structure
+
+
+def _leading_number(text: str) -> int:
+    number = re.match(r"\s*-?[0-9]{1,9}", text)
+    return int(number[0]) if number else 0
+
+
 def _complete_atom_site(block: gemmi.cif.Block) -> None:
     """Add the columns without which gemmi silently returns no atoms. None of them is used here."""
-    table = block.find_mmcif_category("_atom_site.")
-    table.ensure_loop()
-    present = {tag.lower() for tag in table.tags}
+    loop = block.find_loop("_atom_site.Cartn_x").get_loop()
     defaults = {"id": "0", "type_symbol": "X", "label_alt_id": ".", "label_asym_id": "."}
     for name, value in defaults.items():
-        if f"_atom_site.{name}" not in present:
-            table.loop.add_columns([f"_atom_site.{name}"], value)
+        if not block.find_values(f"_atom_site.{name}"):
+            loop.add_columns([f"_atom_site.{name}"], value)
 
 
 def _split_frames(blocks: Iterator[bytes]) -> Iterator[tuple[bytes, bytes]]:
@@ -136,7 +190,7 @@ def _split_frames(blocks: Iterator[bytes]) -> Iterator[tuple[bytes, bytes]]:
 
 
 def _parse_pdb(blocks: Iterator[bytes]) -> Iterator[ParsedModel]:
-    header, opener, line = [], b"", 0
+    header, opener, line = b"", b"", 0
     previous: ParsedModel | None = None
     for text, closer in _split_frames(blocks):
         if _ATOM_LINE.search(text):
@@ -144,21 +198,46 @@ def _parse_pdb(blocks: Iterator[bytes]) -> Iterator[ParsedModel]:
                 previous.has_more = True
                 yield previous
             _check_atom_lines(text, line)
-            whole = b"".join([*header, text, b"\n"])
+            whole = header + text + b"\n"
             open_ended = not closer and _is_open_ended(whole, opener)
-            structure = gemmi.read_pdb_string(whole, max_line_length=78, split_chain_on_ter=True)
+            structure = _read_pdb(whole)
             stated = re.match(rb"\nMODEL\s+(\d{1,9})", opener)
             number = max(int(stated[1]) if stated else 1, previous.number + 1 if previous else 0)
-            assemblies = (previous or structure).assemblies
-            previous = ParsedModel(structure, structure[0], number, assemblies, open_ended=open_ended)
-            header = []
+            copies = previous.copies if previous else structure_copies(structure)
+            previous = ParsedModel(
+                structure[0], number, copies, partial(_pdb_strands_apart, text), open_ended
+            )
+            header = b""
         elif previous is None and text:
-            header = [b"".join([*header, text])[-(16 << 20) :]]
+            header = (header + text)[-_MAX_HEADER_BYTES:]
         opener = closer
         line += text.count(b"\n") + 1
     if previous is None:
         raise InputError("no ATOM or HETATM records; not a PDB or mmCIF file, or cut short")
     yield previous
+
+
+def _read_pdb(text: bytes) -> gemmi.Structure:
+    # Columns 79 and 80 hold the charge, which is not needed and often holds something else.
+    return gemmi.read_pdb_string(text, max_line_length=78, split_chain_on_ter=True)
+
+
+def _pdb_strands_apart(text: bytes) -> gemmi.Model:
+    lines = text.decode("latin-1").split("\n")
+    rows = [row for row, line in enumerate(lines) if line.startswith(("ATOM", "HETATM"))]
+    records = (
+        AtomRecord(
+            (line[21], line[72:76].strip()),
+            _leading_number(line[22:26]),
+            line[22:27],
+            line[17:20],
+            line[12:17],
+        )
+        for line in map(lines.__getitem__, rows)
+    )
+    for start in strand_starts(records):
+        lines[rows[start]] = "TER\n" + lines[rows[start]]
+    return _read_pdb("\n".join(lines).encode("latin-1"))[0]
 
 
 def _is_open_ended(text: bytes, opener: bytes) -> bool:

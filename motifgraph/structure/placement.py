@@ -87,10 +87,14 @@ def place(rotation: Floats, offset: Floats, planar: Floats) -> Floats:
     return points
 
 
-def nearby_couples(graph: InteractionGraph, frames: Floats) -> tuple[Ints, Ints]:
-    """The couples (i < j) that are close enough to stack, or level enough to pair."""
+def nearby_couples(graph: InteractionGraph, frames: Floats, boundary: int = 0) -> tuple[Ints, Ints]:
+    """The couples (i < j) that are close enough to stack, or level enough to pair.
+
+    Given a boundary, only those with i before it and j at or beyond it.
+    """
     centres = graph.coordinates.centres
-    i, j = close_pairs(centres, centres, REACH)
+    i, j = close_pairs(centres[: boundary or None], centres[boundary:], REACH)
+    j += boundary
     i, j = i[i < j], j[i < j]
     shift = centres[j] - centres[i]
     normals = frames[:, :, 2]

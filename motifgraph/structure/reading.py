@@ -1,21 +1,24 @@
-"""Reading a structure file into graphs that have a backbone and coordinates, but no interactions yet."""
+"""Reading a structure into graphs that have a backbone and coordinates, but no interactions yet."""
 
-from collections import Counter
+import itertools
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from motifgraph.arrays import Bools, Floats, Ints
+from motifgraph.arrays import Bools, Ints
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
 from motifgraph.graph.geometry import FIRST_BASE_SLOT, SLOT, Geometry
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId, safe_field
+from motifgraph.structure.assemblies import Operator, are_rigid, list_operators
 from motifgraph.structure.atoms import ResidueTable, tabulate_residues
-from motifgraph.structure.nucleotides import build_nucleotides
+from motifgraph.structure.chains import distinct_chains, lesser_states
+from motifgraph.structure.nucleotides import Nucleotides, build_nucleotides
+from motifgraph.structure.objects import StructureObject, object_models
 from motifgraph.structure.parsing import ParsedModel, parse_models
 from motifgraph.structure.strands import order_strands
 
@@ -29,41 +32,49 @@ class Note(NamedTuple):
     units: tuple[UnitId, ...] = ()
 
 
-class Operator(NamedTuple):
-    """A motion that an assembly applies to some of the deposited nucleotides."""
-
-    name: str
-    rotation: Floats
-    translation: Floats
-    applies_to: Bools
-
-
 @dataclass(frozen=True)
 class Model:
+    #: The deposited nucleotides.
     graph: InteractionGraph
     operators: list[Operator]
     notes: list[Note]
 
 
-def read_models(path: PathLike, entry: str, models: Models = "first") -> Iterator[Model]:
+def read_models(path: "PathLike | StructureObject", entry: str, models: Models = "first") -> Iterator[Model]:
+    """The models of a PDB or mmCIF file, a `gemmi.Structure` or a `Bio.PDB` structure.
+
+    `entry` becomes the first field of the unit ids. An `InputError` gives the cause but not the file's name,
+    which `files.naming` adds. docs/structures.md states the policies.
+    """
     if models not in ("first", "all"):
         raise ValueError(f"models must be 'first' or 'all', not {models!r}")
-    for parsed in parse_models(Path(path), first_only=models == "first"):
+    first_only = models == "first"
+    if isinstance(path, str | os.PathLike):
+        source = parse_models(path, first_only)
+    else:
+        source = itertools.islice(object_models(path), 1 if first_only else None)
+    parsed = None
+    for parsed in source:
         model = _build_model(parsed, entry)
-        if models == "first" and parsed.has_more:
+        if first_only and parsed.has_more:
             model.notes.append(Note("has several models; using the first (--models all uses every one)"))
         yield model
+    if parsed is None:
+        raise InputError("the structure has no models")
 
 
 def _build_model(parsed: ParsedModel, entry: str) -> Model:
     table = tabulate_residues(parsed.model)
-    sequence, geometry = build_nucleotides(table)
+    if parsed.with_strands_apart and table.repeats_numbers():
+        table = tabulate_residues(parsed.with_strands_apart())
+    nucleotides = build_nucleotides(table)
+    geometry = nucleotides.geometry
     if parsed.open_ended:
         _check_last_residue(table, geometry)
-    chain_names = _distinct_chains(table)
-    names = {name: safe_field(name) for name in {*table.name, *table.alt, *table.insertion}}
+    chain_names = distinct_chains(table)
+    safe = {name: safe_field(name) for name in {*table.chain, *table.name, *table.alt, *table.insertion}}
     units = [
-        UnitId(entry, parsed.number, chain, names[name], number, names[alt], names[insertion])
+        UnitId(entry, parsed.number, chain, safe[name], number, safe[alt], safe[insertion])
         for chain, name, number, alt, insertion in zip(
             chain_names, table.name, table.number, table.alt, table.insertion
         )
@@ -72,93 +83,66 @@ def _build_model(parsed: ParsedModel, entry: str) -> Model:
     chains = np.array([ranks[name] for name in chain_names])
     order, linked = order_strands(geometry.atoms, chains, table.part, np.array(table.number))
 
-    has_base = np.isfinite(geometry.centres[:, 0])
-    has_backbone = np.isfinite(geometry.atoms[:, :FIRST_BASE_SLOT, 0]).any(axis=1)
-    unknown = ~has_base & (np.array(list(sequence)) == "N")
-    ligand = ~(linked | np.roll(linked, 1)) & (table.is_ligand_record | ~has_backbone | unknown)[order]
-    ligands, order, linked = order[ligand], order[~ligand], linked[~ligand]
+    ligands, order, linked = _leave_out(_are_ligands(table, nucleotides, order, linked), order, linked)
     if not order.size:
         raise InputError("no nucleotides, only free ligands")
+    lesser = lesser_states(geometry.centres[order], chains[order], table.occupancy[order])
+    states, order, linked = _leave_out(lesser, order, linked)
 
-    renamed = np.array([new != safe_field(old) for new, old in zip(chain_names, table.chain)])
-    remarks = {
-        "free nucleotide ligands left out": ligands[has_base[ligands]],
-        "nucleotides without a base, which make no pairs or stacks": order[~has_base[order]],
-        "nucleotides with alternate conformers, of which the most occupied is used": [
-            i for i in order.tolist() if table.alt[i]
-        ],
-        "nucleotides given a new chain id because their chain and number are taken": order[renamed[order]],
-    }
-    notes = [Note(message, tuple(units[i] for i in rows)) for message, rows in remarks.items() if len(rows)]
     kept = order.tolist()
+    has_base = np.isfinite(geometry.centres[order, 0])
+    remarks = {
+        "free nucleotide ligands left out": ligands,
+        "nucleotides left out as an alternative state of another chain, on which they lie": states,
+        "nucleotides without a base, which make no pairs or stacks": order[~has_base].tolist(),
+        "nucleotides that lack some base atoms": order[has_base & nucleotides.incomplete[order]].tolist(),
+        "nucleotides whose name does not give their base, which was told from their atoms": order[
+            nucleotides.misnamed[order]
+        ].tolist(),
+        "nucleotides with alternate conformers, of which the most occupied is used": [
+            i for i in kept if table.alt[i]
+        ],
+        "nucleotides given a new chain id because their chain and number are taken": [
+            i for i in kept if chain_names[i] != safe[table.chain[i]]
+        ],
+    }
+    notes = [Note(message, tuple(units[i] for i in rows)) for message, rows in remarks.items() if rows]
     graph = InteractionGraph(
         tuple(units[i] for i in kept),
-        "".join(sequence[i] for i in kept),
+        "".join(nucleotides.sequence[i] for i in kept),
         linked,
         geometry=geometry.take(order),
     )
-    return Model(graph, _operators(parsed, table, order), notes)
+    if parsed.copies is None or not are_rigid(parsed.copies):
+        return Model(
+            graph, [], [*notes, Note("its assembly is damaged or too large; no symmetry copies built")]
+        )
+    operators = list_operators(
+        parsed.copies, [table.chain[i] for i in kept], [table.subchain[i] for i in kept]
+    )
+    return Model(graph, operators, notes)
+
+
+def _are_ligands(table: ResidueTable, nucleotides: Nucleotides, order: Ints, linked: Bools) -> Bools:
+    """Unlinked residues that are recorded as ligands, or lack a backbone or any sign of a base."""
+    geometry = nucleotides.geometry
+    no_backbone = np.isnan(geometry.atoms[:, :FIRST_BASE_SLOT, 0]).all(axis=1)
+    no_base = np.array([letter == "N" for letter in nucleotides.sequence])
+    alone = ~(linked | np.append(False, linked[:-1]))
+    ligands: Bools = alone & (table.is_ligand_record | no_backbone | no_base)[order]
+    return ligands
+
+
+def _leave_out(unwanted: Bools, order: Ints, linked: Bools) -> tuple[list[int], Ints, Bools]:
+    """The residues left out, and the order and links of the rest."""
+    linked = linked & ~np.append(unwanted[1:], False)
+    return order[unwanted].tolist(), order[~unwanted], linked[~unwanted]
 
 
 def _check_last_residue(table: ResidueTable, geometry: Geometry) -> None:
     """With no closing record, a last residue unlike all the others is the only sign of a cut."""
     counts = np.isfinite(geometry.atoms[:, SLOT["O5'"] :, 0]).sum(axis=1)
     alike = [row for row, name in enumerate(table.name[:-1]) if name == table.name[-1]]
-    if len(counts) > 1 and counts[-1] < counts[alike or slice(-1)].min():
-        raise InputError(
-            f"cut short: it stops inside {table.name[-1]} {table.number[-1]} (if it is whole, add an END line)"
-        )
-
-
-def _distinct_chains(table: ResidueTable) -> list[str]:
-    """Chain ids under which no number repeats: a second strand of chain A becomes A-2."""
-    safe = {name: safe_field(name) for name in set(table.chain)}
-    names = [safe[name] for name in table.chain]
-    if len(set(zip(names, table.number, table.insertion))) == len(names):
-        return names
-    taken, current, copies = set(names), {name: name for name in names}, Counter(set(names))
-    seen: set[tuple[str, int, str]] = set()
-    by_part: dict[int, list[int]] = {}
-    for row, part in enumerate(table.part.tolist()):
-        by_part.setdefault(part, []).append(row)
-    for rows in by_part.values():
-        name = names[rows[0]]
-        clashes = any((current[name], table.number[row], table.insertion[row]) in seen for row in rows)
-        for row in rows:
-            if clashes or (current[name], table.number[row], table.insertion[row]) in seen:
-                while current[name] in taken:
-                    copies[name] += 1
-                    current[name] = f"{name or 'chain'}-{copies[name]}"
-                taken.add(current[name])
-                clashes = False
-            seen.add((current[name], table.number[row], table.insertion[row]))
-            names[row] = current[name]
-    return names
-
-
-def _operators(parsed: ParsedModel, table: ResidueTable, order: Ints) -> list[Operator]:
-    """Every motion but the identity in the numbered assemblies. The others only change the frame."""
-    operators: dict[bytes, Operator] = {}
-    for assembly in parsed.assemblies:
-        for generator in assembly.generators if assembly.name.isdigit() else ():
-            chosen, column = (
-                (generator.subchains, table.subchain)
-                if generator.subchains
-                else (generator.chains, table.chain)
-            )
-            applies_to = None
-            for operator in generator.operators:
-                motion = operator.transform
-                if motion.approx(type(motion)(), 1e-3):
-                    continue
-                if applies_to is None:
-                    applies_to = np.isin(column, chosen)[order]
-                rotation, translation = np.array(motion.mat.tolist()), np.array(motion.vec.tolist())
-                key = (np.append(rotation, translation).round(2) + 0.0).tobytes()
-                name = safe_field(parsed.operator_names.get(operator.name) or f"ASM_{operator.name}")
-                # Each assembly of a PDB file numbers its operators afresh.
-                if name == "1_555" or any(name == other.name for other in operators.values()):
-                    name = safe_field(f"ASM_{assembly.name}_{operator.name}")
-                known = operators.setdefault(key, Operator(name, rotation, translation, applies_to))
-                operators[key] = known._replace(applies_to=known.applies_to | applies_to)
-    return list(operators.values())
+    if len(counts) > 1 and counts[-1] < (counts[alike] if alike else counts[:-1]).min():
+        residue = f"{table.name[-1]} {table.number[-1]}"
+        raise InputError(f"cut short: it stops inside {residue} (if it is whole, add an END line)")

@@ -23,6 +23,7 @@ STANDARD_RESIDUES = {
 }
 
 _BOND_LENGTH = 1.95
+_PURINE_RING = ("N1", "C2", "N3", "C4", "C5", "C6", "N7", "C8", "N9")
 
 
 def _ring_through(start: int, size: int, bonds: list[list[int]], avoid: int) -> list[int] | None:
@@ -46,7 +47,9 @@ def recognise_base(names: list[str], positions: Floats) -> tuple[str, dict[str, 
     np.fill_diagonal(close, False)
     if close.sum(axis=1).max() > 6:
         return None
-    bonds = [np.flatnonzero(row).tolist() for row in close]
+    bonds: list[list[int]] = [[] for _ in names]
+    for atom, other in np.argwhere(close).tolist():
+        bonds[atom].append(other)
     sugar = names.index("C1'")
 
     def outside(atom: int, ring: list[int], elements: str) -> int:
@@ -58,17 +61,7 @@ def recognise_base(names: list[str], positions: Floats) -> tuple[str, dict[str, 
                 six = _ring_through(c4, 6, bonds, n9)
                 if six and c5 in (six[1], six[-1]):
                     _, n3, c2, n1, c6, _ = six if six[-1] == c5 else six[:1] + six[:0:-1]
-                    ring = {
-                        "N9": n9,
-                        "C4": c4,
-                        "C5": c5,
-                        "N7": n7,
-                        "C8": c8,
-                        "N3": n3,
-                        "C2": c2,
-                        "N1": n1,
-                        "C6": c6,
-                    }
+                    ring = dict(zip(_PURINE_RING, (n1, c2, n3, c4, c5, c6, n7, c8, n9)))
                     if (keto := outside(c6, six, "OS")) >= 0:
                         return "G", ring | {"O6": keto, "N2": outside(c2, six, "N")}
                     return "A", ring | {"N6": outside(c6, six, "N")}

@@ -1,0 +1,66 @@
+import bz2
+import gzip
+import lzma
+
+import pytest
+
+from motifgraph import files
+from motifgraph.errors import InputError, OutputError
+from motifgraph.structure.reading import read_models
+
+TEXT = "".join(f"line {number} \u00c5\n" for number in range(2000))
+COMPRESSORS = [gzip.compress, bz2.compress, lzma.compress]
+
+
+@pytest.mark.parametrize("compress", [bytes, *COMPRESSORS])
+def test_content_and_not_the_name_decides_the_compression(tmp_path, compress):
+    (tmp_path / "a.gz").write_bytes(compress(TEXT.encode("utf-8-sig")))
+    assert files.read_text(tmp_path / "a.gz") == TEXT
+
+
+@pytest.mark.parametrize("compress", COMPRESSORS)
+def test_a_compressed_file_that_is_cut_short_is_refused(tmp_path, compress):
+    (tmp_path / "a").write_bytes(compress(TEXT.encode())[:-20])
+    with pytest.raises(InputError, match="cut short"):
+        files.read_text(tmp_path / "a")
+
+
+@pytest.mark.parametrize("head", [b"data_x\n", b"REMARK\n"])
+def test_a_small_gzip_that_expands_hugely_is_refused(tmp_path, head):
+    (tmp_path / "a").write_bytes(gzip.compress(head) + gzip.compress((b" " * 79 + b"\n") * 100_000) * 20)
+    with pytest.raises(InputError, match="expands"):
+        list(read_models(tmp_path / "a", "test"))
+
+
+def test_a_file_over_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_BYTES", 1000)
+    (tmp_path / "a").write_bytes(TEXT.encode())
+    with pytest.raises(InputError, match="limit"):
+        files.read_text(tmp_path / "a")
+
+
+def test_errors_name_the_file_and_the_cause(tmp_path):
+    with pytest.raises(InputError, match=r"^absent: No such file"), files.naming("absent"):
+        files.read_text(tmp_path / "absent")
+    with pytest.raises(OutputError, match=r"out\.tsv: cannot write"):
+        files.write_text(tmp_path / "absent" / "out.tsv", "")
+
+
+def test_a_failed_write_leaves_the_old_file_alone(tmp_path):
+    files.write_text(tmp_path / "a", "old")
+    with pytest.raises(KeyboardInterrupt), files.replacing(tmp_path / "a") as scratch:
+        scratch.write_text("new")
+        raise KeyboardInterrupt
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_only_our_own_results_are_replaced(tmp_path):
+    for name in "first", "second":
+        with files.replacing_folder(tmp_path / "out") as scratch:
+            (scratch / name).touch()
+    assert [path.name for path in (tmp_path / "out").glob("[!.]*")] == ["second"]
+    (tmp_path / "out" / "thesis").write_text("mine")
+    with pytest.raises(OutputError, match="thesis"), files.replacing_folder(tmp_path / "out"):
+        pass
+    assert (tmp_path / "out" / "thesis").read_text() == "mine"
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
