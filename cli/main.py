@@ -1,13 +1,15 @@
 """The `motifgraph` program. Commands import what they need when they run, so that start-up stays short."""
 
+import importlib
 import logging
 import os
+import pkgutil
 import sys
 from typing import Annotated
 
 import typer
 
-from motifgraph.cli import annotate, cluster, demo, loops
+from motifgraph import cli
 from motifgraph.errors import InputError, OutputError
 
 app = typer.Typer(
@@ -18,8 +20,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo.demo, annotate.annotate, loops.loops, cluster.cluster):
-    app.command()(command)
+# A command is a function named like its file.
+for name in sorted({module.name for module in pkgutil.iter_modules(cli.__path__)} - {"main"}):
+    if command := getattr(importlib.import_module(f"{cli.__name__}.{name}"), name, None):
+        app.command()(command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -17,6 +17,12 @@ OutputFolder = Annotated[
 ]
 TableFormat = Annotated[Literal["tsv", "json"], typer.Option(help="The table's format.")]
 Models = Annotated[Literal["first", "all"], typer.Option(help="Which models of a file to use.")]
+Annotations = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="PATH", help="FR3D annotations to use in place of ours: a table, or a folder of them."
+    ),
+]
 Threads = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.  [default: all]")]
 Seed = Annotated[
     int, typer.Option(min=0, metavar="N", help="Seed for random choices, where a command makes any.")

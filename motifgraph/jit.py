@@ -54,7 +54,7 @@ def _source_digest(package: str) -> bytes:
         # In a checkout some subpackages lie beside the main folder, not inside it.
         from motifgraph.data import DATA
 
-        folders = [folders[0], DATA.parent / "folding"]
+        folders = [folders[0], str(DATA.parent / "folding")]
     digest = hashlib.sha256()
     for folder in folders:
         for path in sorted(Path(folder).rglob("*.py")):

@@ -130,9 +130,8 @@ def _size(table: LoopTable, loop: int) -> int:
 
 @inline
 def _query_size(table: LoopTable, loop: int) -> int:
-    return int(table.interior_bounds[loop, -1] - table.interior_bounds[loop, 0]) + 2 * (
-        table.bounds.shape[1] - 1
-    )
+    interior = table.interior_bounds[loop, -1] - table.interior_bounds[loop, 0]
+    return int(interior + 2 * (table.bounds.shape[1] - 1))
 
 
 @inline
@@ -192,7 +191,7 @@ def _pin_closing_pairs(table: LoopTable, scratch: _Scratch, query: int, target: 
         )
         scratch.own[2 * strand + 1] = table.bounds[query, strand + 1] - 1
         scratch.other[2 * strand + 1] = table.bounds[target, facing + 1] - 1
-    return 2 * strands
+    return int(2 * strands)
 
 
 @inline

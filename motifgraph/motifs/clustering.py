@@ -104,7 +104,7 @@ def _describe_groups(aligner: Aligner, matches: Matches, groups: list[Group]) ->
     for number, group in enumerate(groups):
         label[list(group.members)] = number
     within = matches.discrepancy * (label[matches.first] == label[matches.second])
-    summed = np.bincount(matches.first, within, matches.size) + np.bincount(
-        matches.second, within, matches.size
-    )
+    summed = np.zeros(matches.size)
+    for loops in (matches.first, matches.second):
+        summed += np.bincount(loops, within, matches.size)
     return [describe_group(aligner, group, summed) for group in groups]

@@ -52,7 +52,8 @@ class Comparison(NamedTuple):
     stopped: Bools
 
     def chosen_side(self, rules: Rules) -> Ints:
-        return np.argmin(self.discrepancy if rules.best_passing else self.verdict, axis=1)
+        side: Ints = np.argmin(self.discrepancy if rules.best_passing else self.verdict, axis=1)
+        return side
 
     def combined(self, rules: Rules) -> Floats:
         """One discrepancy per pair; infinity if it is no match."""

@@ -92,8 +92,8 @@ def read_library(path: PathLike) -> Library:
 
 
 def _read_graph(path: Path) -> InteractionGraph:
-    with path.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as arrays:
-        if sum(member.file_size for member in arrays.zip.infolist()) > _MAX_EXPANSION * path.stat().st_size:
+    with zipfile.ZipFile(path) as archive, np.load(path, allow_pickle=False) as arrays:
+        if sum(member.file_size for member in archive.infolist()) > _MAX_EXPANSION * path.stat().st_size:
             raise ValueError(f"{path.name} expands to over {_MAX_EXPANSION} times its size")
         return unpack(arrays)
 

@@ -64,7 +64,7 @@ def discrepancy_matrix(
             f"discrepancy needs instances of one size, at least 2 nucleotides; these have {sizes}"
         )
     poses = np.vstack([poses_of(instance.coordinates) for instance in instances])
-    for row in np.flatnonzero(np.isnan(poses).any(axis=1)):
+    for row in np.flatnonzero(np.isnan(poses).any(axis=1)).tolist():
         raise InputError(f"{instances[row // sizes[0]].units[row % sizes[0]]} has no base to compare")
     rows = np.arange(len(poses)).reshape(len(instances), -1)
     matrix = np.zeros((len(rows), len(rows)))

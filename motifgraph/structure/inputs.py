@@ -40,9 +40,16 @@ class Structures:
     and kept in `failures`; if none can be read, `InputError` is raised.
     """
 
-    def __init__(self, inputs: Inputs, *, models: Models = "first", threads: int | None = None) -> None:
+    def __init__(
+        self,
+        inputs: Inputs,
+        *,
+        models: Models = "first",
+        annotations: Inputs = None,
+        threads: int | None = None,
+    ) -> None:
         self.sources = find_sources(inputs)
-        self.models, self.threads = models, threads
+        self.models, self.annotations, self.threads = models, annotations, threads
         #: One message per failed input, naming it and the cause.
         self.failures: list[str] = []
         #: What was skipped or repaired, by input.
