@@ -22,6 +22,7 @@ def cluster(
         Path | None, typer.Option(metavar="DIR", help="Keep the motif ids of this library.")
     ] = None,
     models: options.Models = "first",
+    annotations: options.Annotations = None,
     threads: options.Threads = None,
     seed: options.Seed = 0,
 ) -> None:
@@ -32,7 +33,7 @@ def cluster(
     from motifgraph.structure.inputs import Structures
 
     check_replaceable(output)
-    structures = Structures(inputs, models=models, threads=threads)
+    structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     protect_inputs(structures, output)
     library = clustering.cluster(structures, method=method, rules=rules, previous=previous, threads=threads)
     write_library(library, output)

@@ -17,6 +17,7 @@ def loops(
     format: options.TableFormat = "tsv",
     rules: options.Rules = "current",
     models: options.Models = "first",
+    annotations: options.Annotations = None,
     threads: options.Threads = None,
     seed: options.Seed = 0,
 ) -> None:
@@ -25,7 +26,7 @@ def loops(
     from motifgraph.structure.inputs import Structures
     from motifgraph.tables import join_parts
 
-    structures = Structures(inputs, models=models, threads=threads)
+    structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     protect_inputs(structures, output)
     parts = structures.map(functools.partial(_format_rows, rules, format))
     emit(join_parts(LOOP_COLUMNS, parts, format), output)

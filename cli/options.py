@@ -7,7 +7,9 @@ import typer
 
 Inputs = Annotated[
     list[str],
-    typer.Argument(metavar="INPUT...", help="PDB or mmCIF files, or folders of them.", show_default=False),
+    typer.Argument(
+        metavar="INPUT...", help="PDB or mmCIF files, folders of them, or PDB ids.", show_default=False
+    ),
 ]
 OutputFile = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here instead of standard output.")

@@ -13,18 +13,21 @@ from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import safe_field
 from motifgraph.structure.parsing import read_pdb_id
 
-#: A file, a folder, a graph, a gemmi or Bio.PDB structure, or any number of these.
+#: A file, a folder, a PDB id, a graph, a gemmi or Bio.PDB structure, or any number of these.
 Inputs: TypeAlias = Any
 
 _COMPRESSION = r"(\.(gz|bz2|xz|zst))?$"
 _STRUCTURE_SUFFIX = re.compile(r"\.(pdb\d*|ent|cif|mmcif|pdbx)" + _COMPRESSION, re.IGNORECASE)
 _ANY_SUFFIX = re.compile(r"(\.[a-z]\w{0,5})?" + _COMPRESSION, re.IGNORECASE)
+_PDB_ID = re.compile(r"(?P<prefix>pdb:)?(?P<id>[1-9][a-z0-9]{3}|pdb_[a-z0-9]{8})", re.IGNORECASE | re.ASCII)
 
 
 class Source(NamedTuple):
     #: A path or an object. An error stands for an input that is already known to fail.
     content: Any
     entry: str
+    #: Annotation tables to use in place of our own calls.
+    tables: tuple[Path, ...] | None = None
 
     def __str__(self) -> str:
         return str(self.content) if isinstance(self.content, Path) else self.entry
@@ -51,6 +54,10 @@ def _flatten(inputs: Inputs) -> Iterator[Any]:
         if not os.fspath(inputs):
             raise InputError("an input name is empty")
         path = Path(inputs)
+        # A Path is always a path, and so is any text that names something here.
+        if isinstance(inputs, str) and (match := _PDB_ID.fullmatch(inputs)) and not os.path.lexists(path):
+            yield _fetch(match["id"], explicit=bool(match["prefix"]))
+            return
         yield from _search_folder(path) if os.path.isdir(path) else [path]  # noqa: PTH112 - never raises
     elif isinstance(inputs, InteractionGraph) or _is_structure_object(inputs):
         yield inputs
@@ -59,6 +66,29 @@ def _flatten(inputs: Inputs) -> Iterator[Any]:
             yield from _flatten(item)
     else:
         raise TypeError(f"expected a path, a graph or a structure, not {type(inputs).__name__}")
+
+
+def _fetch(pdb_id: str, explicit: bool) -> Path | InputError:
+    """The downloaded entry, unless the id looks like a slip for something in the current folder."""
+    import difflib
+
+    from motifgraph.structure.download import fetch_entry
+
+    if not explicit:
+        here, typed = {path.name.lower(): path for path in Path().iterdir()}, pdb_id.lower()
+        alike = [name for name in here if name.startswith(typed)]
+        alike += difflib.get_close_matches(
+            typed, [name for name, path in here.items() if path.is_dir()], 1, 0.75
+        )
+        if alike or pdb_id.isdigit():
+            guess = f"did you mean {here[alike[0]]}? " if alike else ""
+            return InputError(
+                f"{pdb_id}: no such file or folder; {guess}To download the entry, write pdb:{pdb_id}"
+            )
+    try:
+        return fetch_entry(pdb_id)
+    except InputError as error:
+        return error
 
 
 def _search_folder(folder: Path) -> list[Path | InputError]:

@@ -128,3 +128,17 @@ def test_commands_load_only_what_they_need(words, unloaded):
     )
     assert "typer" in done.stderr
     assert unloaded not in done.stderr
+
+
+def test_skipped_residues_can_be_listed(run):
+    done = run("annotate", EXAMPLES / "6zu5.cif.gz", "--notes")
+    assert [(row["unit"], "ligand" in row["note"]) for row in done.rows] == [("6ZU5|1|LH0|AMP|500", True)]
+
+
+def test_a_users_annotations_replace_ours(run, tmp_path):
+    (tmp_path / "tables").mkdir()
+    (tmp_path / "tables" / "1EHZ_basepair.txt").write_text("1EHZ|1|A|G|1\ttHH\t1EHZ|1|A|C|72\t0\n")
+    (tmp_path / "tables" / "1ehz_stacking.txt").write_text("1EHZ|1|A|G|1\ts55\t1EHZ|1|A|C|2\t0\n")
+    done = run("annotate", TRNA, SARCIN, "--annotations", "tables")
+    assert [row["interaction"] for row in done.rows] == ["s55", "tHH"]
+    assert (done.status, "no annotation table" in done.err) == (3, True)

@@ -1,0 +1,100 @@
+import gzip
+import http.server
+import threading
+from pathlib import Path
+
+import pytest
+
+import motifgraph as mg
+from motifgraph.data import EXAMPLES
+from motifgraph.structure import download
+
+ENTRY = (EXAMPLES / "1q9a.cif.gz").read_bytes()
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """A local server that gives `answers` in turn, as (status, body, promised length), and then the entry."""
+    released = threading.Event()
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.requests.append(self.path)
+            status, body, length = server.answers.pop(0) if server.answers else (200, ENTRY, None)
+            if status is None:
+                released.wait(5)
+                return
+            self.send_response(status)
+            self.send_header("Content-Length", length or len(body))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.requests, server.answers = [], []
+    threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    monkeypatch.setenv("MOTIFGRAPH_PDB_MIRROR", f"http://127.0.0.1:{server.server_port}/files")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(download.platformdirs, "user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setattr(download, "PAUSES", (0, 0))
+    monkeypatch.chdir(tmp_path)
+    yield server
+    released.set()
+    server.shutdown()
+    server.server_close()
+
+
+def test_an_entry_is_downloaded_once(mirror):
+    for name in ("1Q9A", "1q9a", "pdb:1q9a", "pdb_00001q9a"):
+        assert mg.annotate(name) == mg.annotate(EXAMPLES / "1q9a.cif.gz")
+    assert mirror.requests == ["/files/1q9a.cif.gz"]
+
+
+def test_a_mirror_may_have_its_own_layout(mirror, monkeypatch):
+    monkeypatch.setenv("MOTIFGRAPH_PDB_MIRROR", f"http://127.0.0.1:{mirror.server_port}/{{middle}}/{{ID}}.gz")
+    mg.annotate("1q9a")
+    assert mirror.requests == ["/q9/1Q9A.gz"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [(503, b"busy", None), (200, ENTRY[:99], len(ENTRY)), (None, b"", None)],
+    ids=["busy", "cut", "silent"],
+)
+def test_a_passing_failure_is_tried_again(mirror, monkeypatch, answer):
+    monkeypatch.setattr(download, "TIMEOUT", 1)
+    mirror.answers += [answer]
+    assert mg.annotate("1q9a").name == "1Q9A"
+    assert len(mirror.requests) == 2
+
+
+@pytest.mark.parametrize(
+    ("answers", "message"),
+    [
+        ([(404, b"", None)], "no such entry"),
+        ([(500, b"", None)] * 3, "500"),
+        ([(200, b"<html>Please log in</html>", None)], "something other"),
+        ([(200, gzip.compress(gzip.decompress(ENTRY).replace(b"1Q9A", b"1Q9B")), None)], "something other"),
+        ([(200, ENTRY[:-99], None)], "cut short"),
+    ],
+    ids=["absent", "broken", "page", "other", "cut"],
+)
+def test_a_failure_is_named_and_leaves_nothing_in_the_cache(mirror, tmp_path, answers, message):
+    mirror.answers += answers
+    with pytest.raises(mg.InputError, match=f"1q9a: .*{message}"):
+        mg.annotate("1q9a")
+    assert len(mirror.requests) == len(answers)
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize(
+    "typed", ["1q9a.cif", "data/1q9a", "./1q9a", "1q9a/", Path("1q9a"), "2024", "1ehz", "3rnu"]
+)
+def test_a_mistyped_path_downloads_nothing(mirror, tmp_path, typed):
+    (tmp_path / "1EHZ.pdb").touch()
+    (tmp_path / "3run").mkdir()
+    with pytest.raises(mg.InputError, match=r"(?i)no such file"):
+        mg.annotate(typed)
+    assert not mirror.requests
