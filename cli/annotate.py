@@ -20,7 +20,7 @@ def annotate(
     inputs: options.Inputs,
     output: options.OutputFile = None,
     format: Annotated[Format, typer.Option(help="A table (tsv, json), or a graph format.")] = "tsv",
-    near: Annotated[bool, typer.Option("--near", help="Add near interactions, such as ncWW.")] = False,
+    near: options.Near = False,
     notes: Annotated[
         bool, typer.Option("--notes", help="List the residues that were skipped or repaired instead.")
     ] = False,

@@ -25,10 +25,15 @@ Annotations = Annotated[
         metavar="PATH", help="FR3D annotations to use in place of ours: a table, or a folder of them."
     ),
 ]
+Near = Annotated[bool, typer.Option("--near", help="Add near interactions, such as ncWW.")]
 Threads = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.  [default: all]")]
 Seed = Annotated[
     int, typer.Option(min=0, metavar="N", help="Seed for random choices, where a command makes any.")
 ]
 Rules = Annotated[
     Literal["current", "2013"], typer.Option(help="Which release of the Atlas's rules to follow.")
+]
+Library = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="A folder that `cluster` wrote.  [default: the bundled library]"),
 ]

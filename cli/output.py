@@ -2,9 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Sequence, Sized
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -12,6 +12,7 @@ from motifgraph.errors import OutputError
 
 if TYPE_CHECKING:
     from motifgraph.structure.inputs import Structures
+    from motifgraph.tables import TableFormat
 
 SOME_INPUTS_FAILED = 3
 
@@ -34,6 +35,14 @@ def emit(pieces: Iterable[str], output: Path | None) -> None:
             if isinstance(error, BrokenPipeError):
                 raise typer.Exit from None
             raise OutputError(f"standard output: cannot write: {error.strerror}") from None
+
+
+def emit_rows(
+    header: Sequence[str], rows: Iterable[Sequence[Any]], format: "TableFormat", output: Path | None
+) -> None:
+    from motifgraph.tables import stream_rows
+
+    emit(stream_rows(header, rows, format), output)
 
 
 def protect_inputs(structures: "Structures", output: Path | None) -> None:

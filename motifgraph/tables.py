@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from motifgraph.files import PathLike, write_text
 
 TableFormat: TypeAlias = Literal["tsv", "json"]
 
+_ROWS_PER_BLOCK = 1000
 _BREAKS = re.compile(r"[\t\r\n]")
 _FORMULA_STARTS = ("=", "+", "-", "@", '"')
 _MAY_NEED_GUARD = re.compile(r'[\t\r\n]|\0[ =+@"-]')
@@ -20,7 +22,14 @@ class Table(NamedTuple):
 
     @staticmethod
     def from_rows(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> "Table":
-        return Table(header, list(zip(*rows)))
+        """A unit id becomes text, and any other tuple a list with commas."""
+        return Table(
+            header, [_as_text(column) if isinstance(column[0], tuple) else column for column in zip(*rows)]
+        )
+
+
+def _as_text(column: Sequence[Any]) -> list[str]:
+    return [str(value) if hasattr(value, "_fields") else ",".join(map(str, value)) for value in column]
 
 
 def format_rows(table: Table, format: TableFormat) -> str:
@@ -39,6 +48,15 @@ def join_parts(header: Sequence[str], parts: Iterable[str], format: TableFormat)
         yield part
         started = True
     yield closing if started else opening + closing
+
+
+def stream_rows(header: Sequence[str], rows: Iterable[Sequence[Any]], format: TableFormat) -> Iterator[str]:
+    """The text of a table, a block of rows at a time."""
+    remaining = iter(rows)
+    blocks = iter(lambda: list(islice(remaining, _ROWS_PER_BLOCK)), [])
+    return join_parts(
+        header, (format_rows(Table.from_rows(header, block), format) for block in blocks), format
+    )
 
 
 def format_table(table: Table, format: TableFormat = "tsv") -> str:

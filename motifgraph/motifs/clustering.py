@@ -7,7 +7,7 @@ import numpy as np
 
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
-from motifgraph.graph.loops import Loop, Status
+from motifgraph.graph.loops import Loop
 from motifgraph.motifs.cores import describe_group
 from motifgraph.motifs.finding import find_loops
 from motifgraph.motifs.grouping import Group, Method, check_method, group_matches
@@ -15,6 +15,7 @@ from motifgraph.motifs.identifiers import assign_ids
 from motifgraph.motifs.library import Library
 from motifgraph.motifs.matches import Aligner, Matches, comparable_by_type
 from motifgraph.motifs.motif import Motif
+from motifgraph.motifs.naming import name_motifs
 from motifgraph.motifs.rules import Rules, get_rules
 from motifgraph.motifs.storage import read_library
 from motifgraph.structure.inputs import Structures
@@ -61,8 +62,7 @@ def cluster_loops(
     everything = sorted(loops, key=lambda loop: (loop.id.partition("_")[2].rpartition("_")[0], loop.id))
     if len({loop.id for loop in everything}) < len(everything):
         raise InputError("two loops have the same id")
-    accepted = (Status.VALID, Status.MODIFIED) if rules.modified else (Status.VALID,)
-    usable = [loop for loop in everything if loop.status in accepted]
+    usable = [loop for loop in everything if rules.accepts(loop.status)]
     if not usable:
         raise InputError(
             f"nothing to cluster: {len(everything)} loops were found, and none passes the quality checks"
@@ -94,7 +94,7 @@ def cluster_loops(
 
     motifs.sort(key=lambda motif: (len(motif.strand_lengths), -len(motif), motif.exemplar.loop.id))
     motifs, handles = assign_ids(
-        motifs, previous.motifs if previous else (), previous.last_handles if previous else {}
+        name_motifs(motifs), previous.motifs if previous else (), previous.last_handles if previous else {}
     )
     return Library(tuple(motifs), tuple(everything), rules, method, handles, tuple(failures), tuple(limits))
 

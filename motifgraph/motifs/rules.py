@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from motifgraph.errors import InputError
+from motifgraph.graph.loops import Status
 
 
 class Rules(NamedTuple):
@@ -33,6 +34,9 @@ class Rules(NamedTuple):
     central_reference: bool
     #: Junctions of four or more strands have cutoffs of their own.
     junction_cutoffs: bool
+
+    def accepts(self, status: Status) -> bool:
+        return status == Status.VALID or (self.modified and status == Status.MODIFIED)
 
     def forgives_flips(self, strand_lengths: tuple[int, ...]) -> bool:
         return self.flips and strand_lengths != (3, 3)

@@ -1,5 +1,6 @@
 """The files from which a library reloads: library.json, and loops.npz with nucleotides and coordinates."""
 
+import functools
 import json
 import zipfile
 import zlib
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from motifgraph.data import DATA
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, naming
 from motifgraph.graph import labels
@@ -89,6 +91,12 @@ def read_library(path: PathLike) -> Library:
             raise
         except _DAMAGE as error:
             raise InputError(f"the library is damaged ({type(error).__name__}: {error})") from None
+
+
+@functools.cache
+def bundled_library() -> Library:
+    """The motifs of the bundled example structures."""
+    return read_library(DATA / "library")
 
 
 def _read_graph(path: Path) -> InteractionGraph:

@@ -142,3 +142,20 @@ def test_a_users_annotations_replace_ours(run, tmp_path):
     done = run("annotate", TRNA, SARCIN, "--annotations", "tables")
     assert [row["interaction"] for row in done.rows] == ["s55", "tHH"]
     assert (done.status, "no annotation table" in done.err) == (3, True)
+
+
+def test_compare_classify_and_occupancy(run):
+    done = run("compare", TRNA, TRNA, EXAMPLES / "6tna.cif.gz", SARCIN)
+    assert done.out.startswith("model\trmsd\tinf_wc\tinf_nwc\tinf_stack\t")
+    assert [(row["model"], float(row["rmsd"]) > 0) for row in done.rows] == [("1EHZ", False), ("6TNA", True)]
+    assert (done.status, "1q9a.cif.gz: its sequence is not" in done.err) == (3, True)
+    rows = run("compare", TRNA, EXAMPLES / "6tna.cif.gz", "--motifs").rows
+    assert [(row["model"], row["status"]) for row in rows if row["name"] == "T-loop"] == [("6TNA", "present")]
+    hairpin = run("classify", SARCIN).rows[-1]
+    assert (hairpin["motif_id"], hairpin["name"], hairpin["units"][:16]) == (
+        "HL_00001.1",
+        "GNRA",
+        "1Q9A|1|A|C|2658,",
+    )
+    assert {row["occupancy"] for row in run("occupancy", SARCIN).rows} == {"1.0"}
+    assert run("occupancy", SARCIN, "--frames").rows[0]["rmsd"] == "0.0"

@@ -1,0 +1,40 @@
+"""`motifgraph compare`."""
+
+from typing import Annotated
+
+import typer
+
+from motifgraph.cli import options
+from motifgraph.cli.output import emit_rows, finish, protect_inputs
+
+
+def compare(
+    reference: Annotated[str, typer.Argument(metavar="REFERENCE", help="A structure file or a PDB id.")],
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="MODEL...", help="Structure files, or folders of them.")
+    ],
+    output: options.OutputFile = None,
+    format: options.TableFormat = "tsv",
+    motifs: Annotated[
+        bool, typer.Option("--motifs", help="Give a row per model and motif of the reference.")
+    ] = False,
+    models: options.Models = "first",
+    threads: options.Threads = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Score models against a reference, as a whole or motif by motif."""
+    from motifgraph.motifs import comparison
+    from motifgraph.structure.fidelity import Scores
+    from motifgraph.structure.inputs import Structures
+
+    native, structures = Structures(reference), Structures(inputs, models=models, threads=threads)
+    for each in (native, structures):
+        protect_inputs(each, output)
+    results = comparison.compare(native, structures, motifs=motifs)
+    if motifs:
+        header = ("model", "loop_id", *comparison.MotifCheck._fields[1:])
+        emit_rows(header, ((each.model, *check) for each in results for check in each.motifs), format, output)
+    else:
+        rows = ((each.model, *each.scores, each.matched, each.coverage) for each in results)
+        emit_rows(("model", *Scores._fields, "matched", "coverage"), rows, format, output)
+    finish(structures.failures)

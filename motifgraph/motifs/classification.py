@@ -1,0 +1,119 @@
+"""Assigning the loops of new structures to the motifs of a library."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from motifgraph.arrays import Floats, Ints, offsets, ranges
+from motifgraph.files import PathLike
+from motifgraph.graph.loops import Loop
+from motifgraph.motifs.finding import find_loops
+from motifgraph.motifs.library import Library
+from motifgraph.motifs.matches import Aligner, comparable_by_type
+from motifgraph.motifs.motif import Motif
+from motifgraph.motifs.naming import bundled_cores, name_loop
+from motifgraph.motifs.storage import bundled_library, read_library
+from motifgraph.parallel import parallel_map
+from motifgraph.structure.sources import Inputs
+
+_LOOPS_PER_JOB = 64
+_SAME_LOOP = 0.01
+
+
+class Assignment(NamedTuple):
+    loop: Loop
+    #: None if the loop is new to the library.
+    motif: Motif | None
+    #: The family whose core the loop holds, even if it is new; or a name that the library's owner gave.
+    name: str
+    #: To the motif's exemplar.
+    discrepancy: float | None
+
+
+def open_library(library: Library | PathLike | None) -> Library:
+    if library is None:
+        return bundled_library()
+    return library if isinstance(library, Library) else read_library(library)
+
+
+def classify(
+    inputs: Inputs, library: Library | PathLike | None = None, *, threads: int | None = None
+) -> list[Assignment]:
+    """Each loop that passes the quality checks, with the motif that `cluster` could have added it to.
+
+    The loop must match every instance of the motif. The default library is the bundled one.
+    """
+    library = open_library(library)
+    loops = find_loops(inputs, rules=library.rules, threads=threads)
+    if skipped := Counter(loop.status.value for loop in loops if not library.rules.accepts(loop.status)):
+        counts = ", ".join(f"{count} {status}" for status, count in skipped.items())
+        logging.getLogger(__name__).warning(
+            "loops left out for their status (`loops` lists them): %s", counts
+        )
+    return classify_loops(
+        [loop for loop in loops if library.rules.accepts(loop.status)], library, threads=threads
+    )
+
+
+def classify_loops(
+    loops: Sequence[Loop], library: Library, *, threads: int | None = None
+) -> list[Assignment]:
+    homes: dict[int, tuple[Motif, float]] = {}
+    for indices in comparable_by_type(loops, library.rules):
+        chosen = [loops[index] for index in indices]
+        motifs = [
+            motif
+            for motif in library
+            if motif.type == chosen[0].type and len(motif.exemplar.loop) <= library.rules.max_nucleotides
+        ]
+        if motifs:
+            matcher = _MotifMatcher(chosen, motifs, library)
+            for found in parallel_map(matcher.assign, range(0, len(chosen), _LOOPS_PER_JOB), threads):
+                homes.update({int(indices[row]): home for row, home in found.items()})
+    families = {"", *(core.name for core in bundled_cores())}
+    assignments = []
+    for index, loop in enumerate(loops):
+        motif, value = homes.get(index, (None, None))
+        assignments.append(
+            Assignment(
+                loop, motif, motif.name if motif and motif.name not in families else name_loop(loop), value
+            )
+        )
+    return assignments
+
+
+class _MotifMatcher:
+    def __init__(self, loops: list[Loop], motifs: list[Motif], library: Library) -> None:
+        self.motifs, self.library, self.count = motifs, library, len(loops)
+        #: The library's loops come first, motif by motif, each exemplar in front.
+        self.starts = offsets(list(map(len, motifs)))
+        self.aligner = Aligner(
+            [each.loop for motif in motifs for each in motif.instances] + loops, library.rules
+        )
+
+    def _values(self, members: Ints, rows: Ints) -> Floats:
+        return self.aligner.compare(members, self.starts[-1] + rows).combined(self.library.rules)
+
+    def assign(self, first: int) -> dict[int, tuple[Motif, float]]:
+        """The home of each loop of one job that has one."""
+        rows, motifs = np.indices((min(_LOOPS_PER_JOB, self.count - first), len(self.motifs))).reshape(2, -1)
+        to_exemplar = self._values(self.starts[motifs], first + rows)
+        rows, motifs, to_exemplar = (
+            column[np.isfinite(to_exemplar)] for column in (first + rows, motifs, to_exemplar)
+        )
+        sizes = np.diff(self.starts)[motifs]
+        owner, members = ranges(self.starts[motifs], self.starts[motifs + 1])
+        values = self._values(members, rows[owner])
+        mean = np.bincount(owner, values, len(rows)) / sizes
+        is_member = np.bincount(owner, values < _SAME_LOOP, len(rows)) > 0
+        # Cliques are taken largest first, so the largest that a loop fits would have claimed it.
+        order = np.lexsort((mean, -sizes * (self.library.method == "clique"), ~is_member))
+        homes: dict[int, tuple[Motif, float]] = {}
+        for place in order[np.isfinite(mean[order])].tolist():
+            homes.setdefault(
+                int(rows[place]), (self.motifs[motifs[place]], round(float(to_exemplar[place]), 4))
+            )
+        return homes

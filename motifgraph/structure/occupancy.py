@@ -1,0 +1,105 @@
+"""Ensembles, such as NMR models and simulation frames: how often each interaction is there."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from motifgraph.errors import InputError
+from motifgraph.graph import labels
+from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.units import UnitId
+from motifgraph.structure.fidelity import score_model
+from motifgraph.structure.inputs import Structures
+from motifgraph.structure.sources import Inputs
+
+
+class Occupied(NamedTuple):
+    """Nucleotides are named as in the first model that has them."""
+
+    unit1: UnitId
+    interaction: str
+    unit2: UnitId
+    frames: int
+    occupancy: float
+
+
+class Frame(NamedTuple):
+    """One model. RMSD and fidelity are to the first."""
+
+    entry: str
+    model: int
+    canonical_pairs: int
+    other_pairs: int
+    stacks: int
+    rmsd: float
+    inf_all: float
+    structure: str
+
+
+@dataclass(frozen=True)
+class Occupancy:
+    entry: str
+    frames: int
+    interactions: tuple[Occupied, ...]
+
+
+def _all_models(inputs: Inputs, threads: int | None) -> Structures:
+    return inputs if isinstance(inputs, Structures) else Structures(inputs, models="all", threads=threads)
+
+
+def occupancy(inputs: Inputs, *, near: bool = False, threads: int | None = None) -> list[Occupancy]:
+    """Per input, the share of its models that have each interaction. Models are read one at a time."""
+    return list(_all_models(inputs, threads).map_inputs(functools.partial(_count, near)))
+
+
+def summarise_frames(inputs: Inputs, *, threads: int | None = None) -> Iterator[Frame]:
+    """A summary of each model, as it is read."""
+    return _all_models(inputs, threads).map_inputs(_summarise)
+
+
+def _count(near: bool, models: Iterator[InteractionGraph]) -> Iterator[Occupancy]:
+    numbers: dict[object, int] = {}
+    units: list[UnitId] = []
+    counts: Counter[tuple[int, int, int]] = Counter()
+    total = 0
+    for graph in models:
+        total += 1
+        for unit in graph.units:
+            if numbers.setdefault(unit.position, len(units)) == len(units):
+                units.append(unit)
+        number = np.array([numbers[unit.position] for unit in graph.units])
+        keep = near | ~labels.IS_NEAR[graph.label]
+        i, j, label = number[graph.source[keep]], number[graph.target[keep]], graph.label[keep]
+        swap = labels.IS_MUTUAL[label] & (i > j)
+        columns = np.where(swap, j, i), np.where(swap, i, j), np.where(swap, labels.REVERSE[label], label)
+        counts.update(zip(*(column.tolist() for column in columns)))
+    rows = (
+        Occupied(units[i], labels.NAMES[label], units[j], count, round(count / total, 6))
+        for (i, j, label), count in sorted(counts.items())
+    )
+    yield Occupancy(units[0].entry, total, tuple(rows))
+
+
+def _summarise(models: Iterator[InteractionGraph]) -> Iterator[Frame]:
+    first = None
+    for graph in models:
+        first = first or graph
+        places = {unit.position: index for index, unit in enumerate(graph.units)}
+        partner = np.array([places.get(unit.position, -1) for unit in first.units])
+        if partner.max() < 0:
+            raise InputError(f"model {graph.units[0].model} has no nucleotide in common with the first")
+        scores, canonical = score_model(first, graph, partner), int(graph.canonical.sum())
+        pairs, stacks = (int(table[graph.label].sum()) for table in (labels.IS_PAIR, labels.IS_STACK))
+        yield Frame(
+            *graph.units[0][:2],
+            canonical,
+            pairs - canonical,
+            stacks,
+            scores.rmsd,
+            scores.inf_all,
+            graph.to_dot_bracket()[1],
+        )

@@ -1,0 +1,52 @@
+"""Aligning the sequences of two chains, where residues may be missing at any break in a backbone."""
+
+import numpy as np
+
+from motifgraph.arrays import Bools, Ints
+from motifgraph.jit import kernel
+
+MATCH, MISMATCH, GAP_OPEN, GAP_EXTEND = 8, -8, -32, -4
+#: A gap at a break costs next to nothing, however long: those residues were just not seen.
+_OPEN_AT_BREAK = -1
+_UNKNOWN = 4
+_NEVER = -(1 << 29)
+_PAIRED, _SKIP_FIRST, _SKIP_SECOND, _FIRST_GOES_ON, _SECOND_GOES_ON = 0, 1, 2, 4, 8
+
+
+@kernel
+def align_chains(first: Ints, first_linked: Bools, second: Ints, second_linked: Bools) -> tuple[int, Ints]:
+    """The best score with overhangs free, and each base's partner in `second` or -1 (Gotoh 1982)."""
+    moves = np.empty((len(first), len(second)), np.uint8)
+    best, skipping_first = np.zeros(len(second) + 1, np.int64), np.full(len(second), _NEVER)
+    score, last_i, last_j = 0, -1, -1
+    for i in range(len(first)):
+        diagonal, skipping_second = 0, _NEVER
+        open_second, extend_second = (GAP_OPEN, GAP_EXTEND) if first_linked[i] else (_OPEN_AT_BREAK, 0)
+        for j in range(len(second)):
+            open_first, extend_first = (GAP_OPEN, GAP_EXTEND) if second_linked[j] else (_OPEN_AT_BREAK, 0)
+            move = _FIRST_GOES_ON * (skipping_first[j] + extend_first > best[j + 1] + open_first)
+            move += _SECOND_GOES_ON * (skipping_second + extend_second > best[j] + open_second)
+            skipping_first[j] = max(skipping_first[j] + extend_first, best[j + 1] + open_first)
+            skipping_second = max(skipping_second + extend_second, best[j] + open_second)
+            unknown = (first[i] == _UNKNOWN) != (second[j] == _UNKNOWN)
+            paired = diagonal + (0 if unknown else MATCH if first[i] == second[j] else MISMATCH)
+            diagonal, value = best[j + 1], max(paired, skipping_first[j], skipping_second)
+            best[j + 1] = value
+            moves[i, j] = move + (
+                _PAIRED if value == paired else _SKIP_FIRST if value == skipping_first[j] else _SKIP_SECOND
+            )
+            if value > score and (i == len(first) - 1 or j == len(second) - 1):
+                score, last_i, last_j = value, i, j
+    partner = np.full(len(first), -1)
+    i, j, state = last_i, last_j, -1
+    while i >= 0 and j >= 0:
+        move = moves[i, j]
+        state = move & 3 if state < 0 else state
+        if state == _PAIRED:
+            partner[i] = j
+            i, j, state = i - 1, j - 1, -1
+        elif state == _SKIP_FIRST:
+            i, state = i - 1, state if move & _FIRST_GOES_ON else -1
+        else:
+            j, state = j - 1, state if move & _SECOND_GOES_ON else -1
+    return score, partner
