@@ -20,9 +20,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-# A command is a function named like its file.
+# A command is a function named like its file, and a group of commands a Typer named so.
 for name in sorted({module.name for module in pkgutil.iter_modules(cli.__path__)} - {"main"}):
-    if command := getattr(importlib.import_module(f"{cli.__name__}.{name}"), name, None):
+    command = getattr(importlib.import_module(f"{cli.__name__}.{name}"), name, None)
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name)
+    elif command:
         app.command()(command)
 
 

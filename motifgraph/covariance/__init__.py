@@ -1,0 +1,1 @@
+"""Covariance models of RNA families."""

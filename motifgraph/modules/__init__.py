@@ -1,0 +1,1 @@
+"""Sequence models of 3D motifs."""
