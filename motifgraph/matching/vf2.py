@@ -1,0 +1,121 @@
+"""Subgraph matching by VF2 (Cordella et al. 2004).
+
+A match sends the pattern's nodes to distinct nodes of the target, so that each edge of the pattern lies on
+one with the same label. It is not induced: the target may have further edges among those nodes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from motifgraph.arrays import Bools, Ints, offsets, ranges, run_starts
+from motifgraph.errors import InputError
+from motifgraph.matching import vf2_search as fields
+from motifgraph.matching.labelled import LabelledGraph
+from motifgraph.matching.vf2_search import Search, advance, plan_search
+
+#: Steps for one search, each about the visit of one arc. A billion take some ten seconds.
+BUDGET = 5_000_000_000
+#: A search stops once its matches hold this many nodes between them.
+MAX_MATCHED_NODES = 20_000_000
+_STEPS_PER_CALL = 5_000_000
+_NODES_PER_CALL = 1 << 16
+
+
+class Matches(NamedTuple):
+    """Match k sends the nodes of pattern `patterns[k]`, in order, to nodes[starts[k]:starts[k + 1]]."""
+
+    patterns: Ints
+    #: How many of the pattern's edges each match lacks.
+    missing: Ints
+    starts: Ints
+    nodes: Ints
+    #: False if the search stopped at a limit, so that matches may be lacking.
+    complete: bool
+
+    def mappings(self) -> list[tuple[int, ...]]:
+        nodes, starts = self.nodes.tolist(), self.starts.tolist()
+        return [tuple(nodes[start:stop]) for start, stop in zip(starts, starts[1:])]
+
+    def take(self, rows: Ints) -> "Matches":
+        nodes = self.nodes[ranges(self.starts[rows], self.starts[rows + 1])[1]]
+        starts = offsets(np.diff(self.starts)[rows])
+        return Matches(self.patterns[rows], self.missing[rows], starts, nodes, self.complete)
+
+    def distinct(self) -> "Matches":
+        """One match per pattern and set of nodes, the most complete. Sorted by pattern and first node."""
+        keys, firsts = set_keys(self.nodes, self.starts), self.nodes[self.starts[:-1]]
+        order = np.lexsort((firsts, self.missing, keys, self.patterns))
+        rows = order[run_starts(self.patterns[order], keys[order])]
+        seconds = self.nodes[np.minimum(self.starts[rows] + 1, self.starts[rows + 1] - 1)]
+        return self.take(rows[np.lexsort((seconds, firsts[rows], self.patterns[rows]))])
+
+
+def set_keys(members: Ints, starts: Ints) -> Ints:
+    """A 64-bit key for each run of members, whatever their order: a sum of SplitMix64 hashes."""
+    mixed = (members.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1):
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(factor)
+    return np.add.reduceat(mixed, starts[:-1])
+
+
+def find_matches(
+    patterns: LabelledGraph,
+    target: LabelledGraph,
+    *,
+    bounds: Ints | None = None,
+    accepts: Bools | None = None,
+    masks: Ints | None = None,
+    kinds: Ints | None = None,
+    max_missing: int = 0,
+    budget: int = BUDGET,
+) -> Matches:
+    """Every match of a pattern in the target, or of several that lie side by side between `bounds`.
+
+    `accepts[c, d]` lets a pattern edge of colour c lie on an edge of colour d; by default they are equal.
+    A node v may go to w if `masks[v] & kinds[w]`. Up to `max_missing` edges may be absent, provided that
+    the others still hold each connected part of the pattern together.
+    """
+    bounds = np.array([0, patterns.size] if bounds is None else bounds, np.int64)
+    sizes = np.diff(bounds)
+    if sizes.min(initial=1) < 1:
+        raise InputError("a pattern needs at least one node")
+    if max_missing < 0:
+        raise InputError("the number of missing edges cannot be negative")
+    if accepts is None:
+        accepts = np.eye(len(patterns.reverse), len(target.reverse), dtype=bool)
+    counts = np.bincount(target.colours, minlength=len(target.reverse))
+    present, arcs = accepts & (counts > 0), offsets(counts)
+    first, last = present.argmax(axis=1), len(counts) - present[:, ::-1].argmax(axis=1)
+    spans = np.column_stack([arcs[first], arcs[last]]) * present.any(axis=1)[:, None]
+    plan, rows = plan_search(patterns, bounds, present @ counts, max_missing)
+    room = _NODES_PER_CALL + int(sizes.max(initial=0))
+    search = Search(
+        plan,
+        rows,
+        bounds,
+        np.array(accepts, bool, order="C"),
+        np.ones(patterns.size, np.int64) if masks is None else masks.astype(np.int64),
+        np.ones(target.size, np.int64) if kinds is None else kinds.astype(np.int64),
+        np.argsort(target.colours, kind="stable"),
+        spans,
+        max_missing,
+        state=np.zeros(fields.WORK + 1, np.int64),
+        levels=np.zeros((np.diff(rows).max(initial=0) + 1, fields.NEW_TARGET + 1), np.int64),
+        verdicts=np.zeros(len(plan), np.int8),
+        image=np.full(patterns.size, -1, np.int32),
+        used=np.zeros(target.size, bool),
+        found=np.empty((room // 2, 2), np.int32),
+        nodes=np.empty(room, np.int32),
+    )
+    search.state[fields.ENTERING] = 1
+    found, nodes, space = [], [], MAX_MATCHED_NODES
+    while True:
+        done = advance(search, target, min(budget, _STEPS_PER_CALL))
+        found.append(search.found[: search.state[fields.FOUND]].copy())
+        nodes.append(search.nodes[: search.state[fields.WRITTEN]].copy())
+        budget, space = budget - int(search.state[fields.WORK]), space - len(nodes[-1])
+        if done or budget <= 0 or space <= 0:
+            which, missing = np.concatenate(found).T
+            return Matches(which, missing, offsets(sizes[which]), np.concatenate(nodes), done)
