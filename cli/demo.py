@@ -1,9 +1,9 @@
 """`motifgraph demo`."""
 
+import sys
 from pathlib import Path
 
 from motifgraph.cli import options
-from motifgraph.cli.cluster import cluster
 
 
 def demo(
@@ -11,7 +11,24 @@ def demo(
     threads: options.Threads = None,
     seed: options.Seed = 0,
 ) -> None:
-    """Build a motif atlas from the bundled structures."""
+    """Build a motif atlas from the bundled structures, and find their recurrent interaction networks."""
     from motifgraph.data import EXAMPLES
+    from motifgraph.files import check_replaceable, replacing_folder
+    from motifgraph.motifs.clustering import cluster
+    from motifgraph.networks.discovery import find_rins
+    from motifgraph.report.atlas import fill_library_folder
+    from motifgraph.report.rins import fill_rins_folder
+    from motifgraph.structure.inputs import Structures
 
-    cluster([str(EXAMPLES)], output, threads=threads)
+    check_replaceable(output)
+    graphs = list(Structures(EXAMPLES, threads=threads))
+    library, catalogue = cluster(graphs, threads=threads), find_rins(graphs, threads=threads)
+    with replacing_folder(output) as folder:
+        fill_library_folder(library, folder)
+        (folder / "index.html").rename(folder / "atlas.html")
+        fill_rins_folder(catalogue, folder, library)
+    print(
+        f"{len(library)} motifs from {sum(map(len, library))} loops, and {len(catalogue)} RINs: "
+        f"open {output / 'index.html'}",
+        file=sys.stderr,
+    )

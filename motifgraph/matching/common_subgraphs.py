@@ -104,7 +104,9 @@ def grow_matches(
 
 
 @inline
-def list_common_edges(first: LabelledGraph, second: LabelledGraph, couples: Ints, image: Ints, out: Ints) -> int:
+def list_common_edges(
+    first: LabelledGraph, second: LabelledGraph, couples: Ints, image: Ints, out: Ints
+) -> int:
     """Put the first graph's edges that a match keeps in `out`, and count them. `image` is all -1."""
     count = 0
     for index in range(len(couples)):

@@ -43,7 +43,14 @@ def coloured_graph(size: int, ends: ArrayLike, colours: ArrayLike, reverse: Ints
     both = np.column_stack([forward, reverse[forward]]).ravel()
     starts = offsets(np.bincount(tails, minlength=size))
     return LabelledGraph(
-        pairs, forward, reverse, starts, tails[order], heads[order], both[order], (order >> 1).astype(np.int32)
+        pairs,
+        forward,
+        reverse,
+        starts,
+        tails[order],
+        heads[order],
+        both[order],
+        (order >> 1).astype(np.int32),
     )
 
 

@@ -4,6 +4,7 @@ A match sends the pattern's nodes to distinct nodes of the target, so that each 
 one with the same label. It is not induced: the target may have further edges among those nodes.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ class Matches(NamedTuple):
 
     def mappings(self) -> list[tuple[int, ...]]:
         nodes, starts = self.nodes.tolist(), self.starts.tolist()
-        return [tuple(nodes[start:stop]) for start, stop in zip(starts, starts[1:])]
+        return [tuple(nodes[start:stop]) for start, stop in pairwise(starts)]
 
     def take(self, rows: Ints) -> "Matches":
         nodes = self.nodes[ranges(self.starts[rows], self.starts[rows + 1])[1]]

@@ -200,7 +200,9 @@ def _match_next(search: Search, target: LabelledGraph, depth: int) -> bool:
 
 @inline
 def _accepts(search: Search, target: LabelledGraph, label: int, arc: int, backwards: bool) -> bool:
-    return bool(search.accepts[label, target.reverse[target.colours[arc]] if backwards else target.colours[arc]])
+    return bool(
+        search.accepts[label, target.reverse[target.colours[arc]] if backwards else target.colours[arc]]
+    )
 
 
 @inline
@@ -209,7 +211,9 @@ def _is_first_accepted(search: Search, target: LabelledGraph, label: int, arc: i
     if not _accepts(search, target, label, arc, backwards):
         return False
     other = arc - 1
-    while other >= 0 and target.heads[other] == target.heads[arc] and target.tails[other] == target.tails[arc]:
+    while (
+        other >= 0 and target.heads[other] == target.heads[arc] and target.tails[other] == target.tails[arc]
+    ):
         if _accepts(search, target, label, other, backwards):
             return False
         other -= 1

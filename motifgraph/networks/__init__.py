@@ -1,1 +1,5 @@
-"""Recurrent interaction networks."""
+"""Recurrent interaction networks, and search by graph. __init__.pyi lists the names."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -55,14 +55,19 @@ def test_matches_are_networkx_monomorphisms(seed):
     matches = find_matches(directed_graph(*pattern), directed_graph(*target))
     assert matches.complete
     assert sorted(matches.mappings()) == expected
-    assert sorted(map(sorted, matches.distinct().mappings())) == sorted(map(sorted, set(map(frozenset, expected))))
+    assert sorted(map(sorted, matches.distinct().mappings())) == sorted(
+        map(sorted, set(map(frozenset, expected)))
+    )
 
 
 @settings(max_examples=200)
 @given(seeds, st.integers(1, 3))
 def test_missing_edges_agree_with_brute_force(seed, max_missing):
     rng = np.random.default_rng(seed)
-    pattern, target = random_graph(rng, (2, 6), (0.1, 0.3), loops=False), random_graph(rng, (3, 7), (0.2, 0.5))
+    pattern, target = (
+        random_graph(rng, (2, 6), (0.1, 0.3), loops=False),
+        random_graph(rng, (3, 7), (0.2, 0.5)),
+    )
     matches = find_matches(directed_graph(*pattern), directed_graph(*target), max_missing=max_missing)
     expected = all_matches(*pattern, target[0], set(target[1]), max_missing)
     assert sorted(zip(matches.mappings(), matches.missing.tolist())) == sorted(expected.items())
@@ -72,13 +77,17 @@ def test_a_wildcard_over_parallel_edges_matches_once_and_masks_choose_nodes():
     pattern, target = directed_graph(2, [(0, 1, 0)]), directed_graph(3, [(0, 1, 0), (0, 1, 1), (2, 1, 1)])
     forwards = np.array([[True, False, True, False], [False] * 4])
     assert sorted(find_matches(pattern, target, accepts=forwards).mappings()) == [(0, 1), (2, 1)]
-    masked = find_matches(pattern, target, accepts=forwards, masks=np.array([2, 3]), kinds=np.array([1, 1, 2]))
+    masked = find_matches(
+        pattern, target, accepts=forwards, masks=np.array([2, 3]), kinds=np.array([1, 1, 2])
+    )
     assert masked.mappings() == [(2, 1)]
 
 
 def test_pausing_changes_nothing(monkeypatch):
     patterns, bounds = directed_graph(5, [(0, 1, 0), (1, 2, 0), (2, 0, 0), (3, 4, 0)]), np.array([0, 3, 5])
-    first, second = (directed_graph(*random_graph(np.random.default_rng(n), (7, 8), (0.2, 0.2))) for n in (1, 2))
+    first, second = (
+        directed_graph(*random_graph(np.random.default_rng(n), (7, 8), (0.2, 0.2))) for n in (1, 2)
+    )
     matches = find_matches(patterns, first, bounds=bounds, max_missing=1)
     common = maximal_common_subgraphs(first, second)
     assert set(matches.patterns) == {0, 1}

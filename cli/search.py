@@ -1,0 +1,162 @@
+"""`motifgraph search`."""
+
+import functools
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from motifgraph.cli import options
+from motifgraph.cli.output import emit_rows, finish, protect_inputs
+from motifgraph.errors import OutputError
+
+if TYPE_CHECKING:
+    from motifgraph.structure.inputs import Structures
+
+_ONLY_FOR = {
+    "--like": ("select", "by", "same_bases"),
+    "a search by graph": ("near", "missing"),
+    "--like with --by graph": ("stacks",),
+    "a search by shape": ("cutoff", "collapse", "superposed"),
+}
+
+
+def _flag(name: str, help: str) -> Any:
+    return typer.Option(name, help=help)
+
+
+def search(
+    context: typer.Context,
+    inputs: options.Inputs,
+    rins: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Search for the RINs of a rins.json, or of its folder."),
+    ] = None,
+    pattern: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="TEXT",
+            help="Search for a graph, such as '1>2, 3>4, 1 cWW 4, 2:G t?S* 3'. > is the backbone, ? any "
+            "letter, * long-range, = local, and :G a base. May be repeated.",
+        ),
+    ] = None,
+    like: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Search for nucleotides like those of this structure.")
+    ] = None,
+    select: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Which of them, such as 0:2692-2694,0:2701.  [default: all]"),
+    ] = None,
+    by: Annotated[
+        Literal["shape", "graph"] | None, typer.Option(help="What --like compares.  [default: shape]")
+    ] = None,
+    same_bases: Annotated[bool, _flag("--same-bases", "With --like: require the same bases.")] = False,
+    cutoff: Annotated[
+        float | None,
+        typer.Option(min=0, metavar="D", help="By shape: the largest discrepancy.  [default: 0.4]"),
+    ] = None,
+    collapse: Annotated[bool, _flag("--collapse", "By shape: keep the best of overlapping hits.")] = False,
+    superposed: Annotated[
+        Path | None, typer.Option(metavar="FILE.cif", help="By shape: write the hits, moved onto the query.")
+    ] = None,
+    near: Annotated[
+        bool, _flag("--near", "By graph: accept near interactions, such as ncWW for cWW.")
+    ] = False,
+    missing: Annotated[
+        int | None, typer.Option(min=0, max=100, metavar="K", help="By graph: allow up to K absent edges.")
+    ] = None,
+    stacks: Annotated[
+        bool, _flag("--stacks", "With --by graph: require the selection's stacks too.")
+    ] = False,
+    budget: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Steps per structure.  [default: about a minute's]")
+    ] = None,
+    output: options.OutputFile = None,
+    format: options.TableFormat = "tsv",
+    models: options.Models = "first",
+    annotations: options.Annotations = None,
+    threads: options.Threads = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Find where RINs, a pattern, or nucleotides like those of a structure occur."""
+    if sum(query is not None for query in (rins, pattern or None, like)) != 1:
+        context.fail("give exactly one of --rins, --pattern and --like")
+    by_shape = like is not None and by != "graph"
+    _refuse_idle_options(
+        context, [like is not None, not by_shape, like is not None and not by_shape, by_shape]
+    )
+    from motifgraph.graph.units import UnitId
+    from motifgraph.structure.inputs import Structures
+
+    structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
+    _protect(
+        structures, [rins, rins and rins / "rins.json", Path(like) if like else None], [output, superposed]
+    )
+    limits: dict[str, Any] = {"budget": budget} if budget else {}
+    name_of = functools.lru_cache(1 << 17)(UnitId.__str__)
+    if by_shape:
+        from motifgraph.motifs.shape_search import CUTOFF, search_shape
+        from motifgraph.structure.writing import write_mmcif
+
+        hits = search_shape(
+            structures,
+            like,
+            select,
+            cutoff=CUTOFF if cutoff is None else cutoff,
+            same_bases=same_bases,
+            collapse=collapse,
+            superposed=superposed is not None,
+            **limits,
+        )
+        if superposed:
+            write_mmcif(superposed, (hit.superposed for hit in hits if hit.superposed), "hits")
+        ranked = ((hit.query, ",".join(map(name_of, hit.units)), round(hit.discrepancy, 5)) for hit in hits)
+        emit_rows(("query", "units", "discrepancy"), ranked, format, output)
+    else:
+        from motifgraph import networks
+        from motifgraph.structure.searching import search_each
+
+        if like is not None:
+            patterns = [
+                networks.pattern_like(_query(like, structures), select, stacks=stacks, same_bases=same_bases)
+            ]
+            print(f"pattern: {patterns[0].name}", file=sys.stderr)
+        elif rins:
+            patterns = [rin.pattern for rin in networks.read_rins(rins)]
+        else:
+            patterns = list(map(networks.parse_pattern, pattern or ()))
+        parts = search_each(
+            structures, networks.GraphQuery(patterns, near=near, missing=missing or 0, **limits)
+        )
+        rows = (
+            (hit.query, ",".join(map(name_of, hit.units)), hit.missing) for part in parts for hit in part.hits
+        )
+        emit_rows(("query", "units", "missing"), rows, format, output)
+    finish(structures.failures)
+
+
+def _refuse_idle_options(context: typer.Context, applies: list[bool]) -> None:
+    for (purpose, names), allowed in zip(_ONLY_FOR.items(), applies):
+        for name in names:
+            if not allowed and context.params[name] is not None and context.params[name] is not False:
+                context.fail(f"--{name.replace('_', '-')} is only for {purpose}")
+
+
+def _protect(structures: "Structures", queries: list[Path | None], outputs: list[Path | None]) -> None:
+    taken = {path.resolve() for path in queries if path}
+    for output in filter(None, outputs):
+        protect_inputs(structures, output)
+        if output.resolve() in taken:
+            raise OutputError(f"{output}: would replace the query or the other output")
+        taken.add(output.resolve())
+
+
+def _query(like: str, structures: "Structures") -> "Structures":
+    """A query that is also an input gets that input's annotations, so that it finds itself."""
+    from motifgraph.structure.inputs import Structures
+
+    query = Structures(like)
+    tables = {source.entry: source.tables for source in structures.sources}
+    query.sources = [source._replace(tables=tables.get(source.entry)) for source in query.sources]
+    return query

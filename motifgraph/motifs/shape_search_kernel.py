@@ -1,0 +1,152 @@
+"""The kernel of the search by shape: backtracking that can pause and resume.
+
+With n nucleotides and cutoff d, a hit's squared centre distances and angles sum to at most (n d)^2, the
+limit. Every test here is a lower bound on that sum, so none loses a hit.
+"""
+
+import math
+from typing import NamedTuple
+
+from motifgraph.arrays import Floats, Ints
+from motifgraph.jit import helper, inline, kernel
+from motifgraph.structure.discrepancy import CENTRE, X, Y, Z, measure
+from motifgraph.structure.superposition import add, add_outer, dot, overlap_is_below, vector
+
+#: Fields of the state.
+ROOT, DEPTH, FOUND, WORK = range(4)
+#: Covers rounding, and axes that are not exactly of length 1.
+_MARGIN = 1e-3
+
+
+class Scan(NamedTuple):
+    #: The structure's bases by rising x, and then the query's in the order in which they are placed.
+    poses: Floats
+    query: Ints
+    #: (3, structure's bases): their centres.
+    axes: Floats
+    #: Between the query's centres.
+    distances: Floats
+    #: A base may take a place of the query if its kind is among that place's bits.
+    masks: Ints
+    kinds: Ints
+    cutoff: float
+    state: Ints
+    #: Per place: the bases at a fitting distance from the first, their number, and the next one to try.
+    candidates: Ints
+    counts: Ints
+    cursors: Ints
+    chosen: Ints
+    sums: Floats
+    hits: Ints
+    values: Floats
+
+
+@kernel
+def advance(scan: Scan, steps: int) -> bool:
+    """Go on for about this many steps, or until the results need collecting. True once all is searched."""
+    return _advance(scan, steps)
+
+
+@helper
+def _advance(scan: Scan, steps: int) -> bool:
+    state, chosen, size = scan.state, scan.chosen, len(scan.query)
+    limit = (size * scan.cutoff) ** 2 + _MARGIN
+    # Two centres that are off by e and f change their distance by at most e + f.
+    tolerance = math.sqrt(2 * limit)
+    root, depth, found, work = state[ROOT], state[DEPTH], 0, 0
+    while work < steps and found < len(scan.values) and (depth or root < len(scan.kinds)):
+        work += 1
+        if depth == 0:
+            if scan.masks[0] & scan.kinds[root]:
+                work += _gather(scan, root, tolerance)
+                chosen[0], scan.cursors[1], depth = root, 0, 1
+                _extend(scan.sums, 0, scan.poses[scan.query[0]], scan.poses[root], math.inf)
+            root += 1
+        elif scan.cursors[depth] == scan.counts[depth]:
+            depth -= 1
+        else:
+            chosen[depth] = scan.candidates[depth, scan.cursors[depth]]
+            scan.cursors[depth] += 1
+            if not _distances_fit(scan, depth, limit):
+                continue
+            work += 4
+            # The discrepancy of two bases is not that of a superposition.
+            if size > 2 and not _extend(
+                scan.sums, depth, scan.poses[scan.query[depth]], scan.poses[chosen[depth]], limit
+            ):
+                continue
+            if depth + 1 < size:
+                depth += 1
+                scan.cursors[depth] = 0
+                continue
+            work += 4 * size
+            scan.values[found] = measure(scan.poses, scan.query, chosen, False, scan.cutoff + 1e-6)
+            if scan.values[found] < math.inf:
+                for place in range(size):
+                    scan.hits[found, place] = chosen[place]
+                found += 1
+    state[ROOT], state[DEPTH], state[FOUND], state[WORK] = root, depth, found, work
+    return bool(depth == 0 and root == len(scan.kinds))
+
+
+@inline
+def _gather(scan: Scan, root: int, tolerance: float) -> int:
+    """List the candidates for every place, from the slab of bases whose x is near the root's."""
+    xs, ys, zs, wanted, reach = scan.axes[0], scan.axes[1], scan.axes[2], scan.distances[0], 0.0
+    for place in range(len(wanted)):
+        scan.counts[place], reach = 0, max(reach, wanted[place] + tolerance)
+    x, y, z, start = xs[root], ys[root], zs[root], root
+    stride = len(xs)
+    while stride:
+        if start >= stride and xs[start - stride] >= x - reach:
+            start -= stride
+        else:
+            stride >>= 1
+    other = start
+    for other in range(start, len(xs)):
+        squared = (xs[other] - x) ** 2 + (ys[other] - y) ** 2 + (zs[other] - z) ** 2
+        if xs[other] > x + reach:
+            break
+        if squared <= reach * reach and other != root:
+            distance = math.sqrt(squared)
+            for place in range(1, len(wanted)):
+                scan.candidates[place, scan.counts[place]] = other
+                fits = abs(distance - wanted[place]) <= tolerance
+                scan.counts[place] += fits & ((scan.masks[place] & scan.kinds[other]) != 0)
+    return (other - start) >> 3
+
+
+@inline
+def _distances_fit(scan: Scan, depth: int, limit: float) -> bool:
+    own = vector(scan.poses[scan.chosen[depth]], CENTRE)
+    for place in range(depth - 1, 0, -1):
+        apart = add(own, vector(scan.poses[scan.chosen[place]], CENTRE), -1.0)
+        error = math.sqrt(dot(apart, apart)) - scan.distances[depth, place]
+        if error * error > 2 * limit or scan.chosen[place] == scan.chosen[depth]:
+            return False
+    return True
+
+
+@inline
+def _extend(sums: Floats, count: int, own: Floats, other: Floats, limit: float) -> bool:
+    """Like `discrepancy.extend_fit`, but tighter, since no flip is forgiven: all three axes are fitted.
+
+    A turn by t moves the three axes by squares that sum to 8 sin^2(t / 2), which is at most 2 t^2.
+    """
+    before, after = sums[count], sums[count + 1]
+    a, b = vector(own, CENTRE), vector(other, CENTRE)
+    moments = add_outer((vector(before, 0), vector(before, 3), vector(before, 6)), a, b, 1.0)
+    for axis in (X, Y, Z):
+        moments = add_outer(moments, vector(own, axis), vector(other, axis), 0.5)
+    own_sum, other_sum = add(vector(before, 9), a, 1.0), add(vector(before, 12), b, 1.0)
+    squares, share = before[15] + dot(a, a) + dot(b, b) + 3, 1 / (count + 1)
+    spread = squares - share * (dot(own_sum, own_sum) + dot(other_sum, other_sum))
+    if overlap_is_below(add_outer(moments, own_sum, other_sum, -share), (spread - limit) / 2 - _MARGIN):
+        return False
+    after[0], after[1], after[2] = moments[0]
+    after[3], after[4], after[5] = moments[1]
+    after[6], after[7], after[8] = moments[2]
+    after[9], after[10], after[11] = own_sum
+    after[12], after[13], after[14] = other_sum
+    after[15] = squares
+    return True

@@ -1,0 +1,15 @@
+from .catalogue import Catalogue as Catalogue
+from .catalogue import Rin as Rin
+from .discovery import find_rins as find_rins
+from .long_range import LongRangeNetwork as LongRangeNetwork
+from .long_range import long_range_networks as long_range_networks
+from .network import Edge as Edge
+from .network import Network as Network
+from .notation import parse_pattern as parse_pattern
+from .patterns import Pattern as Pattern
+from .search import GraphQuery as GraphQuery
+from .search import Occurrence as Occurrence
+from .search import search_pattern as search_pattern
+from .search import search_rins as search_rins
+from .selected import pattern_like as pattern_like
+from .storage import read_rins as read_rins

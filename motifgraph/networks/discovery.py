@@ -1,0 +1,97 @@
+"""Finding recurrent interaction networks with no query (Reinharz et al. 2018; Soulé et al. 2021)."""
+
+import logging
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from motifgraph.arrays import run_starts
+from motifgraph.errors import InputError
+from motifgraph.matching.vf2 import set_keys
+from motifgraph.networks import colours
+from motifgraph.networks.catalogue import Catalogue, Rin, Scope
+from motifgraph.networks.constraints import Constraints
+from motifgraph.networks.meshes import match_in_batches, order_by_inclusion
+from motifgraph.networks.mining import SEED_BUDGET, mine_networks
+from motifgraph.networks.names import name_of
+from motifgraph.networks.pairings import Pairings
+from motifgraph.networks.redundancy import IDENTITY, Redundancy, find_redundancy
+from motifgraph.networks.search import units_of
+from motifgraph.networks.sites import find_sites
+from motifgraph.structure.inputs import Structures
+from motifgraph.structure.sources import Inputs
+
+_log = logging.getLogger(__name__)
+
+
+def find_rins(
+    inputs: Inputs,
+    *,
+    scope: Scope = "two-elements",
+    noncanonical: bool = False,
+    identity: float | None = IDENTITY,
+    budget: int = SEED_BUDGET,
+    threads: int | None = None,
+) -> Catalogue:
+    """The networks of pairs that recur in these structures, each with all its occurrences.
+
+    `noncanonical` requires a pair that is not cWW. Chains that share `identity` of their sequence are copies,
+    of which discovery uses one; None takes every chain as different. `budget` is in steps from one seed.
+    """
+    if scope not in get_args(Scope):
+        raise InputError(f"the scope must be one of {', '.join(get_args(Scope))}, not {scope!r}")
+    if identity is not None and not 0.5 <= identity <= 1:
+        raise InputError(f"the identity must be from 0.5 to 1, not {identity}")
+    structures = Structures.of(inputs, threads)
+    threads = threads or structures.threads
+    pairings = Pairings.concatenate(list(structures.map(Pairings.of)))
+    redundancy = find_redundancy(pairings, identity)
+    constraints, two_elements = (
+        Constraints(0 if scope == "all" else 2, bool(noncanonical)),
+        scope == "two-elements",
+    )
+    sites = find_sites(pairings, redundancy, constraints, two_elements)
+    networks, cut_short = mine_networks(sites, constraints, budget, threads)
+    candidates = [Rin("", network, name_of(network), two_elements) for network in sorted(networks)]
+    rins, searched = _with_occurrences(candidates, pairings, redundancy, threads)
+    inclusions = order_by_inclusion([rin.network for rin in rins], [rin.pattern for rin in rins], threads)
+    ids = [f"RIN-{number}" for number in range(1, len(rins) + 1)]
+    rins = [
+        replace(rin, id=id, mesh=mesh, motifs=tuple(motifs), contains=tuple(ids[part] for part in contains))
+        for rin, id, contains, mesh, motifs in zip(rins, ids, *inclusions[:3])
+    ]
+    limits = {
+        f"{cut_short} comparisons stopped at their budget, so some large RINs may be missing": cut_short,
+        "a search for occurrences stopped at its limit, so RINs or occurrences are missing": not searched,
+        "a comparison of RINs stopped at its limit, so inclusions are missing": not inclusions.complete,
+    }
+    reached = tuple(message for message, happened in limits.items() if happened)
+    for message in reached:
+        _log.warning("%s", message)
+    return Catalogue(tuple(rins), scope, noncanonical, redundancy.chains, tuple(structures.failures), reached)
+
+
+def _with_occurrences(
+    candidates: list[Rin], pairings: Pairings, redundancy: Redundancy, threads: int | None
+) -> tuple[list[Rin], bool]:
+    """Those that recur among the representatives, the most frequent first."""
+    target = colours.as_labelled(len(pairings.units), pairings.edges)
+    rins, complete = [], True
+    for matches in match_in_batches(
+        [rin.pattern for rin in candidates], target, pairings.memberships, threads
+    ):
+        complete &= matches.complete
+        # A copy that was taken for its contact with another chain must not count the rest again.
+        rows = np.flatnonzero(np.logical_and.reduceat(redundancy.used[matches.nodes], matches.starts[:-1]))
+        keys = set_keys(redundancy.positions[matches.nodes], matches.starts)
+        rows = rows[np.lexsort((keys[rows], matches.patterns[rows]))]
+        representative = np.zeros(len(keys), bool)
+        representative[rows[run_starts(matches.patterns[rows], keys[rows])]] = True
+        units, flags = tuple(units_of(matches, pairings.units)), tuple(representative.tolist())
+        starts = np.flatnonzero(run_starts(matches.patterns)).tolist()
+        for start, stop in zip(starts, [*starts[1:], None]):
+            if sum(flags[start:stop]) >= 2:
+                rin = candidates[matches.patterns[start]]
+                rins.append(replace(rin, occurrences=units[start:stop], representative=flags[start:stop]))
+    return sorted(rins, key=lambda rin: (-rin.representative_count, -rin.count)), complete

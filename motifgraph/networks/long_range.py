@@ -1,0 +1,51 @@
+"""The long-range networks of one structure."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.units import UnitId
+from motifgraph.networks import colours
+from motifgraph.networks.names import known_query, name_of
+from motifgraph.networks.network import Network
+from motifgraph.networks.patterns import connected_parts
+from motifgraph.networks.sites import split_parts
+
+
+class LongRangeNetwork(NamedTuple):
+    #: The graph's nucleotides, rising. The k-th is node k of `network`.
+    indices: tuple[int, ...]
+    units: tuple[UnitId, ...]
+    network: Network
+    #: Its own name, or else those of the known networks in it, joined by commas. It may be empty.
+    name: str
+
+
+def long_range_networks(graph: InteractionGraph, *, min_pairs: int = 1) -> list[LongRangeNetwork]:
+    """The connected networks of the nucleotides that make long-range pairs and of those that they pair with.
+
+    Each has all the backbone and pairs among its nucleotides, and at least `min_pairs` long-range pairs.
+    They do not overlap, and are in the order of their first nucleotide.
+    """
+    edges = colours.coloured_edges(graph, colours.IN_RINS)
+    pairs = edges[edges[:, 2] != colours.BACKBONE]
+    member = np.zeros(len(graph), bool)
+    member[pairs[colours.REACH[pairs[:, 2]] == colours.LONG_RANGE, :2]] = True
+    member[pairs[member[pairs[:, :2]].any(axis=1), :2]] = True
+    edges = edges[member[edges[:, :2]].all(axis=1)]
+    parts = np.array(connected_parts(len(graph), edges.tolist()), int)
+    matches = known_query().match(colours.as_labelled(len(graph), edges), graph.bases)
+    motifs: dict[int, dict[str, None]] = {}
+    for known, part in zip(matches.patterns.tolist(), parts[matches.nodes[matches.starts[:-1]]].tolist()):
+        motifs.setdefault(part, {})[known_query().names[known]] = None
+    found = []
+    for nodes, rows in split_parts(edges, parts[edges[:, 0]]):
+        network = Network.from_colours(len(nodes), rows.tolist())
+        if sum(edge.long_range for edge in network.edges) >= min_pairs:
+            held = ", ".join(motifs.get(parts[nodes[0]], ()))
+            name = held and (name_of(network.canonical()) or held)
+            found.append(
+                LongRangeNetwork(tuple(nodes.tolist()), tuple(graph.units[i] for i in nodes), network, name)
+            )
+    return sorted(found)

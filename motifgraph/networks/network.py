@@ -1,0 +1,95 @@
+"""A network: nucleotides without identity, and the edges among them."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from motifgraph.arrays import Ints, offsets
+from motifgraph.graph import labels
+from motifgraph.matching.canonical import canonical_order
+from motifgraph.matching.labelled import LabelledGraph
+from motifgraph.networks import colours
+
+_LABEL, _REACH, _REVERSE = colours.LABEL.tolist(), colours.REACH.tolist(), colours.REVERSE.tolist()
+_IS_MUTUAL = labels.IS_MUTUAL[colours.LABEL].tolist()
+
+
+class Edge(NamedTuple):
+    source: int
+    target: int
+    #: `b53` for the backbone, or an interaction as read from the source.
+    label: str
+    long_range: bool = False
+
+    @property
+    def colour(self) -> int:
+        return colours.colour_of(labels.CODES[self.label], int(self.long_range))
+
+
+class Network(NamedTuple):
+    """Nodes are numbered from 0. Each pair is one edge, with source < target."""
+
+    size: int
+    edges: tuple[Edge, ...]
+
+    @staticmethod
+    def from_colours(size: int, rows: Iterable[Sequence[int]]) -> "Network":
+        turned = {(j, i, _REVERSE[c]) if j < i and _IS_MUTUAL[c] else (i, j, c) for i, j, c in rows}
+        edges = (
+            Edge(i, j, labels.NAMES[_LABEL[c]], _REACH[c] == colours.LONG_RANGE) for i, j, c in sorted(turned)
+        )
+        return Network(size, tuple(edges))
+
+    @property
+    def pairs(self) -> tuple[Edge, ...]:
+        return tuple(edge for edge in self.edges if edge.label in labels.PAIRS)
+
+    @property
+    def strands(self) -> list[list[int]]:
+        """The runs of backbone, each 5' to 3'."""
+        return _strands(range(self.size), {i: j for i, j, label, _ in self.edges if label == "b53"})
+
+    @property
+    def notation(self) -> str:
+        """As a pattern for `search`, with nodes numbered from 1."""
+        strands = [">".join(str(node + 1) for node in strand) for strand in self.strands if strand[1:]]
+        others = [
+            f"{i + 1} {label}{'*' if long_range else '='} {j + 1}"
+            for i, j, label, long_range in self.edges
+            if label != "b53"
+        ]
+        return ", ".join(strands + others)
+
+    def canonical(self) -> "Network":
+        """Renumbered so that isomorphic networks are equal: strand by strand, the longest first."""
+        return canonical_network(self.size, [(edge.source, edge.target, edge.colour) for edge in self.edges])
+
+
+def canonical_network(size: int, rows: Sequence[Sequence[int]]) -> Network:
+    """From (source, target, colour) rows."""
+    arcs = [(i, j, c) for i, j, c in rows] + [(j, i, _REVERSE[c]) for i, j, c in rows if _IS_MUTUAL[c]]
+    strands = _strands(canonical_order(size, arcs), {i: j for i, j, c in rows if c == colours.BACKBONE})
+    order = (node for strand in sorted(strands, key=len, reverse=True) for node in strand)
+    number = {node: place for place, node in enumerate(order)}
+    return Network.from_colours(size, ((number[i], number[j], c) for i, j, c in rows))
+
+
+def _strands(nodes: Iterable[int], following: dict[int, int]) -> list[list[int]]:
+    continued = set(following.values())
+    strands = [[node] for node in nodes if node not in continued]
+    for strand in strands:
+        while strand[-1] in following:
+            strand.append(following[strand[-1]])
+    return strands
+
+
+def side_by_side(networks: Sequence[Network]) -> tuple[LabelledGraph, Ints]:
+    """The networks as one graph, and where the nodes of each start."""
+    bounds = offsets([network.size for network in networks])
+    rows = [
+        (start + edge.source, start + edge.target, edge.colour)
+        for start, network in zip(bounds.tolist(), networks)
+        for edge in network.edges
+    ]
+    return colours.as_labelled(int(bounds[-1]), np.array(rows, int).reshape(-1, 3)), bounds
