@@ -119,7 +119,9 @@ def search(
 
         if like is not None:
             patterns = [
-                networks.pattern_like(_query(like, structures), select, stacks=stacks, same_bases=same_bases)
+                networks.pattern_like(
+                    _query(like, structures, annotations), select, stacks=stacks, same_bases=same_bases
+                )
             ]
             print(f"pattern: {patterns[0].name}", file=sys.stderr)
         elif rins:
@@ -152,11 +154,13 @@ def _protect(structures: "Structures", queries: list[Path | None], outputs: list
         taken.add(output.resolve())
 
 
-def _query(like: str, structures: "Structures") -> "Structures":
-    """A query that is also an input gets that input's annotations, so that it finds itself."""
+def _query(like: str, structures: "Structures", annotations: list[Path] | None) -> "Structures":
+    """The query takes the user's tables too, if it is an input or a folder has some for it."""
     from motifgraph.structure.inputs import Structures
 
-    query = Structures(like)
+    query = Structures(like, annotations=[path for path in annotations or () if path.is_dir()])
     tables = {source.entry: source.tables for source in structures.sources}
-    query.sources = [source._replace(tables=tables.get(source.entry)) for source in query.sources]
+    query.sources = [
+        each._replace(tables=tables.get(each.entry) or each.tables or None) for each in query.sources
+    ]
     return query

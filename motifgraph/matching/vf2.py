@@ -87,10 +87,10 @@ def find_matches(
     if accepts is None:
         accepts = np.eye(len(patterns.reverse), len(target.reverse), dtype=bool)
     counts = np.bincount(target.colours, minlength=len(target.reverse))
-    present, arcs = accepts & (counts > 0), offsets(counts)
+    present, arcs, costs = accepts & (counts > 0), offsets(counts), accepts @ counts
     first, last = present.argmax(axis=1), len(counts) - present[:, ::-1].argmax(axis=1)
-    spans = np.column_stack([arcs[first], arcs[last]]) * present.any(axis=1)[:, None]
-    plan, rows = plan_search(patterns, bounds, present @ counts, max_missing)
+    spans = np.column_stack([arcs[first], arcs[last]]) * (costs > 0)[:, None]
+    plan, rows = plan_search(patterns, bounds, costs, max_missing)
     room = _NODES_PER_CALL + int(sizes.max(initial=0))
     search = Search(
         plan,

@@ -66,12 +66,13 @@ class GraphQuery:
             self.accepts[row, list(accepted)] = True
         if near:
             self.accepts |= self.accepts[:, _AS_TRUE]
+        self.wanted = self.accepts.sum(axis=0) > 0
         bases = [each for pattern in patterns for each in pattern.bases]
         masks = {each: sum(1 << ANY_BASE.index(base) for base in each) for each in set(bases)}
         self.masks = np.array([masks[each] for each in bases], int)
 
     def __call__(self, graph: InteractionGraph) -> Found[Occurrence]:
-        target = colours.as_labelled(len(graph), colours.coloured_edges(graph, self.accepts.any(axis=0)))
+        target = colours.as_labelled(len(graph), colours.coloured_edges(graph, self.wanted))
         matches = self.match(target, graph.bases, graph.memberships)
         names = (self.names[pattern] for pattern in matches.patterns.tolist())
         hits = list(map(Occurrence, names, units_of(matches, graph.units), matches.missing.tolist()))
