@@ -21,6 +21,7 @@ def cluster(
     previous: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep the motif ids of this library.")
     ] = None,
+    report: Annotated[bool, typer.Option(help="Write index.html and a page per motif.")] = True,
     models: options.Models = "first",
     annotations: options.Annotations = None,
     threads: options.Threads = None,
@@ -36,9 +37,9 @@ def cluster(
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     protect_inputs(structures, output)
     library = clustering.cluster(structures, method=method, rules=rules, previous=previous, threads=threads)
-    write_library(library, output)
+    write_library(library, output, report=report)
     print(
-        f"{len(library)} motifs from {sum(map(len, library))} loops: open {output / 'index.html'}",
+        f"{len(library)} motifs from {sum(map(len, library))} loops: {output / 'index.html' if report else output}",
         file=sys.stderr,
     )
     finish(library.failures)

@@ -87,6 +87,11 @@ class InteractionGraph:
     def __repr__(self) -> str:
         return f"<InteractionGraph {self.name}: {len(self)} nucleotides, {len(self.label)} interactions>"
 
+    def _repr_svg_(self) -> str | None:
+        from motifgraph.report.drawing import draw_in_notebook
+
+        return draw_in_notebook(self)
+
     def __eq__(self, other: object) -> bool:
         """The same nucleotides and edges. Scores and coordinates are not compared."""
         if not isinstance(other, InteractionGraph):

@@ -48,6 +48,11 @@ class Loop:
     def __len__(self) -> int:
         return sum(map(len, self.strands))
 
+    def _repr_svg_(self) -> str:
+        from motifgraph.report.drawing import draw
+
+        return draw(self)
+
     @property
     def type(self) -> str:
         """HL, IL, J3, J4, ..."""

@@ -8,7 +8,6 @@ from motifgraph.arrays import Floats
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import Loop
 from motifgraph.graph.units import UnitId
-from motifgraph.structure.superposition import superpose
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,10 @@ class Instance:
     @property
     def core_units(self) -> tuple[UnitId, ...]:
         return tuple(self.loop.source.units[index] for index in self.core_indices)
+
+    @property
+    def core_sequence(self) -> str:
+        return "".join(self.loop.source.sequence[index] for index in self.core_indices)
 
     @property
     def core_graph(self) -> InteractionGraph:
@@ -64,8 +67,15 @@ class Motif:
         """The exemplar's core, with the consensus interactions."""
         return self.exemplar.core_graph.with_interactions(self.interactions)
 
+    def _repr_svg_(self) -> str:
+        from motifgraph.report.drawing import draw
+
+        return draw(self)
+
     def superposed(self) -> list[InteractionGraph]:
         """Each whole loop, moved so that its core lies on the exemplar's."""
+        from motifgraph.structure.superposition import superpose
+
         fixed = _anchor_points(self.exemplar)
         moved = []
         for instance in self.instances:

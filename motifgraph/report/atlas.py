@@ -1,48 +1,110 @@
 """The folder that `cluster` writes."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from motifgraph.files import PathLike, replacing_folder
+from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.tabulate import tabulate_loops
 from motifgraph.graph.units import format_units
 from motifgraph.motifs.library import Library
+from motifgraph.motifs.motif import Motif
+from motifgraph.motifs.rules import Rules
 from motifgraph.motifs.similarity import ordered_similarity
 from motifgraph.motifs.storage import store_library
-from motifgraph.report.pages import heat_map, render
+from motifgraph.report.drawing import draw
+from motifgraph.report.logo import format_logo
+from motifgraph.report.pages import Card, heat_map, render
+from motifgraph.report.projection import MOST_SHOWN, view_of
 from motifgraph.structure.writing import write_mmcif
 from motifgraph.tables import Table, write_table
 
 
-def write_library(library: Library, folder: PathLike) -> None:
-    """Write tables, superposed coordinates, index.html, and the files that `read_library` loads.
+def write_library(library: Library, folder: PathLike, *, report: bool = True) -> None:
+    """Write tables, superposed coordinates, the report, and the files that `read_library` loads.
 
     The folder appears whole or not at all. One that holds anything but an earlier result is refused.
     """
     with replacing_folder(folder) as scratch:
-        fill_library_folder(library, scratch)
+        fill_library_folder(library, scratch, report=report)
 
 
-def fill_library_folder(library: Library, folder: Path) -> None:
+def fill_library_folder(
+    library: Library, folder: Path, links: Sequence[tuple[str, str]] = (), report: bool = True
+) -> None:
     store_library(library, folder)
     write_table(folder / "motifs.tsv", tabulate_motifs(library))
     write_table(folder / "instances.tsv", tabulate_instances(library))
     write_table(folder / "loops.tsv", tabulate_loops(library.loops))
-    (folder / "coordinates").mkdir()
+    for name in ("coordinates", "motifs")[: 1 + report]:
+        (folder / name).mkdir()
     for motif in library:
-        write_mmcif(folder / "coordinates" / f"{motif.id}.cif.gz", motif.superposed(), motif.id)
-    similarities = [ordered_similarity(motif, library.rules) for motif in library]
-    page = render(
+        superposed = motif.superposed()
+        write_mmcif(folder / "coordinates" / f"{motif.id}.cif.gz", superposed, motif.id)
+        if report:
+            (folder / "motifs" / f"{motif.id}.svg").write_text(draw(motif), "utf-8")
+            (folder / "motifs" / f"{motif.id}.html").write_text(
+                _motif_page(motif, library.rules, superposed), "utf-8"
+            )
+    if report:
+        (folder / "index.html").write_text(_gallery_page(library, links), "utf-8")
+
+
+def _gallery_page(library: Library, links: Sequence[tuple[str, str]]) -> str:
+    cards = []
+    for rank, motif in sorted(enumerate(library), key=lambda item: -len(item[1])):
+        words = {word for each in motif.instances for word in (each.loop.id, each.loop.sequence)}
+        facts = {
+            "type": motif.type,
+            "name": motif.name,
+            "size": len(motif),
+            "core": sum(motif.strand_lengths),
+        }
+        summary, stem = f"{len(motif)} \u00d7 {motif.signature}", f"motifs/{motif.id}"
+        cards.append(
+            Card(
+                motif.id,
+                f"{stem}.html",
+                f"{stem}.svg",
+                summary,
+                " ".join(sorted(words)),
+                facts | {"rank": -rank},
+            )
+        )
+    entries = len({loop.source.units[loop.strands[0][0]][:2] for loop in library.loops})
+    warnings = [*library.failures, *library.limits_reached]
+    return render(
         "atlas.html",
+        "Motif atlas",
+        links=links,
+        warnings=warnings,
         library=library,
-        entries=[
-            (motif, each.instances, heat_map(each.matrix)) for motif, each in zip(library, similarities)
-        ],
-        scale=heat_map(np.linspace(0, 1, 64)[None]),
-        format_units=format_units,
+        cards=cards,
+        entries=entries,
     )
-    (folder / "index.html").write_text(page, "utf-8")
+
+
+def _motif_page(motif: Motif, rules: Rules, superposed: list[InteractionGraph]) -> str:
+    ordered, matrix = ordered_similarity(motif, rules)
+    whole = len(ordered) == len(motif)
+    rows = (
+        (each.loop.id, each.loop.sequence, each.discrepancy, *each.core_units)
+        for each in (ordered if whole else motif.instances)
+    )
+    positions = [str(position) for position in range(1, sum(motif.strand_lengths) + 1)]
+    return render(
+        "motif.html",
+        f"{motif.id} {motif.name}".strip(),
+        links=[("All motifs", "../index.html")],
+        motif=motif,
+        view=view_of(superposed[:: 1 + (len(superposed) - 1) // MOST_SHOWN]),
+        matrix=heat_map(matrix) if len(motif) > 1 else None,
+        caption="Discrepancy, in the table's order"
+        if whole
+        else f"Discrepancy between a sample of {len(ordered)}",
+        logo=format_logo([each.core_sequence for each in motif.instances], motif.strand_lengths),
+        instances=Table.from_rows(["loop", "sequence", "discrepancy", *positions], rows),
+    )
 
 
 def tabulate_motifs(library: Library) -> Table:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from motifgraph.errors import InputError
-from motifgraph.files import is_result_folder
+from motifgraph.files import is_result_folder, naming, read_blocks
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import safe_field
 from motifgraph.structure.parsing import read_pdb_id
@@ -143,3 +143,12 @@ def _distinct(choices: list[list[str]]) -> list[str]:
             names[index] = f"{name}-{copies[name.casefold()]}"
         taken.add(names[index].casefold())
     return names
+
+
+def holds_coordinates(source: Source) -> bool:
+    """False for a file that has neither the name nor the records of a structure, such as a dot-bracket."""
+    path = source.content
+    if not isinstance(path, Path) or not os.path.isfile(path) or _STRUCTURE_SUFFIX.search(path.name):  # noqa: PTH113
+        return True
+    with naming(path):
+        return bool(re.search(rb"(?:^|[\r\n])(?:ATOM  |HETATM|HEADER|data_)", next(read_blocks(path), b"")))

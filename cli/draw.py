@@ -1,0 +1,84 @@
+"""`motifgraph draw`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from motifgraph.cli import options
+from motifgraph.cli.output import emit, protect_inputs
+from motifgraph.errors import InputError, OutputError
+
+if TYPE_CHECKING:
+    from motifgraph.graph.interaction_graph import InteractionGraph
+    from motifgraph.graph.loops import Loop
+
+
+def draw(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="INPUT",
+            help="A structure, a PDB id, a dot-bracket or other graph file, or a dot-bracket itself.",
+        ),
+    ],
+    output: options.OutputFile = None,
+    select: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Draw only these, like A:10-14,A:22, or unit ids.")
+    ] = None,
+    loop: Annotated[
+        str | None, typer.Option(metavar="ID", help="Draw only this loop, as `loops` names it.")
+    ] = None,
+    sequence: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The letters for a dot-bracket given as INPUT.")
+    ] = None,
+    near: options.Near = False,
+    stacks: Annotated[bool, typer.Option("--stacks", help="Add stacks, as dotted lines.")] = False,
+    annotations: options.Annotations = None,
+) -> None:
+    """Draw a Leontis-Westhof diagram as SVG."""
+    from motifgraph.report import drawing
+
+    if select is not None and loop is not None:
+        raise typer.BadParameter("give --select or --loop, not both")
+    if output and output.suffix.lower() in (".png", ".pdf", ".jpg", ".jpeg", ".eps", ".tif", ".tiff"):
+        raise OutputError(f"{output}: diagrams are SVG; name the file .svg")
+    graph = _read(source, sequence, annotations, output)
+    emit(
+        [drawing.draw(_find_loop(graph, loop) if loop else graph, select=select, near=near, stacks=stacks)],
+        output,
+    )
+
+
+def _read(
+    source: str, sequence: str | None, annotations: list[Path] | None, output: Path | None
+) -> "InteractionGraph":
+    import os
+    import re
+
+    from motifgraph.graph.formats import read_graphs
+    from motifgraph.graph.interaction_graph import InteractionGraph
+    from motifgraph.structure.inputs import Structures, annotate
+    from motifgraph.structure.sources import holds_coordinates
+
+    if sequence or (
+        re.fullmatch(r"[.&]*[(\[{<][A-Za-z.&()\[\]{}<>]*", source) and not os.path.lexists(source)
+    ):
+        return InteractionGraph.from_dot_bracket(sequence or re.sub("[^&]", "N", source), source)
+    structures = Structures(source, annotations=annotations)
+    protect_inputs(structures, output)
+    if holds_coordinates(structures.sources[0]):
+        return annotate(structures, near=True)
+    graphs = read_graphs(source)
+    if len(graphs) > 1:
+        raise InputError(f"{source}: holds {len(graphs)} structures, and a diagram shows one")
+    return graphs[0]
+
+
+def _find_loop(graph: "InteractionGraph", loop_id: str) -> "Loop":
+    from motifgraph.graph.loops import extract_loops
+
+    for loop in extract_loops(graph):
+        if loop.id.casefold() == loop_id.casefold():
+            return loop
+    raise InputError(f"{graph.name} has no loop {loop_id}; `motifgraph loops` lists them")

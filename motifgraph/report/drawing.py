@@ -1,0 +1,66 @@
+"""`draw`: one entry to the diagrams of everything that has one."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from motifgraph.files import PathLike, write_text
+from motifgraph.graph import labels
+from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.loops import Loop
+from motifgraph.motifs.motif import Motif
+from motifgraph.report.diagram import format_diagram
+from motifgraph.report.sketch import Sketch, sketch_of, sketch_of_motif
+
+_LARGEST_IN_NOTEBOOK = 1000
+
+
+def draw(
+    subject: InteractionGraph | Loop | Motif,
+    path: PathLike | None = None,
+    *,
+    select: str | None = None,
+    near: bool = False,
+    stacks: bool = False,
+) -> str:
+    """A Leontis-Westhof diagram as SVG text, also written to `path` if one is given.
+
+    `select` picks nucleotides of a graph, like "A:10-14,A:22". `near` adds the near pairs that the graph
+    has, dashed, and `stacks` those between nucleotides that are not neighbours, dotted.
+    """
+    if isinstance(subject, Motif):
+        sketch, title = sketch_of_motif(subject), subject.id
+    elif isinstance(subject, Loop):
+        sketch, title = sketch_of(_shown(subject.graph, near), stacks=stacks), subject.id
+    else:
+        from motifgraph.graph.selection import select_nucleotides
+
+        chosen = sorted(select_nucleotides(subject, select, gaps=True)) if select is not None else None
+        sketch, title = sketch_within(_shown(subject, near), chosen, stacks), subject.name
+    text = format_diagram(sketch, title)
+    if path is not None:
+        write_text(path, text)
+    return text
+
+
+def _shown(graph: InteractionGraph, near: bool) -> InteractionGraph:
+    """Loops may close with a near pair, without which they would fall apart."""
+    if near:
+        return graph
+    ends = ~graph.linked[graph.source] | ~np.roll(graph.linked, 1)[graph.source]
+    ends &= ~graph.linked[graph.target] | ~np.roll(graph.linked, 1)[graph.target]
+    return graph.select(
+        ~labels.IS_NEAR[graph.label] | ((graph.label == labels.NEAR_CWW) & graph.complementary & ends)
+    )
+
+
+def sketch_within(graph: InteractionGraph, indices: list[int] | None, stacks: bool = False) -> Sketch:
+    """Some nucleotides, or all, with the pairs marked that are long-range in the whole graph."""
+    if indices is None:
+        return sketch_of(graph, stacks=stacks, long_range=graph.long_range)
+    part = replace(graph, score=graph.long_range).subgraph(indices)
+    return sketch_of(part, stacks=stacks, long_range=part.score > 0)
+
+
+def draw_in_notebook(graph: InteractionGraph) -> str | None:
+    return draw(graph) if 0 < len(graph) <= _LARGEST_IN_NOTEBOOK else None
