@@ -10,6 +10,7 @@ def classify(
     inputs: options.Inputs,
     library: options.Library = None,
     output: options.OutputFile = None,
+    report: options.Report = None,
     format: options.TableFormat = "tsv",
     models: options.Models = "first",
     annotations: options.Annotations = None,
@@ -21,11 +22,15 @@ def classify(
     from motifgraph.structure.inputs import Structures
 
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
-    protect_inputs(structures, output)
+    protect_inputs(structures, output, report)
     found = classification.classify(structures, library, threads=threads)
     rows = (
         (loop.id, loop.units, motif.id if motif else "", name, value, loop.sequence)
         for loop, motif, name, value in found
     )
     emit_rows(COLUMNS, rows, format, output)
+    if report:
+        from motifgraph.report.checks import write_classification_report
+
+        write_classification_report(found, report, structures.failures)
     finish(structures.failures)

@@ -14,6 +14,7 @@ def compare(
         list[str], typer.Argument(metavar="MODEL...", help="Structure files, or folders of them.")
     ],
     output: options.OutputFile = None,
+    report: options.Report = None,
     format: options.TableFormat = "tsv",
     motifs: Annotated[
         bool, typer.Option("--motifs", help="Give a row per model and motif of the reference.")
@@ -29,12 +30,16 @@ def compare(
 
     native, structures = Structures(reference), Structures(inputs, models=models, threads=threads)
     for each in (native, structures):
-        protect_inputs(each, output)
-    results = comparison.compare(native, structures, motifs=motifs)
+        protect_inputs(each, output, report)
+    results = comparison.compare(native, structures, motifs=motifs or bool(report))
     if motifs:
         header = ("model", "loop_id", *comparison.MotifCheck._fields[1:])
         emit_rows(header, ((each.model, *check) for each in results for check in each.motifs), format, output)
     else:
         rows = ((each.model, *each.scores, each.matched, each.coverage) for each in results)
         emit_rows(("model", *Scores._fields, "matched", "coverage"), rows, format, output)
+    if report:
+        from motifgraph.report.checks import write_comparison_report
+
+        write_comparison_report(results, report, structures.failures)
     finish(structures.failures)

@@ -26,6 +26,7 @@ Annotations = Annotated[
     ),
 ]
 Near = Annotated[bool, typer.Option("--near", help="Add near interactions, such as ncWW.")]
+Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report, as one page.")]
 Threads = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.  [default: all]")]
 Seed = Annotated[
     int, typer.Option(min=0, metavar="N", help="Seed for random choices, where a command makes any.")

@@ -45,9 +45,12 @@ def emit_rows(
     emit(stream_rows(header, rows, format), output)
 
 
-def protect_inputs(structures: "Structures", output: Path | None) -> None:
-    """Refuse an output that would replace an input."""
-    if output and output.exists():
+def protect_inputs(structures: "Structures", *outputs: Path | None) -> None:
+    """Refuse an output that would replace an input, or another output."""
+    named = [output for output in outputs if output]
+    if len({output.resolve() for output in named}) < len(named):
+        raise OutputError(f"{named[-1]}: is named for two outputs")
+    for output in filter(Path.exists, named):
         for source in structures.sources:
             if isinstance(source.content, Path) and source.content.resolve().is_relative_to(output.resolve()):
                 raise OutputError(f"{output}: would replace the input {source}")

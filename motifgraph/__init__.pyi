@@ -19,6 +19,9 @@ from .motifs.motif import Motif as Motif
 from .motifs.storage import bundled_library as bundled_library
 from .motifs.storage import read_library as read_library
 from .report.atlas import write_library as write_library
+from .report.drawing import draw as draw
+from .report.viewer_scripts import write_motif_script as write_motif_script
+from .report.viewer_scripts import write_script as write_script
 from .structure.discrepancy import discrepancy as discrepancy
 from .structure.discrepancy import discrepancy_matrix as discrepancy_matrix
 from .structure.inputs import Structures as Structures

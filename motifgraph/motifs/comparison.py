@@ -1,7 +1,7 @@
 """Checking models against a reference structure, as a whole and motif by motif."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -42,6 +42,7 @@ class MotifCheck(NamedTuple):
 
 @dataclass(frozen=True)
 class ModelComparison:
+    reference: InteractionGraph = field(repr=False)
     model: str
     scores: Scores
     #: The nucleotides matched, and their share of the reference without further copies of its chains.
@@ -58,14 +59,13 @@ def compare(
     predicted = frozenset(
         source.entry for source in structures.sources if motifs and may_be_predicted(source)
     )
-    return list(
-        structures.map(functools.partial(_compare, graph, find_landmarks(graph) if motifs else [], predicted))
-    )
+    job = functools.partial(_compare, graph, find_landmarks(graph) if motifs else [], predicted)
+    return [ModelComparison(graph, *found) for found in structures.map(job)]
 
 
 def _compare(
     reference: InteractionGraph, landmarks: list[Landmark], predicted: frozenset[str], model: InteractionGraph
-) -> ModelComparison:
+) -> tuple[str, Scores, int, float, tuple[MotifCheck, ...]]:
     partner, spare = match_nucleotides(reference, model)
     matched = int((partner >= 0).sum())
     checks = []
@@ -77,9 +77,7 @@ def _compare(
             checker.check(landmark) for landmark in landmarks if not spare[list(landmark.indices)].any()
         ]
     coverage = round(matched / int((~spare).sum()), 4)
-    return ModelComparison(
-        model.name, score_model(reference, model, partner), matched, coverage, tuple(checks)
-    )
+    return model.name, score_model(reference, model, partner), matched, coverage, tuple(checks)
 
 
 class _Checker:

@@ -8,6 +8,7 @@ from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import Loop, Status, extract_loops
 from motifgraph.motifs.naming import name_loop
+from motifgraph.networks.long_range import LongRangeNetwork, long_range_networks
 
 #: Two nucleotides and the code of their family.
 Pair: TypeAlias = tuple[int, int, int]
@@ -28,7 +29,23 @@ class Landmark(NamedTuple):
 
 def find_landmarks(graph: InteractionGraph) -> list[Landmark]:
     loops = [loop for loop in extract_loops(graph) if loop.status != Status.SYMMETRY_COPY]
-    return [_from_loop(loop) for loop in loops]
+    networks = [
+        found for found in long_range_networks(graph) if not all(unit.symmetry for unit in found.units)
+    ]
+    name = graph.name.replace("|", "_model")
+    return [
+        *map(_from_loop, loops),
+        *(_from_network(f"LR_{name}_{serial:03d}", found) for serial, found in enumerate(networks, 1)),
+    ]
+
+
+def _from_network(landmark_id: str, found: LongRangeNetwork) -> Landmark:
+    pairs = {
+        (found.indices[i], labels.CODES[label], found.indices[j]): far
+        for i, j, label, far in found.network.pairs
+    }
+    defining = tuple(pair for pair, far in pairs.items() if far)
+    return Landmark(landmark_id, "network", found.name, found.indices, found.indices, tuple(pairs), defining)
 
 
 def _true_pairs(part: InteractionGraph, indices: list[int]) -> tuple[Pair, ...]:

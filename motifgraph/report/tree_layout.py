@@ -107,7 +107,7 @@ def _helix(first: int, partner: list[int], linked: list[bool], branches: dict[in
             break
         k = heads[0]
         left, right = k - i - 1, j - partner[k] - 1
-        rise = max(min(left, right) + 1, 1 + 0.42 * max(left, right))
+        rise = max(min(left, right) + 1, 0.76 * (max(left, right) + 1))
         points[i + 1 - first : k - first] = [
             complex(-RUNG / 2 - z.real, height + z.imag) for z in _bow(left, rise)
         ]
@@ -210,7 +210,9 @@ def _clashes(
     clouds = {place: parts[place][1:-1] for place in arms if len(parts[place]) > 2}
     if not clouds:
         return set()
-    found = {(place, place) for place, cloud in clouds.items() if np.abs(cloud - centre).min() < radius + 0.3}
+    found = {
+        (place, place) for place, cloud in clouds.items() if np.abs(cloud - centre).min() < radius + 0.78
+    }
     if below is not None:
         clouds[-1] = below
     points = np.concatenate(list(clouds.values()))

@@ -1,0 +1,58 @@
+"""Reading back the `units` column of any of our tables."""
+
+import csv
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from motifgraph.errors import InputError
+from motifgraph.files import PathLike, naming, read_text
+from motifgraph.graph.units import UnitId
+
+_HEADER = re.compile(
+    r'^.*?(?:([\t;,])[ "]*units[ "]*(?:[\t;,]|$)|(?<![^\n])[ "]*units[ "]*([\t;,]|$))',
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def read_unit_sets(path: PathLike, only: str | None = None) -> dict[str, list[UnitId]]:
+    """Per row, named by its first cell and a serial number. With `only`, the rows that have such a cell."""
+    found, serials = {}, Counter[str]()
+    with naming(path):
+        for place, row in _rows(read_text(path).replace("\r\n", "\n").replace("\r", "\n")):
+            if only is None or only in row.values():
+                name = next((cell for key, cell in row.items() if key != "units" and cell), "hit")
+                serials[name] += 1
+                try:
+                    found[f"{name}_{serials[name]}"] = [
+                        UnitId.parse(unit) for unit in row.get("units", "").split(",")
+                    ]
+                except InputError as error:
+                    raise InputError(f"{place}: {error}") from None
+        if not found:
+            raise InputError(f"no row holds {only}" if only else "has no rows")
+    return found
+
+
+def _rows(text: str) -> Iterator[tuple[str, dict[str, str]]]:
+    try:
+        if text.lstrip().startswith("["):
+            for number, record in enumerate(json.loads(text), 1):
+                yield f"item {number}", {key: str(value) for key, value in record.items()}
+            return
+        if not (header := _HEADER.search(text)):
+            raise InputError("has no column named units")
+        reader = csv.reader(
+            text[header.start() :].split("\n"),
+            delimiter=header[1] or header[2] or "\t",
+            skipinitialspace=True,
+        )
+        names, above = [name.strip().lower() for name in next(reader)], text.count("\n", 0, header.start())
+        for cells in ([cell.strip() for cell in row] for row in reader):
+            if any(cells[len(names) :]):
+                raise InputError(f"line {above + reader.line_num} has more cells than the header")
+            if any(cells) and not cells[0].startswith("#") and [cell.lower() for cell in cells] != names:
+                yield f"line {above + reader.line_num}", dict(zip(names, cells))
+    except (csv.Error, json.JSONDecodeError, AttributeError, RecursionError) as error:
+        raise InputError(f"not a table: {error}") from None

@@ -1,0 +1,211 @@
+"""PyMOL and ChimeraX scripts that load structures and select sets of nucleotides.
+
+Nothing of a user's reaches a script unless it is made of letters, digits and a few harmless marks. A file
+that a viewer could not be told to load, or would number differently, is replaced by a copy that we write.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count, cycle
+from pathlib import Path
+from typing import NamedTuple
+
+from motifgraph.errors import InputError, OutputError
+from motifgraph.files import PathLike, write_text
+from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.units import UnitId
+from motifgraph.motifs.motif import Motif
+from motifgraph.structure.inputs import Structures
+from motifgraph.structure.sources import Inputs
+from motifgraph.structure.writing import write_mmcif
+
+MAX_SELECTIONS = 5000
+_PLAIN_PATH = re.compile(r"[\w /:.+()~-]+", re.ASCII)
+_LOADABLE = re.compile(r"\.(pdb|ent|cif)(\.gz)?$")
+_PLAIN_CHAIN = re.compile(r"[A-Za-z0-9]+")
+_COLOURS = ("orange", "magenta", "cyan", "yellow", "green", "red", "blue", "purple")
+
+
+class _Scene(NamedTuple):
+    """One file to load, and by name the (chain, number and insertion code) to select in it."""
+
+    name: str
+    path: Path
+    selections: dict[str, list[tuple[str, str]]]
+
+
+def write_script(path: PathLike, selections: Mapping[str, Sequence[UnitId]], inputs: Inputs) -> None:
+    """A .pml or .cxc script that shows named sets of nucleotides in the structures that they come from."""
+    script = _checked(path, len(selections))
+    wanted: dict[tuple[str, int], dict[str, Sequence[UnitId]]] = {}
+    for name, units in zip(_identifiers(selections), selections.values()):
+        if len({unit[:2] for unit in units}) != 1:
+            raise InputError(f"{name} must lie in one model of one entry")
+        wanted.setdefault(units[0][:2], {})[name] = units
+    structures = Structures.of(inputs)
+    sources = {source.entry: source for source in structures.sources}
+    if absent := sorted({entry for entry, _ in wanted} - sources.keys()):
+        raise InputError(
+            f"no input is the entry {absent[0]}; give the inputs that the nucleotides were found in"
+        )
+    structures.sources = [sources[entry] for entry in dict.fromkeys(entry for entry, _ in wanted)]
+    structures.models = "all" if any(model != 1 for _, model in wanted) else "first"
+    scenes, names = [], _identifiers(f"{entry}_{model}" if model != 1 else entry for entry, model in wanted)
+    name_of = dict(zip(wanted, names))
+    for graph in structures:
+        if chosen := wanted.pop(key := graph.units[0][:2], None):
+            scenes.append(_scene(script, name_of[key], graph, chosen, sources[key[0]].content))
+    for entry, model in wanted:
+        raise InputError(f"model {model} of {entry} could not be read")
+    _write(script, scenes, superposed=False)
+
+
+def write_motif_script(path: PathLike, motif: Motif) -> None:
+    """A script that shows a motif's superposed instances, with their cores selected."""
+    script = _checked(path, len(motif))
+    names = _identifiers(instance.loop.id for instance in motif.instances)
+    cores = [{f"core_{name}": instance.core_units} for name, instance in zip(names, motif.instances)]
+    _write(
+        script,
+        [_scene(script, *parts, None) for parts in zip(names, motif.superposed(), cores)],
+        superposed=True,
+    )
+
+
+def _checked(path: PathLike, size: int) -> Path:
+    script = Path(path).absolute()
+    if script.suffix not in (".pml", ".cxc"):
+        raise OutputError(f"{path}: name it .pml for PyMOL or .cxc for ChimeraX")
+    if not 0 < size <= MAX_SELECTIONS:
+        raise InputError(f"a script takes 1 to {MAX_SELECTIONS} sets of nucleotides, not {size}")
+    return script
+
+
+def _identifiers(names: Iterable[str]) -> list[str]:
+    """Distinct in any letter case, and never one of a viewer's own words, which have no digits."""
+    taken: dict[str, str] = {}
+    for name in names:
+        stem = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")[:60]
+        stem = (
+            stem
+            if re.match(r"[A-Za-z].*\d", stem)
+            else f"s1_{stem}"
+            if stem[:1].isalpha()
+            else f"s_{stem or 1}"
+        )
+        options = (f"{stem}_{serial}" if serial > 1 else stem for serial in count(1))
+        chosen = next(option for option in options if option.lower() not in taken)
+        taken[chosen.lower()] = chosen
+    return list(taken.values())
+
+
+def _scene(
+    script: Path, name: str, graph: InteractionGraph, chosen: Mapping[str, Sequence[UnitId]], original: object
+) -> _Scene:
+    rows = {label: list(map(graph.index, units)) for label, units in chosen.items()}
+    used = [graph.units[row] for own in rows.values() for row in own]
+    if (
+        isinstance(original, Path)
+        and _PLAIN_PATH.fullmatch(original.resolve().as_posix())
+        and _LOADABLE.search(original.resolve().name)
+        and all(map(_is_plain, used))
+    ):
+        path = original.resolve()
+    else:
+        graph = _with_plain_names(graph)
+        path = script.with_name(f"{_identifiers([script.stem])[0]}_files") / f"{name}.cif"
+        if not _PLAIN_PATH.fullmatch(path.as_posix()):
+            raise OutputError(f"{script.parent}: a viewer cannot be pointed to a folder with such characters")
+        if path.exists() and not path.read_bytes().startswith(b"data_motifgraph\n"):
+            raise OutputError(f"{path}: exists, and was not written by motifgraph")
+        try:
+            path.parent.mkdir(exist_ok=True)
+        except OSError as error:
+            raise OutputError(f"{path.parent}: cannot write: {error.strerror}") from None
+        write_mmcif(path, [graph])
+    units = graph.units
+    return _Scene(
+        name,
+        path,
+        {
+            label: [(units[row].chain, f"{units[row].number}{units[row].insertion}") for row in own]
+            for label, own in rows.items()
+        },
+    )
+
+
+def _is_plain(unit: UnitId) -> bool:
+    return (
+        unit.model == 1
+        and not unit.symmetry
+        and bool(_PLAIN_CHAIN.fullmatch(unit.chain))
+        and bool(re.fullmatch("[A-Z]?", unit.insertion))
+    )
+
+
+def _with_plain_names(graph: InteractionGraph) -> InteractionGraph:
+    """Symmetry copies and chains with odd ids become X1, X2, ...; so do residues with odd insertion codes."""
+    taken = {unit.chain.upper() for unit in graph.units}
+    spare = (name for serial in count(1) if (name := f"X{serial}") not in taken)
+    names: dict[tuple[str, str, str], str] = {}
+    units = []
+    for unit in (unit._replace(model=1) for unit in graph.units):
+        if not _is_plain(unit):
+            odd = re.sub("[A-Z]", "", unit.insertion)
+            key = (unit.chain, unit.symmetry, odd)
+            chain = names.get(key) or names.setdefault(key, next(spare))
+            unit = unit._replace(chain=chain, symmetry="", insertion="" if odd else unit.insertion)
+        units.append(unit)
+    return replace(graph, units=tuple(units))
+
+
+def _by_chain(residues: list[tuple[str, str]]) -> dict[str, list[str]]:
+    chains: dict[str, list[str]] = {}
+    for chain, residue in residues:
+        chains.setdefault(chain, []).append(residue)
+    return chains
+
+
+def _write(script: Path, scenes: list[_Scene], superposed: bool) -> None:
+    lines = _pymol(scenes, superposed) if script.suffix == ".pml" else _chimerax(scenes, superposed)
+    write_text(script, "".join(f"{line}\n" for line in lines))
+
+
+def _pymol(scenes: list[_Scene], superposed: bool) -> Iterator[str]:
+    yield "set ignore_case_chain, off"
+    colours = cycle(_COLOURS)
+    for scene in scenes:
+        yield f'load "{scene.path.as_posix()}", {scene.name}'
+        yield f"show_as {'lines' if superposed else 'cartoon'}, {scene.name}"
+        yield f"color grey80, {scene.name}"
+        for name, residues in scene.selections.items():
+            # Unescaped, a minus sign would start a range.
+            parts = (
+                f"(chain {chain} and resi {'+'.join(numbers)})".replace("-", "\\-")
+                for chain, numbers in _by_chain(residues).items()
+            )
+            yield f"select {name}, %{scene.name} and not solvent and ({' or '.join(parts)})"
+            yield f"show sticks, {name}"
+            yield f"color {next(colours)}, {name} and elem C"
+    yield "deselect"
+    yield f"orient {next(iter(scenes[0].selections))}"
+
+
+def _chimerax(scenes: list[_Scene], superposed: bool) -> Iterator[str]:
+    colours = cycle(_COLOURS)
+    # High numbers leave room for models that are already open.
+    for number, scene in enumerate(scenes, 101):
+        yield f'open "{scene.path.as_posix()}" name {scene.name} id #{number}'
+        yield f"color #{number} light gray"
+        yield f"{'hide' if superposed else 'show'} #{number} cartoons"
+        yield f"{'show' if superposed else 'hide'} #{number} atoms"
+        for name, residues in scene.selections.items():
+            parts = (
+                f"#{number}/{chain}:{','.join(numbers)}" for chain, numbers in _by_chain(residues).items()
+            )
+            yield f"name frozen {name} {' | '.join(parts)}"
+            yield f"show {name} atoms"
+            yield f"nucleotides {name} atoms"
+            yield f"color {name} {next(colours)}"
+    yield f"view {next(iter(scenes[0].selections))}"

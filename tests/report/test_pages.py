@@ -1,0 +1,111 @@
+import gzip
+import subprocess
+import sys
+
+import pytest
+
+import motifgraph as mg
+from motifgraph.data import EXAMPLES
+from motifgraph.report.checks import write_classification_report, write_comparison_report
+from motifgraph.report.pages import VIEWER_URL
+
+MARKUP = '=<img src=x onerror="alert(1)">\'</script>'
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo") / "out"
+    subprocess.run(
+        [sys.executable, "-m", "motifgraph", "demo", "-o", folder], check=True, capture_output=True
+    )
+    return folder
+
+
+def visible(page, selector):
+    return page.locator(f"{selector}:not([hidden])").all_inner_texts()
+
+
+def open_first_motif(page, demo):
+    page.goto((demo / "index.html").as_uri())
+    page.locator(".card").first.click()
+    page.wait_for_load_state()
+
+
+def test_the_gallery_is_searched_filtered_and_sorted(page, demo):
+    library = mg.read_library(demo)
+    page.goto((demo / "index.html").as_uri())
+    assert page.locator(".card").count() == len(library)
+    page.wait_for_function("() => document.querySelector('.card img').naturalWidth > 0")
+    page.fill("[type=search]", "KINK 1s72")
+    expected = {
+        m.id for m in library if m.name == "kink-turn" and any("1S72" in each.loop.id for each in m.instances)
+    }
+    assert set(visible(page, ".card:not([hidden]) b")) == expected != set()
+    page.fill("[type=search]", "")
+    page.select_option("[data-facet=type]", "J3")
+    page.fill("[data-least]", "2")
+    page.select_option("[data-order]", "core")
+    shown = [library[card.text_content()] for card in page.locator(".card:not([hidden]) b").all()]
+    assert {motif.id for motif in shown} == {
+        motif.id for motif in library if motif.type == "J3" and len(motif) > 1
+    }
+    assert [sum(motif.strand_lengths) for motif in shown] == sorted(
+        (sum(motif.strand_lengths) for motif in shown), reverse=True
+    )
+    assert page.remote == []
+
+
+def test_a_motif_opens_sorts_and_turns(page, demo, viewer_library):
+    page.served[VIEWER_URL] = viewer_library
+    open_first_motif(page, demo)
+    page.locator("th", has_text="discrepancy").click()
+    values = list(map(float, page.locator("tbody td:nth-child(3)").all_inner_texts()))
+    assert values == sorted(values) != []
+    assert page.remote == []
+    page.get_by_role("button", name="Turn in 3D").click()
+    page.get_by_text("Drag to turn").wait_for()
+    stage = page.locator(".stage")
+    before, box = stage.screenshot(), stage.bounding_box()
+    page.mouse.move(box["x"] + 100, box["y"] + 100)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 200, box["y"] + 140)
+    page.mouse.up()
+    assert stage.screenshot() != before
+    assert page.remote == [VIEWER_URL]
+
+
+def test_offline_the_projection_stays(page, demo):
+    page.context.set_offline(True)
+    open_first_motif(page, demo)
+    page.get_by_role("button", name="Turn in 3D").click()
+    page.get_by_text("needs a connection").wait_for()
+    assert (page.locator(".stage svg").is_visible(), page.remote) == (True, [])
+
+
+def test_a_changed_viewer_is_not_run(page, demo):
+    page.served[VIEWER_URL] = "window.changed = true"
+    open_first_motif(page, demo)
+    page.get_by_role("button", name="Turn in 3D").click()
+    page.get_by_text("needs a connection").wait_for()
+    assert "integrity" in page.errors.pop()
+    assert not page.evaluate("() => window.changed")
+
+
+def test_reports_of_checks_show_results_and_keep_names_as_text(page, tmp_path):
+    path = tmp_path / f"{MARKUP.replace('/', '')}.cif"
+    path.write_bytes(gzip.decompress((EXAMPLES / "6tna.cif.gz").read_bytes()).replace(b"6TNA", b"model"))
+    results = mg.compare(
+        EXAMPLES / "1ehz.cif.gz", [path, EXAMPLES / "6y2l.cif.gz", EXAMPLES / "1evv.cif.gz"], motifs=True
+    )
+    write_comparison_report(results, tmp_path / "compare.html", [MARKUP])
+    page.goto((tmp_path / "compare.html").as_uri())
+    assert (
+        page.locator("td.present").count()
+        == sum(check.status == "present" for each in results for check in each.motifs)
+        > 0
+    )
+    assert (page.inner_text(".warning"), page.locator("img").count()) == (MARKUP, 0)
+    write_classification_report(mg.classify(path), tmp_path / "classify.html", [MARKUP])
+    page.goto((tmp_path / "classify.html").as_uri())
+    assert page.locator("td", has_text="T-loop").count() == 1
+    assert (page.inner_text(".warning"), page.locator("img").count()) == (MARKUP, 0)
