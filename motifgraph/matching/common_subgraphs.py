@@ -75,9 +75,14 @@ def find_seeds(first_kinds: Ints, second_kinds: Ints | None = None) -> Seeds:
 
 
 def grow_matches(
-    first: LabelledGraph, second: LabelledGraph, seeds: Seeds, min_size: int, seed_budget: int
+    first: LabelledGraph,
+    second: LabelledGraph,
+    seeds: Seeds,
+    min_size: int,
+    seed_budget: int,
+    steps: int | None = None,
 ) -> Iterator[Batch]:
-    """Each maximal common subgraph that holds a seed, once. A batch takes a fraction of a second."""
+    """Each maximal common subgraph that holds a seed, once. A batch takes about this many `steps`."""
     queued = 1 + len(first.heads) * int(np.diff(second.starts).max(initial=0))
     if queued > MAX_QUEUE:
         raise InputError("the graphs are too large and dense to compare")
@@ -98,7 +103,7 @@ def grow_matches(
     )
     done = False
     while not done:
-        done = advance(growth, first, second, min(_STEPS_PER_CALL, max(seed_budget, 1)))
+        done = advance(growth, first, second, steps or _STEPS_PER_CALL)
         found, work, cut_short = growth.state[[fields.FOUND, fields.WORK, fields.CUT_SHORT]].tolist()
         yield Batch(growth.couples, growth.starts[: found + 1], work, cut_short, done)
 
@@ -134,7 +139,7 @@ def _common_edges(first: LabelledGraph, second: LabelledGraph, couples: Ints, im
 def _all_maximal(first: LabelledGraph, second: LabelledGraph, budget: int) -> Iterator[CommonSubgraphs]:
     seeds = find_seeds(np.ones(first.size, int), np.ones(second.size, int))
     image, edges = np.full(first.size, -1), np.empty(len(first.heads), np.int32)
-    for batch in grow_matches(first, second, seeds, 1, budget):
+    for batch in grow_matches(first, second, seeds, 1, budget, min(_STEPS_PER_CALL, max(budget, 1))):
         found = []
         for start, stop in zip(batch.starts, batch.starts[1:]):
             couples = batch.couples[start:stop]

@@ -15,6 +15,7 @@ from motifgraph.networks.constraints import Constraints
 from motifgraph.networks.meshes import match_in_batches, order_by_inclusion
 from motifgraph.networks.mining import SEED_BUDGET, mine_networks
 from motifgraph.networks.names import name_of
+from motifgraph.networks.network import Network
 from motifgraph.networks.pairings import Pairings
 from motifgraph.networks.redundancy import IDENTITY, Redundancy, find_redundancy
 from motifgraph.networks.search import units_of
@@ -47,12 +48,8 @@ def find_rins(
     threads = threads or structures.threads
     pairings = Pairings.concatenate(list(structures.map(Pairings.of)))
     redundancy = find_redundancy(pairings, identity)
-    constraints, two_elements = (
-        Constraints(0 if scope == "all" else 2, bool(noncanonical)),
-        scope == "two-elements",
-    )
-    sites = find_sites(pairings, redundancy, constraints, two_elements)
-    networks, cut_short = mine_networks(sites, constraints, budget, threads)
+    networks, cut_short = _mine(pairings, redundancy, scope, bool(noncanonical), budget, threads)
+    two_elements = scope == "two-elements"
     candidates = [Rin("", network, name_of(network), two_elements) for network in sorted(networks)]
     rins, searched = _with_occurrences(candidates, pairings, redundancy, threads)
     inclusions = order_by_inclusion([rin.network for rin in rins], [rin.pattern for rin in rins], threads)
@@ -70,6 +67,24 @@ def find_rins(
     for message in reached:
         _log.warning("%s", message)
     return Catalogue(tuple(rins), scope, noncanonical, redundancy.chains, tuple(structures.failures), reached)
+
+
+def _mine(
+    pairings: Pairings,
+    redundancy: Redundancy,
+    scope: Scope,
+    noncanonical: bool,
+    budget: int,
+    threads: int | None,
+) -> tuple[set[Network], int]:
+    """What is maximal between two elements need not be in whole molecules, so a wider scope takes both."""
+    networks, cut_short = set[Network](), 0
+    for each in dict.fromkeys(["two-elements", scope]):
+        constraints = Constraints(0 if each == "all" else 2, noncanonical)
+        sites = find_sites(pairings, redundancy, constraints, each == "two-elements")
+        found, stopped = mine_networks(sites, constraints, budget, threads)
+        networks, cut_short = networks | found, cut_short + stopped
+    return networks, cut_short
 
 
 def _with_occurrences(

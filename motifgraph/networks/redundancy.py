@@ -14,7 +14,7 @@ from motifgraph.networks.pairings import Pairings
 #: The share of the shorter chain that must be identical. It must also be half as long as the other.
 IDENTITY = 0.9
 #: A chain is aligned with the few group leaders that share the most words with it.
-_WORD, _CANDIDATES = 8, 5
+_WORD, _CANDIDATES = 8, 3
 #: An alignment of longer chains would take gigabytes, so these are grouped only if they are equal.
 _MAX_ALIGNED = 15_000
 
@@ -60,9 +60,10 @@ class _Groups:
             words = dict.fromkeys(sequence[k : k + _WORD] for k in range(len(sequence) - _WORD + 1))
             positions = np.arange(start, start + len(sequence))
             shared = Counter(leader for word in words for leader in self._leaders_by_word.get(word, ()))
-            for leader in [each for each, n in shared.most_common() if self._may_match(sequence, each, n)][
-                :_CANDIDATES
-            ]:
+            likely = [
+                each for each, n in shared.most_common() if self._may_match(sequence, each, n / len(words))
+            ]
+            for leader in likely[:_CANDIDATES]:
                 if (aligned := self._align(sequence, leader)) is not None:
                     chain, theirs = self._known[leader]
                     positions[aligned[0]] = theirs[aligned[1]]
@@ -73,11 +74,11 @@ class _Groups:
             self._known[sequence] = chain, positions
         return self._known[sequence]
 
-    def _may_match(self, own: str, other: str, shared_words: int) -> bool:
-        """Each difference spoils one word's length of words at most. Repeats and gaps get half the rest."""
+    def _may_match(self, own: str, other: str, shared: float) -> bool:
+        """Scattered differences leave `intact` of the words. Real ones, which cluster, leave more."""
         short, long = sorted((len(own), len(other)))
-        least = (short * (1 - _WORD * (1 - self._identity)) - _WORD) / 2
-        return long <= min(2 * short, _MAX_ALIGNED) and shared_words >= least
+        intact = self._identity**_WORD * short / len(own)
+        return long <= min(2 * short, _MAX_ALIGNED) and shared >= 0.7 * intact - 2 * _WORD / len(own)
 
     def _align(self, own: str, other: str) -> Ints | None:
         """(2, n): the aligned places, if enough of them are identical."""
