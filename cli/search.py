@@ -111,8 +111,11 @@ def search(
         )
         if superposed:
             write_mmcif(superposed, (hit.superposed for hit in hits if hit.superposed), "hits")
-        ranked = ((hit.query, ",".join(map(name_of, hit.units)), round(hit.discrepancy, 5)) for hit in hits)
-        emit_rows(("query", "units", "discrepancy"), ranked, format, output)
+        ranked = (
+            (hit.query, ",".join(map(name_of, hit.units)), round(hit.discrepancy, 5), not hits.limits_reached)
+            for hit in hits
+        )
+        emit_rows(("query", "units", "discrepancy", "complete"), ranked, format, output)
     else:
         from motifgraph import networks
         from motifgraph.structure.searching import search_each
@@ -132,9 +135,11 @@ def search(
             structures, networks.GraphQuery(patterns, near=near, missing=missing or 0, **limits)
         )
         rows = (
-            (hit.query, ",".join(map(name_of, hit.units)), hit.missing) for part in parts for hit in part.hits
+            (hit.query, ",".join(map(name_of, hit.units)), hit.missing, not part.limit_reached)
+            for part in parts
+            for hit in part.hits
         )
-        emit_rows(("query", "units", "missing"), rows, format, output)
+        emit_rows(("query", "units", "missing", "complete"), rows, format, output)
     finish(structures.failures)
 
 

@@ -18,15 +18,16 @@ FILE_NAME, VERSION = "rins.json", 1
 _TRUTH = {"true": True, "false": False, "1": True, "0": False}
 
 
-def format_rins(rins: Iterable[Rin]) -> str:
-    """One RIN to a line. Each carries the format version, since the list has no place for it."""
-    return "[" + ",".join("\n" + json.dumps(_record(rin)) for rin in rins) + "\n]\n"
+def format_rins(rins: Iterable[Rin], complete: bool = True) -> str:
+    """One RIN to a line. Each carries what holds for the whole file, since a list has no place for that."""
+    return "[" + ",".join("\n" + json.dumps(_record(rin, complete)) for rin in rins) + "\n]\n"
 
 
-def _record(rin: Rin) -> dict[str, Any]:
+def _record(rin: Rin, complete: bool) -> dict[str, Any]:
     return {
         "id": rin.id,
         "format_version": VERSION,
+        "complete": complete,
         "name": rin.name,
         "count": rin.count,
         "representative_count": rin.representative_count,

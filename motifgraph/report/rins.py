@@ -22,7 +22,7 @@ def write_rins(catalogue: Catalogue, folder: PathLike) -> None:
 
 def fill_rins_folder(catalogue: Catalogue, folder: Path, library: Library | None = None) -> None:
     """With a library, the page also leads to its motifs in atlas.html."""
-    (folder / FILE_NAME).write_text(format_rins(catalogue), "utf-8")
+    (folder / FILE_NAME).write_text(format_rins(catalogue, not catalogue.limits_reached), "utf-8")
     write_table(folder / "rins.tsv", tabulate_rins(catalogue))
     write_table(folder / "chains.tsv", tabulate_chains(catalogue))
     names = _UnitNames()

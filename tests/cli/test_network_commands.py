@@ -67,6 +67,13 @@ def test_search_by_graph_prints_its_pattern(run):
     assert len(run("search", RIBOSOME, "--pattern", pattern, "--near", "--missing", 1).rows) > len(done.rows)
 
 
+@pytest.mark.parametrize("query", [("--pattern", "a>b"), (*LIKE, "--cutoff", 2)])
+def test_a_search_that_stops_says_so_in_its_table(run, query):
+    done = run("search", LOOP, *query, "--budget", 100)
+    assert {row["complete"] for row in done.rows} == {"false"}
+    assert "1Q9A: the search stopped" in done.err
+
+
 def test_loaded_annotations_serve_the_inputs_and_the_query(run):
     Path("1q9a.tsv").write_text("1Q9A|1|A|G|2648\ttHH\t1Q9A|1|A|A|2660\n")
     for query in ("--pattern", "a pair b"), ("--like", LOOP, "--select", "2648,2660", "--by", "graph"):
