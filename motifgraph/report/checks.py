@@ -20,7 +20,7 @@ def write_comparison_report(
     results: Sequence[ModelComparison], path: PathLike, warnings: Sequence[str] = ()
 ) -> None:
     """A heat map of models by motifs, for results of `compare(..., motifs=True)`."""
-    reference = results[0].reference
+    reference = results[0].reference.without_near()
     motifs = {check.id: check for result in results for check in result.motifs}
     present = Counter(check.id for result in results for check in result.motifs if check.status == "present")
     ranked = sorted(results, key=lambda result: (-_count_present(result.motifs), result.scores.rmsd))

@@ -218,7 +218,7 @@ class _Drawing:
         partners = {
             i: j
             for link in sorted(sketch.links, key=lambda link: link.label.endswith("cWW"))
-            if not link.long_range
+            if not link.long_range or len(points) <= _SMALL
             for i, j in ((link.first, link.second), (link.second, link.first))
         }
         numbers = []
