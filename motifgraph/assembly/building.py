@@ -1,0 +1,127 @@
+"""From a sequence, a graph and constraints to ranked all-atom models."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from motifgraph.assembly.bounds import check_bounds, check_consistency
+from motifgraph.assembly.checks import assess
+from motifgraph.assembly.constraints import Constraints, read_constraints
+from motifgraph.assembly.domains import find_domains
+from motifgraph.assembly.fragments import Fragments, read_fragments
+from motifgraph.assembly.inputs import as_graph
+from motifgraph.assembly.models import Model, Models, NoModelError
+from motifgraph.assembly.refinement import check_refinable, refine_atoms
+from motifgraph.assembly.sampling import Attempt, Sampler
+from motifgraph.assembly.selection import Finished, Selector
+from motifgraph.assembly.target import Target, make_target
+from motifgraph.errors import InputError
+from motifgraph.files import PathLike
+from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.parallel import parallel_map
+
+MAX_MODELS, MAX_ATTEMPTS = 999, 20_000
+#: A round has so many attempts per model, and at least so many. Longer molecules get fewer.
+_PER_MODEL, _FEWEST, _LONG = 5, 60, 200
+_ROUNDS, _FAILURES_NAMED = 3, 5
+_log = logging.getLogger(__name__)
+
+
+def build(
+    target: InteractionGraph | PathLike,
+    structure: str | None = None,
+    *,
+    constraints: Constraints | PathLike | None = None,
+    models: int = 10,
+    fragments: Fragments | PathLike | None = None,
+    exclude: Iterable[str] = (),
+    max_identity: float | None = None,
+    domains: Literal["all", "nucleotides"] = "all",
+    attempts: int | None = None,
+    distinct: float = 0.5,
+    refine: bool = False,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Models:
+    """All-atom models of a graph, or of a sequence and its dot-bracket structure, best first.
+
+    A sequence without a structure is folded. A `Path` names a file with a graph or a structure, whose
+    coordinates are not used. `exclude` names entries of the fragment library to leave out, and
+    `max_identity` leaves out the chains that are more identical to the target. With `domains="nucleotides"`
+    no fragment is longer than one step or relation. `attempts` is the number of searches; by default there
+    are five per model, and more if those give too few. Models differ by a C4' RMSD of at least `distinct`.
+
+    Raises `NoModelError` if no model exists or none is found. Fewer than were asked for are returned with
+    a warning.
+    """
+    _check_options(models, attempts, distinct, max_identity, domains)
+    if not isinstance(constraints, Constraints):
+        constraints = Constraints() if constraints is None else read_constraints(constraints)
+    wanted = make_target(as_graph(target, structure), constraints)
+    check_consistency(wanted)
+    if refine:
+        check_refinable(wanted)
+    library = (fragments if isinstance(fragments, Fragments) else read_fragments(fragments)).without(exclude)
+    if max_identity is not None:
+        library = library.without_similar(wanted.graph.to_dot_bracket()[0], max_identity)
+    found = find_domains(wanted, library, domains == "all", np.random.default_rng(seed))
+    check_bounds(found)
+
+    sampler, selector = Sampler(found), Selector(found, distinct, threads)
+    size = attempts or max(
+        round(max(_PER_MODEL * models, _FEWEST) * min(_LONG / len(wanted), 1) ** 2), models + 3
+    )
+    made: list[Attempt] = []
+    for _ in range(1 if attempts else _ROUNDS):
+        generators = (np.random.default_rng([seed, 1 + k]) for k in range(len(made), len(made) + size))
+        made += parallel_map(sampler.attempt, generators, threads)
+        if len(chosen := selector.choose(made, models)) == models:
+            break
+    failures = selector.failures.most_common(_FAILURES_NAMED)
+    if len(chosen) < models:
+        _report_shortfall(len(chosen), models, len(made), failures)
+    finished = _refined(wanted, chosen, threads) if refine else (each.model for each in chosen)
+    numbered = tuple(_numbered(model, number) for number, model in enumerate(finished, 1))
+    return Models(wanted.graph, numbered, models, len(made), failures)
+
+
+def _check_options(
+    models: int, attempts: int | None, distinct: float, identity: float | None, domains: str
+) -> None:
+    for name, value, low, high in (
+        ("models", models, 1, MAX_MODELS),
+        ("attempts", attempts, 1, MAX_ATTEMPTS),
+        ("distinct", distinct, 0.01, 100),
+        ("max_identity", identity, 0, 1),
+    ):
+        if value is not None and not low <= value <= high:
+            raise InputError(f"{name} must be from {low} to {high:,}, not {value}")
+    if domains not in ("all", "nucleotides"):
+        raise InputError(f"unknown domains {domains!r}; choose all or nucleotides")
+
+
+def _report_shortfall(found: int, wanted: int, attempts: int, failures: Sequence[tuple[str, int]]) -> None:
+    outcome = f"{found} of {wanted} models were sound and distinct" if found else "no model was found"
+    message = f"the budget of {attempts} attempts ran out, and {outcome}"
+    if failures:
+        message += "; these failed most: " + "; ".join(f"{name} (in {count})" for name, count in failures)
+    if not found:
+        raise NoModelError(message, False, [name for name, _ in failures])
+    _log.warning("%s", message)
+
+
+def _refined(target: Target, chosen: list[Finished], threads: int | None) -> Iterator[Model]:
+    refined = refine_atoms(target, [each.atoms for each in chosen], threads)
+    for number, (before, atoms) in enumerate(zip(chosen, refined), 1):
+        model, faults = assess(target, atoms)
+        if faults:
+            _log.warning("model %d is left unrefined, since refining broke this: %s", number, faults[0])
+        yield before.model if faults else replace(model, score=before.model.score, refined=True)
+
+
+def _numbered(model: Model, number: int) -> Model:
+    units = tuple(unit._replace(entry=f"model_{number:03d}", model=1) for unit in model.graph.units)
+    return replace(model, graph=replace(model.graph, units=units))

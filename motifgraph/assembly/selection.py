@@ -1,0 +1,78 @@
+"""From many coarse models to a few finished ones that are sound, good and different from each other."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from motifgraph.arrays import Floats
+from motifgraph.assembly.checks import assess, fit_template
+from motifgraph.assembly.domains import Domains
+from motifgraph.assembly.finishing import Finisher
+from motifgraph.assembly.models import Model
+from motifgraph.assembly.sampling import Attempt
+from motifgraph.graph.geometry import SLOT
+from motifgraph.parallel import parallel_map
+from motifgraph.structure.superposition import superpose
+
+#: Among the better attempts, models this many angstroms apart per nucleotide are preferred to closer ones.
+_SPREAD, _BETTER_SHARE = 0.06, 0.6
+#: What finishing adds to the score: for its strain, and for each constraint that is not met.
+_STRAIN, _UNMET = 0.05, 3.0
+
+
+class Finished(NamedTuple):
+    model: Model
+    atoms: Floats
+    faults: list[str]
+
+
+class Selector:
+    """Finishing costs more than an attempt, so only those that could be chosen are finished."""
+
+    def __init__(self, domains: Domains, distinct: float, threads: int | None) -> None:
+        self._target, self._finisher = domains.target, Finisher(domains)
+        self._distinct, self._threads = distinct, threads
+        self._finished: dict[int, Finished] = {}
+        #: For each constraint, the number of rejected attempts in which it failed.
+        self.failures: Counter[str] = Counter()
+
+    def choose(self, attempts: Sequence[Attempt], count: int) -> list[Finished]:
+        """Up to `count` models, best first. Later calls must keep the earlier attempts in their places."""
+        ranked = sorted(range(len(attempts)), key=lambda k: attempts[k].score)
+        better = ranked[: round(_BETTER_SHARE * len(ranked))]
+        spread = max(_SPREAD * len(self._target), self._distinct)
+        passes = [(better, max(spread * share, self._distinct)) for share in (1, 0.6, 0.3)]
+        while True:
+            chosen = self._pick(attempts, [*passes, (ranked, self._distinct)], count)
+            if not (new := [k for k in chosen if k not in self._finished]):
+                return sorted((self._finished[k] for k in chosen), key=lambda each: each.model.score)
+            for k, finished in zip(
+                new, parallel_map(self._finish, [attempts[k] for k in new], self._threads)
+            ):
+                self._finished[k] = finished
+                if finished.faults:
+                    self.failures.update(list(dict.fromkeys([*attempts[k].troubles, *finished.faults])))
+
+    def _pick(
+        self, attempts: Sequence[Attempt], passes: Iterable[tuple[list[int], float]], count: int
+    ) -> list[int]:
+        chosen: dict[int, Floats] = {}
+        for candidates, apart in passes:
+            for k in candidates:
+                finished = self._finished.get(k)
+                if len(chosen) < count and k not in chosen and not (finished and finished.faults):
+                    trace = finished.atoms[:, SLOT["C4'"]] if finished else attempts[k].trace
+                    if all(superpose(other, trace).rmsd >= apart for other in chosen.values()):
+                        chosen[k] = trace
+        return list(chosen)
+
+    def _finish(self, attempt: Attempt) -> Finished:
+        atoms, strain = self._finisher.finish(attempt.pose)
+        atoms -= atoms[:, SLOT["C4'"]].mean(axis=0)
+        for part in [part for part in self._target.parts if part.fixed][:1]:
+            rotation, translation, _ = fit_template(part, atoms)
+            atoms = atoms @ rotation.T + translation
+        model, faults = assess(self._target, atoms)
+        score = attempt.score + _STRAIN * strain + _UNMET * len(model.unmet)
+        return Finished(replace(model, score=score), atoms, faults)

@@ -1,0 +1,272 @@
+"""Placing rigid bodies by backtracking, as in MC-Sym (Major et al. 1991). Nothing here knows about RNA.
+
+Each body is placed from an earlier one. Constraints are tested as soon as both of their bodies stand, and
+before that through bounds on how far the rest can reach. A dead end jumps back to the latest variable that
+had a part in it (Prosser 1993).
+"""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from motifgraph.arrays import Bools, Floats, Ints, norms
+from motifgraph.assembly.rigid import compose, load, place, point, set_point, squared_distance, store
+from motifgraph.jit import helper, kernel
+
+Outcome: TypeAlias = Literal["exhausted", "enough", "budget"]
+
+_PLACEMENTS_PER_CALL = 100_000
+_SOLUTIONS_PER_CALL = 1024
+_FIRST_RESTART = 20
+_DEPTH, _RANDOM = 0, 1
+
+
+class Distances(NamedTuple):
+    """Limits on the distance between a point of one body and a point of another, one row each."""
+
+    #: (m, 2)
+    bodies: Ints
+    #: (m, 2)
+    points: Ints
+    #: (m, 2): the least and the greatest distance.
+    limits: Floats
+
+
+class Problem(NamedTuple):
+    """Bodies in the order of their placement, and their domains.
+
+    A body that is its own leader is a variable with `size` values. The others take the value of their leader,
+    so that one variable can place many bodies. Value v of body k is row `start[k] + v` of the two tables.
+    """
+
+    #: An earlier body, or -1 for the first, which is placed from the origin.
+    parent: Ints
+    #: The body itself or an earlier variable.
+    leader: Ints
+    start: Ints
+    size: Ints
+    #: (rows, 3, 4): the body's frame as its parent sees it.
+    transforms: Floats
+    #: (rows, points, 3): the conformer, in the body's own frame.
+    shapes: Floats
+    #: (points,): two points of different bodies clash within the sum of their radii, unless one is 0.
+    radii: Floats
+    #: (bodies, bodies): these may overlap.
+    exempt: Bools
+    distances: Distances
+
+
+class Solutions(NamedTuple):
+    #: (solutions, bodies): the value of each body.
+    values: Ints
+    #: "exhausted": there are no others. "enough": the limit was reached. "budget": the search was cut off.
+    outcome: Outcome
+    placements: int
+    #: How often each distance ruled out a value, followed by how often a clash did.
+    failures: Ints
+
+
+class _Checks(NamedTuple):
+    """Distances, and the bounds that follow from them, by the later body. Point -1 is a body's origin."""
+
+    bounds: Ints
+    #: (m, 4): own point, other body, its point, and the distance that this row stands for.
+    rows: Ints
+    squared_limits: Floats
+    #: Bodies whose origins are farther apart cannot clash.
+    squared_reach: float
+
+
+class _Search(NamedTuple):
+    registers: Ints
+    value: Ints
+    tried: Ints
+    #: conflicts[k, j]: variable j had a part in ruling out a value of k.
+    conflicts: Bools
+    frames: Floats
+    #: The points of each body, followed by its origin.
+    points: Floats
+    failures: Ints
+
+
+def enumerate_solutions(problem: Problem, *, limit: int = 1_000_000, budget: int = 100_000_000) -> Solutions:
+    """Every solution, in the order of their values, within `limit` solutions and `budget` placements."""
+    return _run(problem, _derive_checks(problem), 0, limit, budget)
+
+
+def sample_solutions(problem: Problem, count: int, *, budget: int, seed: int = 0) -> Solutions:
+    """Up to `count` different solutions, each from a restart with its own order of values.
+
+    Restarts that fail get longer, so a small problem without solutions is still found to have none.
+    """
+    checks, random = _derive_checks(problem), np.random.default_rng(seed)
+    found: dict[bytes, Ints] = {}
+    failures = np.zeros(len(problem.distances.bodies) + 1, np.int64)
+    spent, length, limit = 0, _FIRST_RESTART * len(problem.parent), 1
+    outcome: Outcome = "budget"
+    while spent < budget and outcome == "budget":
+        run = _run(problem, checks, int(random.integers(1, 1 << 31)), limit, min(length, budget - spent))
+        spent, failures, before = spent + run.placements, failures + run.failures, len(found)
+        found.update((values.tobytes(), values) for values in run.values)
+        if len(found) >= count:
+            outcome = "enough"
+        elif run.outcome == "exhausted":
+            outcome = "exhausted"
+        elif run.outcome == "budget":
+            length += length // 2
+        elif len(found) == before:
+            # Solutions that repeat are few, so it is time to list them.
+            limit *= 2
+    values = np.array(list(found.values())[:count], np.int64).reshape(-1, len(problem.parent))
+    return Solutions(values, outcome, spent, failures)
+
+
+def _run(problem: Problem, checks: _Checks, seed: int, limit: int, budget: int) -> Solutions:
+    size = len(problem.parent)
+    search = _Search(
+        np.array([0, seed]),
+        np.zeros(size, np.int64),
+        np.zeros(size, np.int64),
+        np.zeros((size, size), bool),
+        np.zeros((size, 3, 4)),
+        np.zeros((size, len(problem.radii) + 1, 3)),
+        np.zeros(len(problem.distances.bodies) + 1, np.int64),
+    )
+    parts, count, spent = [np.zeros((0, size), np.int64)], 0, 0
+    while search.registers[_DEPTH] >= 0 and count < limit and spent < budget:
+        room = np.empty((min(limit - count, _SOLUTIONS_PER_CALL), size), np.int64)
+        found, placements = _resume(problem, checks, search, room, min(budget - spent, _PLACEMENTS_PER_CALL))
+        parts.append(room[:found])
+        count, spent = count + found, spent + placements
+    outcome: Outcome = (
+        "exhausted" if search.registers[_DEPTH] < 0 else "budget" if count < limit else "enough"
+    )
+    return Solutions(np.concatenate(parts), outcome, spent, search.failures)
+
+
+def _derive_checks(problem: Problem) -> _Checks:
+    """While a body is still to come, its nearest placed ancestor stands in, with the limits widened."""
+    parent = problem.parent.tolist()
+    lengths, extents = norms(problem.transforms[..., 3]), norms(problem.shapes)
+    domains = [slice(a, a + size) for a, size in zip(problem.start, problem.size[problem.leader])]
+    stride = [float(lengths[rows].max(initial=0)) for rows in domains]
+    extent = [extents[rows].max(axis=0, initial=0).tolist() for rows in domains]
+    rows, limits = [], []
+    for row, (bodies, points, (low, high)) in enumerate(zip(*(part.tolist() for part in problem.distances))):
+        if bodies[0] == bodies[1]:
+            raise ValueError("a distance must join two bodies")
+        (other, other_point), (body, own_point) = sorted(zip(bodies, points))
+        while body != other:
+            rows.append((body, own_point, other, other_point, row))
+            limits.append((max(low, 0), high))
+            slack = stride[body] + (extent[body][own_point] if own_point >= 0 else 0)
+            low, high = low - slack, high + slack
+            (other, other_point), (body, own_point) = sorted([(other, other_point), (parent[body], -1)])
+    table = np.array(rows, np.int64).reshape(-1, 5)
+    order = np.argsort(table[:, 0], kind="stable")
+    reach = 2 * float((extents + problem.radii)[:, problem.radii > 0].max(initial=0))
+    return _Checks(
+        np.searchsorted(table[order, 0], np.arange(len(parent) + 1)),
+        np.ascontiguousarray(table[order, 1:]),
+        np.array(limits, float).reshape(-1, 2)[order] ** 2,
+        reach * reach,
+    )
+
+
+@kernel
+def _resume(problem: Problem, checks: _Checks, search: _Search, room: Ints, budget: int) -> tuple[int, int]:
+    """Search on until the room or the budget is used up. Returns the solutions and placements made."""
+    bodies, leader, conflicts = len(problem.parent), problem.leader, search.conflicts
+    body, found, placements = search.registers[_DEPTH], 0, 0
+    while body >= 0 and found < len(room) and placements < budget:
+        if leader[body] != body:
+            search.value[body] = search.value[leader[body]]
+        elif search.tried[body] == problem.size[body]:
+            body = _jump_back(conflicts, body)
+            continue
+        else:
+            _take_next_value(search, body, problem.size[body])
+        placements += 1
+        other = _place_and_check(problem, checks, search, body)
+        if other >= 0:
+            body = _blame(problem, conflicts, body, other)
+        elif body + 1 < bodies:
+            body += 1
+            search.tried[body] = 0
+            conflicts[body, :body] = False
+        else:
+            body = leader.max()
+            for k in range(bodies):
+                room[found, k] = search.value[k]
+                conflicts[body, k] = leader[k] == k
+            found += 1
+    search.registers[_DEPTH] = body
+    return found, placements
+
+
+@helper
+def _take_next_value(search: _Search, body: int, size: int) -> None:
+    if search.tried[body]:
+        search.value[body] = (search.value[body] + 1) % size
+    else:
+        # Lehmer's generator. It stays at a seed of 0, which gives the values in order.
+        search.registers[_RANDOM] = search.registers[_RANDOM] * 48271 % 2147483647
+        search.value[body] = search.registers[_RANDOM] % size
+    search.tried[body] += 1
+
+
+@helper
+def _jump_back(conflicts: Bools, body: int) -> int:
+    latest = body - 1
+    while latest >= 0 and not conflicts[body, latest]:
+        latest -= 1
+    for k in range(latest):
+        conflicts[latest, k] |= conflicts[body, k]
+    return latest
+
+
+@helper
+def _blame(problem: Problem, conflicts: Bools, body: int, other: int) -> int:
+    """Two bodies' relation depends only on the path between them. Returns its latest variable."""
+    latest = max(problem.leader[body], problem.leader[other])
+    for recording in range(2):
+        a, b = body, other
+        while a != b:
+            a, b = max(a, b), min(a, b)
+            latest = max(latest, problem.leader[a])
+            if recording:
+                conflicts[latest, problem.leader[a]] = True
+            a = problem.parent[a]
+    conflicts[latest, problem.leader[other]] = True
+    return int(latest)
+
+
+@helper
+def _place_and_check(problem: Problem, checks: _Checks, search: _Search, body: int) -> int:
+    """The earlier body with which a constraint fails, or -1."""
+    row, points, radii = problem.start[body] + search.value[body], search.points, problem.radii
+    frame = load(problem.transforms, row)
+    if problem.parent[body] >= 0:
+        frame = compose(load(search.frames, problem.parent[body]), frame)
+    store(search.frames, body, frame)
+    for slot in range(len(radii)):
+        set_point(points, body, slot, place(frame, point(problem.shapes, row, slot)))
+    set_point(points, body, len(radii), frame[1])
+    for k in range(checks.bounds[body], checks.bounds[body + 1]):
+        other = checks.rows[k, 1]
+        gap = squared_distance(
+            point(points, body, checks.rows[k, 0]), point(points, other, checks.rows[k, 2])
+        )
+        if not checks.squared_limits[k, 0] <= gap <= checks.squared_limits[k, 1]:
+            search.failures[checks.rows[k, 3]] += 1
+            return int(other)
+    for other in range(body):
+        gap = squared_distance(frame[1], point(points, other, len(radii)))
+        if gap < checks.squared_reach and not problem.exempt[body, other]:
+            for a in range(len(radii)):
+                for b in range(len(radii)):
+                    gap = squared_distance(point(points, body, a), point(points, other, b))
+                    if gap < (radii[a] + radii[b]) ** 2 and radii[a] * radii[b] > 0:
+                        search.failures[-1] += 1
+                        return other
+    return -1
