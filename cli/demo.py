@@ -24,9 +24,8 @@ def demo(
     graphs = list(Structures(EXAMPLES, threads=threads))
     library, catalogue = cluster(graphs, threads=threads), find_rins(graphs, threads=threads)
     with replacing_folder(output) as folder:
-        fill_library_folder(library, folder)
-        (folder / "index.html").rename(folder / "atlas.html")
-        fill_rins_folder(catalogue, folder, library)
+        fill_library_folder(library, folder, [("Recurrent interaction networks (RINs)", "rins.html")])
+        fill_rins_folder(catalogue, folder, "rins.html", [("Motif atlas", "index.html")])
     print(
         f"{len(library)} motifs from {sum(map(len, library))} loops, and {len(catalogue)} RINs: "
         f"open {output / 'index.html'}",

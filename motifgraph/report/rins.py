@@ -1,10 +1,10 @@
 """The folder that `rins` writes."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from motifgraph.files import PathLike, replacing_folder
 from motifgraph.graph.units import UnitId
-from motifgraph.motifs.library import Library
 from motifgraph.networks.catalogue import Catalogue
 from motifgraph.networks.storage import FILE_NAME, format_rins
 from motifgraph.report.pages import render
@@ -20,8 +20,9 @@ def write_rins(catalogue: Catalogue, folder: PathLike) -> None:
         fill_rins_folder(catalogue, scratch)
 
 
-def fill_rins_folder(catalogue: Catalogue, folder: Path, library: Library | None = None) -> None:
-    """With a library, the page also leads to its motifs in atlas.html."""
+def fill_rins_folder(
+    catalogue: Catalogue, folder: Path, page_name: str = "index.html", links: Sequence[tuple[str, str]] = ()
+) -> None:
     (folder / FILE_NAME).write_text(format_rins(catalogue, not catalogue.limits_reached), "utf-8")
     write_table(folder / "rins.tsv", tabulate_rins(catalogue))
     write_table(folder / "chains.tsv", tabulate_chains(catalogue))
@@ -33,8 +34,16 @@ def fill_rins_folder(catalogue: Catalogue, folder: Path, library: Library | None
     )
     with (folder / "occurrences.tsv").open("w", encoding="utf-8", newline="") as stream:
         stream.writelines(stream_rows(("rin_id", "units", "representative"), rows, "tsv"))
-    page = render("rins.html", catalogue=catalogue, library=library, shown=_SHOWN, format_units=names.join)
-    (folder / "index.html").write_text(page, "utf-8")
+    page = render(
+        "rins.html",
+        "Recurrent interaction networks",
+        links=links,
+        warnings=catalogue.failures + catalogue.limits_reached,
+        catalogue=catalogue,
+        shown=_SHOWN,
+        format_units=names.join,
+    )
+    (folder / page_name).write_text(page, "utf-8")
 
 
 class _UnitNames(dict[UnitId, str]):

@@ -67,7 +67,7 @@ def test_search_by_graph_prints_its_pattern(run):
     assert len(run("search", RIBOSOME, "--pattern", pattern, "--near", "--missing", 1).rows) > len(done.rows)
 
 
-@pytest.mark.parametrize("query", [("--pattern", "a>b"), (*LIKE, "--cutoff", 2)])
+@pytest.mark.parametrize("query", [("--pattern", "a>b"), (*LIKE, "--cutoff", 9)])
 def test_a_search_that_stops_says_so_in_its_table(run, query):
     done = run("search", LOOP, *query, "--budget", 100)
     assert {row["complete"] for row in done.rows} == {"false"}
@@ -104,6 +104,6 @@ def test_search_mistakes(run, words, status, message):
 def test_the_demo_has_motifs_and_rins(run):
     assert run("demo", "-o", "out").status == 0
     page = Path("out/index.html").read_text()
-    assert "A-minor type I" in page
+    assert 'href="rins.html"' in page
     assert mg.read_library("out").motifs[0].id in page
-    assert Path("out/atlas.html").is_file()
+    assert "A-minor type I" in Path("out/rins.html").read_text()
