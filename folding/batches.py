@@ -1,0 +1,83 @@
+"""Many sequences on all cores, in order, with Ctrl-C still working."""
+
+import contextlib
+import itertools
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
+from typing import TypeVar
+
+from motifgraph.errors import InputError
+from motifgraph.parallel import parallel_map
+from motifgraph.sequences import Record, SequenceInput, Sequences
+
+Result = TypeVar("Result")
+Attempt = Record | InputError
+
+# Short sequences travel together until their squared lengths add up to this.
+_JOB_SIZE = 1_000_000
+_MOST_PER_JOB = 200
+# Longer ones take turns, so that memory does not grow with the number of cores.
+_ALONE_FROM = 10_000
+_worker = threading.local()
+
+
+def checkpoint() -> None:
+    """Call between slices of long work. It ends a worker whose results are no longer awaited."""
+    if (abandoned := getattr(_worker, "abandoned", None)) and abandoned.is_set():
+        raise CancelledError
+
+
+def map_sequences(
+    function: Callable[[Record], Result], source: SequenceInput, threads: int | None = None
+) -> Generator[Result, None, None]:
+    """The function's result for each record. One that raises `InputError` fails as in `Sequences`."""
+    sequences, abandoned, turn = Sequences.of(source), threading.Event(), threading.Lock()
+
+    def attempt(record: Attempt) -> Result | InputError:
+        if isinstance(record, InputError):
+            return record
+        try:
+            with turn if len(record.sequence) > _ALONE_FROM else contextlib.nullcontext():
+                checkpoint()
+                return function(record)
+        except InputError as error:
+            return sequences.blame(record.id, error)
+        except MemoryError:
+            return sequences.blame(record.id, InputError("too large for the available memory"))
+
+    def run(job: list[Attempt]) -> list[Result | InputError]:
+        _worker.abandoned = abandoned
+        try:
+            return [attempt(record) for record in job]
+        finally:
+            _worker.abandoned = None
+
+    jobs = _jobs(sequences.attempts())
+    # The first records run here, where Ctrl-C can interrupt the compiler too, unless they are long.
+    head = list(itertools.islice(jobs, 2))
+    here = len(head) < 2 or _size(head[0]) < _JOB_SIZE * 2
+    first = map(run, head[:here])
+    rest = parallel_map(run, itertools.chain(head[here:], jobs), threads)
+    try:
+        yield from sequences.successes(itertools.chain.from_iterable(itertools.chain(first, rest)))
+    finally:
+        abandoned.set()
+
+
+def _size(job: list[Attempt]) -> int:
+    return sum(len(record.sequence) ** 2 for record in job if isinstance(record, Record))
+
+
+def _jobs(attempts: Iterable[Attempt]) -> Iterator[list[Attempt]]:
+    job: list[Attempt] = []
+    size, most = 0, 1
+    for record in attempts:
+        job.append(record)
+        size += _size([record])
+        if size >= _JOB_SIZE or len(job) >= most:
+            yield job
+            # Jobs start small, so that a short file still reaches every core.
+            job, size, most = [], 0, min(most + 1, _MOST_PER_JOB)
+    if job:
+        yield job

@@ -1,0 +1,142 @@
+"""Bounds on log Q from perturbed sparse folds (Hazan and Jaakkola 2012). docs/bound.md has the proofs."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, Unpack
+
+import numpy as np
+
+from motifgraph.arrays import Ints, ranges
+from motifgraph.errors import InputError
+from motifgraph.folding.batches import map_sequences
+from motifgraph.folding.confidence import Sampling
+from motifgraph.folding.ensembles import draw_structures, generator
+from motifgraph.folding.model import Algebra
+from motifgraph.folding.partition import Summation
+from motifgraph.folding.problem import Conditions, Problem, fill, trace_structures
+from motifgraph.sequences import Record, SequenceInput
+
+Scheme: TypeAlias = Literal["branch", "pair"]
+# The lower bound gains little from later samples.
+_TRACED_SAMPLES = 40
+_DRAWS_PER_SAMPLE = 2
+# Covers rounding, where the lower bound is the whole sum.
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Bound:
+    """Bounds on the natural logarithm of the partition function."""
+
+    id: str
+    #: Certain: the exact sum over the structures made of pairs that the samples used.
+    log_q_lower: float
+    #: The mean of the samples. Its expectation is at least log Q, but it can itself fall below.
+    log_q_estimate: float
+    #: A one-sided 99% confidence limit of that expectation.
+    log_q_upper: float
+    samples: int
+    #: False if the samples ran out before the limit came within the precision of the mean.
+    precise: bool
+
+
+class Perturbation:
+    """Draws perturbed values of log Q, and remembers the pairs of the structures behind them."""
+
+    def __init__(self, problem: Problem, seed: int) -> None:
+        self.problem, self._random = problem, generator(problem.sequence, seed)
+        self._rows, listed = ranges(problem.sites["first"], problem.sites["stop"])
+        self._cells = problem.sites["row"][self._rows] + problem.partners[listed]
+        self.traced: list[Ints] = []
+
+    def draw(self) -> float:
+        raise NotImplementedError
+
+
+class BranchPerturbation(Perturbation):
+    """Loops are summed. The branches of a multiloop compete, each with the difference of two Gumbel variables."""
+
+    def __init__(self, problem: Problem, seed: int) -> None:
+        super().__init__(problem, seed)
+        self._summation = Summation(problem)
+
+    def draw(self) -> float:
+        # exp(g) is 1 / e for a Gumbel g and an exponential e, up to a factor that the difference cancels.
+        unpaired = self._random.standard_exponential(self.problem.length + 2)
+        factors = unpaired[self._rows] / self._random.standard_exponential(len(self._cells))
+        value = self._summation.run((self._cells, factors))
+        if len(self.traced) < _TRACED_SAMPLES and value > -math.inf:
+            self.traced.append(draw_structures(self._summation, self._random, _DRAWS_PER_SAMPLE)[0])
+        return value
+
+
+class PairPerturbation(Perturbation):
+    """A minimum free energy fold, with a logistic variable for every pair."""
+
+    def __init__(self, problem: Problem, seed: int) -> None:
+        super().__init__(problem, seed)
+        tables = problem.tables(Algebra.FINE_ENERGY)
+        self._tables = tables if tables.bonus.size else tables._replace(bonus=np.zeros(problem.cells, np.int32))
+        self._bonus = self._tables.bonus[self._cells]
+        self._unit = Algebra.FINE_ENERGY.unit(problem.model) / problem.model.rt
+
+    def draw(self) -> float:
+        # Single precision is three times faster. It cuts the tails at 17 RT, equally on both sides.
+        uniform = self._random.random(len(self._cells), np.float32)
+        noise = np.log((uniform + np.float32(2**-25)) / (1 - uniform - np.float32(2**-25)))
+        self._tables.bonus[self._cells] = self._bonus + np.rint(noise / self._unit).astype(np.int32)
+        value = fill(self._tables) * self._unit
+        if len(self.traced) < _TRACED_SAMPLES and value > -math.inf:
+            self.traced.append(trace_structures(self._tables)[0])
+        return value
+
+
+SCHEMES = {"branch": BranchPerturbation, "pair": PairPerturbation}
+
+
+def bound(
+    sequence: str | Record,
+    scheme: Scheme = "branch",
+    sampling: Sampling | None = None,
+    seed: int = 0,
+    **conditions: Unpack[Conditions],
+) -> Bound:
+    """A certain lower bound on log Q, and an upper one at 99% confidence."""
+    if scheme not in SCHEMES:
+        raise InputError(f"the scheme must be one of {', '.join(SCHEMES)}, not {scheme!r}")
+    problem = Problem(sequence, **conditions)
+    problem.check_memory(Algebra.BOLTZMANN, 5)
+    structures = [_best_structure(problem)]
+    perturbation = SCHEMES[scheme](problem, seed)
+    estimate = (sampling or Sampling()).estimate(perturbation.draw)
+    structures += perturbation.traced
+    del perturbation
+    lower = _restricted_sum(problem, np.concatenate(structures).reshape(-1, problem.length))
+    return Bound(problem.id, lower, estimate.mean, max(estimate.limit, lower), estimate.samples, estimate.precise)
+
+
+def bound_all(
+    sequences: SequenceInput,
+    scheme: Scheme = "branch",
+    sampling: Sampling | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    **conditions: Unpack[Conditions],
+) -> Iterator[Bound]:
+    """`bound` for each record of a FASTA file or list, in order, on all cores."""
+    return map_sequences(lambda record: bound(record, scheme, sampling, seed, **conditions), sequences, threads)
+
+
+def _best_structure(problem: Problem) -> Ints:
+    tables = problem.tables(Algebra.FINE_ENERGY)
+    if fill(tables) == -math.inf:
+        raise problem.impossible(Algebra.FINE_ENERGY)
+    return trace_structures(tables)[0]
+
+
+def _restricted_sum(problem: Problem, structures: Ints) -> float:
+    """log Q over the structures whose pairs all occur in these."""
+    rows, first = np.nonzero(structures > np.arange(problem.length))
+    log_q = Summation(problem.restricted(first, structures[rows, first])).run()
+    return log_q - _ROUNDING * (1 + abs(log_q))

@@ -1,0 +1,80 @@
+"""A one-sided confidence limit for the mean of perturbed optima, with sampling until it is narrow."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import NamedTuple
+
+from motifgraph.errors import InputError
+
+CONFIDENCE = 0.99
+#: Fewer samples give too poor a variance to stop on.
+MIN_SAMPLES = 20
+# Student's 99% quantiles for 1 to 4 degrees of freedom, where the series is not yet accurate.
+_FIRST_QUANTILES = (31.821, 6.965, 4.541, 3.747)
+
+
+class Estimate(NamedTuple):
+    mean: float
+    #: The true mean is below this with 99% confidence.
+    limit: float
+    samples: int
+    #: False if the samples ran out before the limit came within the precision of the mean.
+    precise: bool
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """When to stop."""
+
+    #: In nats: how near the mean the limit must come.
+    precision: float = 1.0
+    max_samples: int = 2000
+    #: Take exactly this many instead.
+    samples: int | None = None
+
+    def __post_init__(self) -> None:
+        if not self.precision > 0:
+            raise InputError(f"the precision must be positive, not {self.precision}")
+        if self.budget < 2:
+            raise InputError("a confidence limit needs at least 2 samples")
+
+    @property
+    def budget(self) -> int:
+        return self.max_samples if self.samples is None else self.samples
+
+    def estimate(self, draw: Callable[[], float]) -> Estimate:
+        """Call `draw` for independent samples, in nats."""
+        mean, squares, margin, count = 0.0, 0.0, math.inf, 0
+        while count < self.budget and (self.samples or count < MIN_SAMPLES or margin > self.precision):
+            value, count = draw(), count + 1
+            step = value - mean
+            mean += step / count
+            squares += step * (value - mean)
+            if count > 1:
+                # An outcome as likely as -log(0.01) / count can go unseen, and Gumbel tails overshoot by
+                # 1 nat on average. Without that allowance, samples that all agree would claim certainty.
+                unseen = -math.log(1 - CONFIDENCE) / count
+                margin = student_quantile(count - 1) * math.sqrt(squares / (count - 1) / count) + unseen
+        return Estimate(mean, mean + margin, count, margin <= self.precision)
+
+
+def student_quantile(freedom: int) -> float:
+    """The 99% quantile of Student's t, by Fisher's expansion."""
+    if freedom <= len(_FIRST_QUANTILES):
+        return _FIRST_QUANTILES[freedom - 1]
+    return sum(term / freedom**power for power, term in enumerate(_FISHER_TERMS))
+
+
+def _fisher_terms(z: float) -> tuple[float, ...]:
+    return (
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+
+
+_FISHER_TERMS = _fisher_terms(NormalDist().inv_cdf(CONFIDENCE))

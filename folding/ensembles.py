@@ -1,0 +1,192 @@
+"""The Boltzmann ensemble of a sequence."""
+
+import math
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Unpack
+
+import numpy as np
+
+from motifgraph.arrays import Floats, Ints
+from motifgraph.errors import InputError
+from motifgraph.folding.batches import checkpoint, map_sequences
+from motifgraph.folding.evaluation import score_loops
+from motifgraph.folding.model import MAX_INTERIOR, Algebra
+from motifgraph.folding.nesting import best_nesting, format_brackets
+from motifgraph.folding.partition import Pairs, Summation
+from motifgraph.folding.problem import Conditions, Problem, trace_structures
+from motifgraph.folding.restraints import parse_nested
+from motifgraph.folding.suboptima import MAX_SYMBOLS
+from motifgraph.sequences import Record, SequenceInput
+
+if TYPE_CHECKING:
+    from motifgraph.graph.interaction_graph import InteractionGraph
+
+_BASES_PER_SLICE = 100_000
+_LARGEST_MATRIX = 30_000
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """All structures of a sequence, weighted by their Boltzmann factors. Positions count from 0."""
+
+    id: str
+    sequence: str
+    #: The natural logarithm of the partition function.
+    log_q: float
+    #: Every pair whose probability exceeds 1e-13.
+    pairs: Pairs = field(repr=False)
+    _problem: Problem = field(repr=False)
+
+    @property
+    def energy(self) -> float:
+        """The free energy of the ensemble, -RT log Q, in kcal/mol."""
+        return -self._problem.model.rt * self.log_q + 0.0
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """The symmetric matrix of pair probabilities."""
+        length, (first, second, probability) = len(self.sequence), self.pairs
+        if length > _LARGEST_MATRIX:
+            raise InputError(f"a matrix is limited to {_LARGEST_MATRIX:,} bases; `pairs` lists the same values")
+        matrix = np.zeros((length, length))
+        matrix[first, second] = matrix[second, first] = probability
+        return matrix
+
+    @cached_property
+    def unpaired(self) -> Floats:
+        """The probability that each base is unpaired."""
+        length, (first, second, probability) = len(self.sequence), self.pairs
+        paired = np.bincount(first, probability, length) + np.bincount(second, probability, length)
+        return np.maximum(1.0 - paired, 0)
+
+    @property
+    def diversity(self) -> float:
+        """The mean number of pairs by which two structures differ."""
+        return float(2 * self.pairs.probability @ (1 - self.pairs.probability))
+
+    @property
+    def centroid(self) -> str:
+        """The structure nearest to all others: the pairs that are more likely than not."""
+        # With a margin, lest rounding admit both of two rivals at one half.
+        likely = self.pairs.probability > 0.5 + 1e-9
+        partner = np.full(len(self.sequence), -1)
+        partner[self.pairs.first[likely]] = self.pairs.second[likely]
+        partner[self.pairs.second[likely]] = self.pairs.first[likely]
+        return format_brackets(partner)
+
+    def mea(self, gamma: float = 1.0) -> str:
+        """The structure of maximum expected accuracy, in which a paired base counts `gamma` times."""
+        if not 0 < gamma < math.inf:
+            raise InputError(f"gamma must be positive, not {gamma}")
+        first, second, probability = self.pairs
+        gains = 2 * gamma * probability - self.unpaired[first] - self.unpaired[second]
+        useful = gains > 0
+        return format_brackets(best_nesting(len(self.sequence), first[useful], second[useful], gains[useful])[0])
+
+    def sample(self, count: int, seed: int = 0) -> list[str]:
+        """Independent structures, each drawn with its probability."""
+        length = len(self.sequence)
+        if not 0 <= count <= MAX_SYMBOLS // length:
+            raise InputError(f"the number of samples must be from 0 to {MAX_SYMBOLS // length:,}, not {count:,}")
+        summation = Summation(self._problem)
+        summation.run()
+        random, step, structures = generator(self.sequence, seed), max(1, _BASES_PER_SLICE // length), []
+        for done in range(0, count, step):
+            checkpoint()
+            text = draw_structures(summation, random, min(step, count - done))[1]
+            structures += [text[start : start + length] for start in range(0, len(text), length)]
+        return structures
+
+    def probability(self, structure: str) -> float:
+        """The probability of exactly this structure; 0 if the ensemble does not hold it."""
+        problem = self._problem
+        partner = parse_nested(structure, problem.length)
+        if not _holds(problem, structure, partner):
+            return 0.0
+        energy = score_loops(problem, partner, Algebra.LOGARITHM)[1].sum()
+        return math.exp(min(-energy / problem.model.rt - self.log_q, 0))
+
+    def joint_probability(self, pairs: Iterable[tuple[int, int]] = (), unpaired: Iterable[int] = ()) -> float:
+        """The probability that all these pairs form while all these bases stay unpaired."""
+        problem = self._problem
+        wanted = {(min(pair), max(pair)) for pair in pairs}
+        demands = [(i, "x") for i in set(unpaired)] + [end for i, j in wanted for end in ((i, "("), (j, ")"))]
+        if outside := [position for position, _ in demands if not 0 <= position < problem.length]:
+            raise InputError(f"{self.id} has no index {outside[0]}; they run from 0 to {problem.length - 1}")
+        symbols = list(problem.constraint or "." * problem.length)
+        if problem.constraint:
+            forced = problem.parse(problem.constraint, "constraint").tolist()
+            wanted |= {(i, j) for i, j in enumerate(forced) if j > i}
+        for position, symbol in demands:
+            if symbols[position] not in {"x": ".x", "(": ".|<(", ")": ".|>)"}[symbol]:
+                return 0.0
+            symbols[position] = symbol
+        try:
+            partner = problem.parse("".join(symbols), "constraint")
+        except InputError:
+            return 0.0
+        # Pairs that cross or share a base read back as others.
+        if any(partner[i] != j for i, j in wanted):
+            return 0.0
+        return math.exp(min(Summation(problem.constrained("".join(symbols))).run() - self.log_q, 0))
+
+    def to_graph(self, cutoff: float = 0.01) -> "InteractionGraph":
+        """A graph with a cWW edge for each pair of at least this probability, which is the edge's score."""
+        from motifgraph.graph.labels import CWW
+        from motifgraph.graph.secondary import secondary_graph
+
+        first, second, score = (column[self.pairs.probability >= cutoff] for column in self.pairs)
+        bare = secondary_graph(self.sequence, [-1] * len(self.sequence), name=self.id)
+        return replace(bare, source=first, target=second, label=np.full(len(score), CWW), score=score)
+
+
+def ensemble(sequence: str | Record, **conditions: Unpack[Conditions]) -> Ensemble:
+    """The partition function and pair probabilities (McCaskill 1990)."""
+    problem = Problem(sequence, **conditions)
+    problem.check_memory(Algebra.BOLTZMANN, 3)
+    summation = Summation(problem)
+    log_q = summation.checked_run()
+    return Ensemble(problem.id, problem.sequence, log_q, summation.pairs(), problem)
+
+
+def ensemble_all(
+    sequences: SequenceInput, threads: int | None = None, **conditions: Unpack[Conditions]
+) -> Iterator[Ensemble]:
+    """`ensemble` for each record of a FASTA file or list, in order, on all cores."""
+    return map_sequences(lambda record: ensemble(record, **conditions), sequences, threads)
+
+
+def log_partition(sequence: str | Record, **conditions: Unpack[Conditions]) -> float:
+    """log Q alone, in under half the time of `ensemble`."""
+    return Summation(Problem(sequence, **conditions)).checked_run()
+
+
+def generator(sequence: str, seed: int) -> np.random.Generator:
+    """Random numbers that differ between sequences, and do not depend on a record's place in its file."""
+    return np.random.default_rng([seed, zlib.crc32(sequence.encode())])
+
+
+def draw_structures(summation: Summation, random: np.random.Generator, count: int) -> tuple[Ints, str]:
+    luck = summation.weigh(1 - random.random(2 * summation.problem.length * count))
+    return trace_structures(summation.tables, luck, count)
+
+
+def _holds(problem: Problem, structure: str, partner: Ints) -> bool:
+    try:
+        problem.parse(structure)
+    except InputError:
+        return False
+    paired = np.flatnonzero(partner >= 0)
+    # An interior loop lies between two neighbouring pairs whose partners are neighbours too.
+    outer, inner = paired[:-1], paired[1:]
+    rank = np.cumsum(partner >= 0)
+    nested = (partner[outer] > inner) & (rank[partner[outer]] == rank[partner[inner]] + 1)
+    sizes = inner - outer + partner[outer] - partner[inner] - 2
+    return (
+        problem.violation(partner) is None
+        and not (nested & (sizes > MAX_INTERIOR)).any()
+        and (problem.model.lonely_pairs or all(problem.may_pair(i, partner[i]) for i in paired if partner[i] > i))
+    )

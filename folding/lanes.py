@@ -1,0 +1,126 @@
+"""Short vectors for kernels, which LLVM maps to whatever SIMD registers the machine has.
+
+Numba's own vectoriser cannot keep a sum in registers across the sizes of an interior loop, and spends
+most of a short row in its remainder loops. Each function here has a Python body that defines it, and an
+emitter that compiles it.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import lower_builtin, models, register_model
+from numba.np.arrayobj import load_item
+
+from motifgraph.arrays import Array
+
+LANES = 16
+Emitter = Callable[[Any, Any, Any, Any], Any]
+
+
+class LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, lanes: LanesType) -> None:
+        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES))
+
+
+register_model(LanesType)(_LanesModel)
+
+
+def emits(function: Callable[..., Any], result: Callable[..., Any]) -> Callable[[Emitter], Emitter]:
+    """Compile calls of `function` with the decorated emitter. `result` maps argument types to its type."""
+
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, given: Any, _: Any) -> Any:
+            arguments = [types.unliteral(argument) for argument in given]
+            return signature(result(*arguments), *arguments)
+
+    def register(emitter: Emitter) -> Emitter:
+        infer_global(function)(Template)
+        lower_builtin(function, types.VarArg(types.Any))(emitter)
+        return emitter
+
+    return register
+
+
+def broadcast(builder: Any, value: Any) -> Any:
+    """The emitted value in every lane."""
+    if isinstance(value.type, ir.VectorType):
+        return value
+    empty = ir.VectorType(value.type, LANES)(ir.Undefined)
+    first = builder.insert_element(empty, value, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(cgutils.int32_t, LANES)(None))
+
+
+def _address(context: Any, builder: Any, call: Any, values: Any, count: int) -> Any:
+    array = context.make_array(call.args[0])(context, builder, values[0])
+    index = context.cast(builder, values[1], call.args[1], types.intp)
+    if context.enable_boundscheck:
+        for end in (index, builder.add(index, index.type(count - 1))):
+            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    return builder.gep(array.data, [index], inbounds=True)
+
+
+def at(array: Array, index: int) -> Any:
+    """`array[index]`, without the test for a negative index."""
+    return array[index]
+
+
+@emits(at, lambda array, index: array.dtype)
+def _at(context: Any, builder: Any, call: Any, values: Any) -> Any:
+    return load_item(context, builder, call.args[0], _address(context, builder, call, values, 1))
+
+
+def put(array: Array, index: int, value: Any) -> None:
+    """`array[index] = value`, without the test for a negative index."""
+    array[index] = value
+
+
+@emits(put, lambda array, index, value: types.none)
+def _put(context: Any, builder: Any, call: Any, values: Any) -> Any:
+    value = context.cast(builder, values[2], call.args[2], call.args[0].dtype)
+    builder.store(value, _address(context, builder, call, values, 1))
+    return context.get_dummy_value()
+
+
+def load(array: Array, start: int) -> Any:
+    return array[start : start + LANES].copy()
+
+
+@emits(load, lambda array, start: LanesType(array.dtype))
+def _load(context: Any, builder: Any, call: Any, values: Any) -> Any:
+    pointer = context.get_value_type(call.return_type).as_pointer()
+    return builder.load(builder.bitcast(_address(context, builder, call, values, LANES), pointer), align=4)
+
+
+def store(array: Array, start: int, lanes: Any) -> None:
+    """Write the lanes, or one value to each."""
+    array[start : start + LANES] = lanes
+
+
+@emits(store, lambda array, start, lanes: types.none)
+def _store(context: Any, builder: Any, call: Any, values: Any) -> Any:
+    lanes = broadcast(builder, values[2])
+    address = _address(context, builder, call, values, LANES)
+    builder.store(lanes, builder.bitcast(address, lanes.type.as_pointer()), align=4)
+    return context.get_dummy_value()
+
+
+def spread(value: Any) -> Any:
+    """The value in every lane."""
+    return value.repeat(LANES)
+
+
+@emits(spread, LanesType)
+def _spread(context: Any, builder: Any, call: Any, values: Any) -> Any:
+    return broadcast(builder, values[0])

@@ -1,0 +1,210 @@
+"""A checked sequence with its model and restraints, and the filling of its tables."""
+
+import bisect
+import copy
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+
+from motifgraph.arrays import Array, Floats, Ints, offsets
+from motifgraph.errors import InputError
+from motifgraph.folding.batches import checkpoint
+from motifgraph.folding.inside import fill_rows
+from motifgraph.folding.layout import SCRATCH_ROWS, SITE, Tables, lay_out, may_pair, scratch_stride
+from motifgraph.folding.model import BASE_CODES, MIN_HAIRPIN, NO_BASE, Algebra, Model, loop_weights
+from motifgraph.folding.restraints import (
+    MAX_POSITION,
+    Bonuses,
+    Shape,
+    check_pairs,
+    constrain,
+    list_bonuses,
+    parse_nested,
+)
+from motifgraph.folding.traceback import LISTED, ROW, trace
+from motifgraph.sequences import LITERAL_ID, Record, clean_sequence
+
+MAX_BYTES = 8 << 30
+# About a tenth of a second of the slowest algebra, in cells visited.
+_SLICE = 100_000_000
+_CACHE_LINE = 64
+
+
+class Conditions(TypedDict, total=False):
+    """The keywords that every folding function takes."""
+
+    model: Model | None
+    #: A symbol per base: . free, x unpaired, | paired, < paired downstream, > upstream, ( ) this pair.
+    constraint: str | None
+    bonuses: Bonuses | None
+    shape: Shape | Sequence[float] | Floats | None
+
+
+class Problem:
+    def __init__(
+        self,
+        sequence: str | Record,
+        model: Model | None = None,
+        constraint: str | None = None,
+        bonuses: Bonuses | None = None,
+        shape: Shape | Sequence[float] | Floats | None = None,
+    ) -> None:
+        record = sequence if isinstance(sequence, Record) else Record(LITERAL_ID, sequence)
+        self.id, self.sequence = record.id, clean_sequence(record.sequence)
+        self.model = model or _DEFAULT_MODEL
+        self.constraint, self.bonuses = constraint, bonuses
+        self.shape = shape if shape is None or isinstance(shape, Shape) else Shape(shape)
+        self.length = length = len(self.sequence)
+        self.span = min(self.model.max_span or length, length)
+        if length > MAX_POSITION:
+            raise InputError(f"{length:,} bases are more than the limit of {MAX_POSITION:,}")
+
+        self.sites = np.zeros(length + 2, SITE)
+        codes = self.sequence.encode().translate(BASE_CODES)
+        self.sites["base"] = np.frombuffer(b"%c%b%c" % (NO_BASE, codes, NO_BASE), np.uint8)
+        self.gated = False
+        if constraint is not None:
+            partner = self.parse(constraint, "constraint")
+            constrain(self.sites[1:-1], constraint, partner)
+            self.gated = bool(self.sites["must_pair"].any())
+        # G and U each pair with two bases.
+        self.partners = np.empty(2 * length, np.int32)
+        self.cells = lay_out(self.sites, self.partners, self.span)
+        self.probing = None if self.shape is None else np.pad(self.shape.energies(self.sequence), 1)
+        self.bonus: tuple[Ints, Floats] | None = None
+        if bonuses is not None:
+            first, second, energies = list_bonuses(bonuses, length)
+            within = (second - first > MIN_HAIRPIN) & (second - first < self.span)
+            self.bonus = self.cell(first[within], second[within]), energies[within]
+
+    def parse(self, structure: str, what: str = "structure") -> Ints:
+        """The partners in a structure or constraint, which the model must be able to form."""
+        partner = parse_nested(structure, self.length, what)
+        check_pairs(self.sequence, self.sites["base"][1:], partner, self.span)
+        return partner
+
+    def violation(self, partner: Ints) -> int | None:
+        """The first position at which a structure breaks the constraint."""
+        sites = self.sites[1:-1]
+        opening = partner > np.arange(self.length)
+        broken = (sites["must_pair"] & (partner < 0)) | (opening & (sites["opens"] != sites["closes"][partner]))
+        return int(broken.argmax()) if broken.any() else None
+
+    def may_pair(self, i: int, j: int) -> bool:
+        """For complementary bases, from 0: the constraint and the rule on lonely pairs allow them."""
+        w = loop_weights(self.model, Algebra.ENERGY)[0]
+        return may_pair(w, self.sites, i + 1, j + 1, self.span, not self.model.lonely_pairs)
+
+    def constrained(self, constraint: str) -> "Problem":
+        """The same problem under another constraint."""
+        return Problem(Record(self.id, self.sequence), self.model, constraint, self.bonuses, self.shape)
+
+    def restricted(self, first: Ints, second: Ints) -> "Problem":
+        """The same problem with no pairs but these, which it must allow."""
+        problem = copy.copy(self)
+        rows, partners = np.divmod(np.unique(first.astype(int) * self.length + second), self.length)
+        bounds = offsets(np.bincount(rows + 1, minlength=len(self.sites)))
+        problem.sites, problem.partners = self.sites.copy(), (partners + 1).astype(np.int32)
+        problem.sites["first"], problem.sites["stop"] = bounds[:-1], bounds[1:]
+        return problem
+
+    def cell(self, first: Ints, second: Ints) -> Ints:
+        """Where tables keep these pairs, given from 0."""
+        cells: Ints = self.sites["row"][first + 1] + second + 1
+        return cells
+
+    def check_memory(self, algebra: Algebra, tables: int) -> None:
+        cells = (tables + (self.bonus is not None)) * self.cells + SCRATCH_ROWS * scratch_stride(self.length)
+        if (needed := cells * algebra.dtype().itemsize) > MAX_BYTES:
+            raise InputError(
+                f"{self.length:,} bases need {needed / 2**30:.1f} GB, more than the limit of {MAX_BYTES >> 30} GB; "
+                "set a smaller maximum span (--max-span)"
+            )
+
+    def tables(self, algebra: Algebra, scale: float = 0.0) -> Tables:
+        """Unfilled tables. Each base of a sum's interval costs `scale` RT more."""
+        self.check_memory(algebra, 2)
+        weights, dtype = loop_weights(self.model, algebra, scale), algebra.dtype
+        stride, cells = scratch_stride(self.length), self.cells
+        memory = aligned(2 * cells + SCRATCH_ROWS * stride, dtype)
+        unused = bonus = probing = memory[:0]
+        if self.probing is not None:
+            probing = algebra.weigh(self.probing, self.model)
+        if self.bonus is not None:
+            bonus = np.full(cells, weights["one"][0])
+            bonus[self.bonus[0]] = algebra.weigh(self.bonus[1], self.model)
+        stacking = not self.model.lonely_pairs
+        return Tables(
+            weights,
+            self.sites,
+            self.partners,
+            probing,
+            bonus,
+            noise=unused,
+            closed=memory[:cells],
+            multi=memory[cells : 2 * cells],
+            exterior=np.empty(self.length + 2),
+            scratch=memory[2 * cells :],
+            length=self.length,
+            span=self.span,
+            stride=stride,
+            gated=self.gated,
+            stackable_only=stacking,
+            stacked_only=stacking and algebra is Algebra.ENERGY,
+            sparse=dtype is np.int32,
+        )
+
+    def impossible(self, algebra: Algebra) -> InputError:
+        """Names the first position at which the constraint can no longer be met."""
+        constraint = self.constraint or ""
+        partner = self.parse(constraint, "constraint")
+        demands = [i for i, symbol in enumerate(constraint) if symbol in "|<>("]
+
+        def fails(last: int) -> bool:
+            kept = (
+                symbol if symbol == "x" or (partner[i] if symbol == ")" else i) <= last else "."
+                for i, symbol in enumerate(constraint)
+            )
+            return fill(self.constrained("".join(kept)).tables(algebra)) == -math.inf
+
+        position = demands[bisect.bisect_left(demands[:-1], True, key=fails)]
+        return InputError(
+            f"no structure meets the constraint: {constraint[position]!r} at position {position + 1} cannot be met"
+        )
+
+
+def aligned(size: int, dtype: Any) -> Array:
+    """An uninitialised array that starts on a cache line."""
+    memory = np.empty(size + _CACHE_LINE, dtype)
+    start = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
+    return memory[start : start + size]
+
+
+def slices(tables: Tables) -> Iterator[tuple[int, int]]:
+    """The rows in runs (first, last), each short enough for Ctrl-C to be noticed soon."""
+    rows = max(1, _SLICE // (tables.span * (tables.span + 1000)))
+    for first in range(1, tables.length + 1, rows):
+        yield first, min(first + rows - 1, tables.length)
+
+
+def fill(tables: Tables) -> float:
+    """Fill the tables, and return `log_of` the weight of all structures."""
+    for first, last in reversed(list(slices(tables))):
+        checkpoint()
+        fill_rows(tables, last + (last == tables.length), first)
+    return float(tables.exterior[1])
+
+
+def trace_structures(tables: Tables, luck: Array | None = None, count: int = 1) -> tuple[Ints, str]:
+    """The partners and the brackets of `count` structures, end to end. A structure uses up to 2n `luck`."""
+    size, dtype = tables.length * count, tables.closed.dtype
+    partner, symbols = np.empty(size, np.int32), np.empty(size, np.uint8)
+    found, weights = np.empty(1 + ROW, np.int64), np.empty(LISTED + 1, dtype)
+    pending = np.empty(2 * tables.length + ROW, np.int64)
+    trace(tables, weights[:0] if luck is None else luck, found, weights, pending, partner, symbols)
+    return partner, symbols.tobytes().decode()
+
+
+_DEFAULT_MODEL = Model()

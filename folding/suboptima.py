@@ -1,0 +1,71 @@
+"""Every structure within a band of the minimum free energy (Wuchty, Fontana, Hofacker and Schuster 1999)."""
+
+import functools
+import math
+from typing import Any, Unpack
+
+import numpy as np
+
+from motifgraph.errors import InputError
+from motifgraph.folding.batches import checkpoint
+from motifgraph.folding.layout import Tables
+from motifgraph.folding.minimum import Fold, minimise
+from motifgraph.folding.problem import Conditions, Problem
+from motifgraph.folding.traceback import LISTED, NOTHING, ROW, STACKED, SUFFIX, WHOLE, list_alternatives
+from motifgraph.sequences import Record
+
+MAX_STRUCTURES = 1_000_000
+MAX_SYMBOLS = 1 << 30
+_WIDEST_BAND = 100_000
+_Part = tuple[int, int, int]
+
+
+def suboptimal(
+    sequence: str | Record, band: float, limit: int = MAX_STRUCTURES, **conditions: Unpack[Conditions]
+) -> list[Fold]:
+    """Each structure within `band` kcal/mol of the best, once, by rising energy. Over `limit` is an error."""
+    if not band >= 0:
+        raise InputError(f"the energy band cannot be {band}")
+    problem = Problem(sequence, **conditions)
+    tables, least = minimise(problem)
+    width, limit = math.floor(min(band, _WIDEST_BAND) * 100 + 1e-6), min(limit, MAX_SYMBOLS // problem.length)
+    alternatives = functools.cache(functools.partial(_alternatives, tables, width))
+    found: list[tuple[int, str]] = []
+    # Depth first. A state is its energy above the least, its open parts as a linked list, and its brackets.
+    states: list[tuple[int, Any, bytearray]] = [(0, ((SUFFIX, 1, tables.length), None), bytearray(b".") * tables.length)]
+    while states:
+        checkpoint()
+        excess, parts, symbols = states.pop()
+        while parts:
+            part, rest = parts
+            if part[0] <= STACKED:
+                symbols[part[1] - 1], symbols[part[2] - 1] = b"()"
+            # The first alternative costs nothing, and is followed here. Others wait their turn.
+            for rank, (extra, children) in enumerate(alternatives(part)):
+                if excess + extra > width:
+                    break
+                following = rest
+                for child in children:
+                    following = (child, following)
+                if rank:
+                    states.append((excess + extra, following, symbols.copy()))
+                else:
+                    parts = following
+            # Every waiting state leads to at least one structure.
+            if len(found) + len(states) >= limit:
+                raise InputError(f"more than {limit:,} structures lie within {band} kcal/mol; narrow the band")
+        found.append((excess, symbols.decode()))
+    return [Fold(problem.id, problem.sequence, text, (least + excess) / 100) for excess, text in sorted(found)]
+
+
+def _alternatives(tables: Tables, width: int, part: _Part) -> list[tuple[int, list[_Part]]]:
+    """What each way to fill a part costs beyond the best, and the parts it leaves open; the cheapest first."""
+    room, count = 0, 16
+    while count > room:
+        room = count
+        rows, weights = np.empty(1 + ROW * room, np.int64), np.empty(LISTED + room, np.int32)
+        list_alternatives(tables, rows, weights, *part, width)
+        count = int(rows[0])
+    extras = (weights[LISTED : LISTED + count] - weights[WHOLE]).tolist()
+    children = rows[1 : 1 + ROW * count].reshape(count, 2, 3).tolist()
+    return sorted(zip(extras, ([(kind, i, j) for kind, i, j in two if kind != NOTHING] for two in children)))
