@@ -55,7 +55,7 @@ class Perturbation:
 
 
 class BranchPerturbation(Perturbation):
-    """Loops are summed. The branches of a multiloop compete, each with the difference of two Gumbel variables."""
+    """Loops are summed. The branches of a multiloop compete, each with its Gumbel variable."""
 
     def __init__(self, problem: Problem, seed: int) -> None:
         super().__init__(problem, seed)
@@ -77,7 +77,9 @@ class PairPerturbation(Perturbation):
     def __init__(self, problem: Problem, seed: int) -> None:
         super().__init__(problem, seed)
         tables = problem.tables(Algebra.FINE_ENERGY)
-        self._tables = tables if tables.bonus.size else tables._replace(bonus=np.zeros(problem.cells, np.int32))
+        self._tables = (
+            tables if tables.bonus.size else tables._replace(bonus=np.zeros(problem.cells, np.int32))
+        )
         self._bonus = self._tables.bonus[self._cells]
         self._unit = Algebra.FINE_ENERGY.unit(problem.model) / problem.model.rt
 
@@ -113,7 +115,9 @@ def bound(
     structures += perturbation.traced
     del perturbation
     lower = _restricted_sum(problem, np.concatenate(structures).reshape(-1, problem.length))
-    return Bound(problem.id, lower, estimate.mean, max(estimate.limit, lower), estimate.samples, estimate.precise)
+    return Bound(
+        problem.id, lower, estimate.mean, max(estimate.limit, lower), estimate.samples, estimate.precise
+    )
 
 
 def bound_all(
@@ -125,7 +129,9 @@ def bound_all(
     **conditions: Unpack[Conditions],
 ) -> Iterator[Bound]:
     """`bound` for each record of a FASTA file or list, in order, on all cores."""
-    return map_sequences(lambda record: bound(record, scheme, sampling, seed, **conditions), sequences, threads)
+    return map_sequences(
+        lambda record: bound(record, scheme, sampling, seed, **conditions), sequences, threads
+    )
 
 
 def _best_structure(problem: Problem) -> Ints:
@@ -139,4 +145,4 @@ def _restricted_sum(problem: Problem, structures: Ints) -> float:
     """log Q over the structures whose pairs all occur in these."""
     rows, first = np.nonzero(structures > np.arange(problem.length))
     log_q = Summation(problem.restricted(first, structures[rows, first])).run()
-    return log_q - _ROUNDING * (1 + abs(log_q))
+    return max(log_q - _ROUNDING * (problem.length + abs(log_q)), -math.inf if problem.gated else 0.0)

@@ -50,7 +50,9 @@ class Ensemble:
         """The symmetric matrix of pair probabilities."""
         length, (first, second, probability) = len(self.sequence), self.pairs
         if length > _LARGEST_MATRIX:
-            raise InputError(f"a matrix is limited to {_LARGEST_MATRIX:,} bases; `pairs` lists the same values")
+            raise InputError(
+                f"a matrix is limited to {_LARGEST_MATRIX:,} bases; `pairs` lists the same values"
+            )
         matrix = np.zeros((length, length))
         matrix[first, second] = matrix[second, first] = probability
         return matrix
@@ -84,13 +86,17 @@ class Ensemble:
         first, second, probability = self.pairs
         gains = 2 * gamma * probability - self.unpaired[first] - self.unpaired[second]
         useful = gains > 0
-        return format_brackets(best_nesting(len(self.sequence), first[useful], second[useful], gains[useful])[0])
+        return format_brackets(
+            best_nesting(len(self.sequence), first[useful], second[useful], gains[useful])[0]
+        )
 
     def sample(self, count: int, seed: int = 0) -> list[str]:
         """Independent structures, each drawn with its probability."""
         length = len(self.sequence)
         if not 0 <= count <= MAX_SYMBOLS // length:
-            raise InputError(f"the number of samples must be from 0 to {MAX_SYMBOLS // length:,}, not {count:,}")
+            raise InputError(
+                f"the number of samples must be from 0 to {MAX_SYMBOLS // length:,}, not {count:,}"
+            )
         summation = Summation(self._problem)
         summation.run()
         random, step, structures = generator(self.sequence, seed), max(1, _BASES_PER_SLICE // length), []
@@ -138,7 +144,7 @@ class Ensemble:
         from motifgraph.graph.labels import CWW
         from motifgraph.graph.secondary import secondary_graph
 
-        first, second, score = (column[self.pairs.probability >= cutoff] for column in self.pairs)
+        first, second, score = self.pairs.at_least(cutoff)
         bare = secondary_graph(self.sequence, [-1] * len(self.sequence), name=self.id)
         return replace(bare, source=first, target=second, label=np.full(len(score), CWW), score=score)
 
@@ -188,5 +194,8 @@ def _holds(problem: Problem, structure: str, partner: Ints) -> bool:
     return (
         problem.violation(partner) is None
         and not (nested & (sizes > MAX_INTERIOR)).any()
-        and (problem.model.lonely_pairs or all(problem.may_pair(i, partner[i]) for i in paired if partner[i] > i))
+        and (
+            problem.model.lonely_pairs
+            or all(problem.may_pair(i, partner[i]) for i in paired.tolist() if partner[i] > i)
+        )
     )

@@ -69,7 +69,9 @@ def score_loops(problem: Problem, partner: Ints, algebra: Algebra) -> tuple[Ints
 
 
 @kernel
-def _score(weights: Array, sites: Array, probing: Array, partner: Ints, kinds: Ints, sizes: Ints, out: Array) -> bool:
+def _score(
+    weights: Array, sites: Array, probing: Array, partner: Ints, kinds: Ints, sizes: Ints, out: Array
+) -> bool:
     """`partner` counts from 1, with 0 for none. Position 0 closes the exterior loop."""
     w, count = at(weights, 0), 0
     for i in range(partner.size):

@@ -103,7 +103,15 @@ def _close_pairs(t: Tables, i: int, last: int) -> Any:
 
 @helper
 def _join_branches(
-    w: Any, sites: Array, multi: Array, scratch: Array, stride: int, i: int, last: int, sparse: bool, noisy: bool
+    w: Any,
+    sites: Array,
+    multi: Array,
+    scratch: Array,
+    stride: int,
+    i: int,
+    last: int,
+    sparse: bool,
+    noisy: bool,
 ) -> None:
     """Turn `one` and `many` of the row before into those of row i, and fill its row of `multi`."""
     one, many, branches = scratch_row(stride, ONE), scratch_row(stride, MANY), scratch_row(stride, BRANCH)

@@ -40,7 +40,9 @@ def start_ring_row(scratch: Array, stride: int, i: int, last: int, zero: Any) ->
 
 
 @inline
-def offer_pair(w: Any, sites: Array, scratch: Array, stride: int, i: int, j: int, step: int, weight: Any) -> None:
+def offer_pair(
+    w: Any, sites: Array, scratch: Array, stride: int, i: int, j: int, step: int, weight: Any
+) -> None:
     """Keep a pair for the rows that will reach it by going in the direction `step`."""
     p, q = (j, i) if step == INWARDS else (i, j)
     put(scratch, _ring_row(stride, BULGE, i) + j, times(weight, facing_in(w, sites, p, q, BULGE)))

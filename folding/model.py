@@ -2,6 +2,7 @@
 
 import enum
 import functools
+import itertools
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -108,7 +109,10 @@ def hairpin_code(loop: str) -> int:
 @functools.lru_cache(16)
 def loop_energies(model: Model, rounded: bool) -> dict[str, Floats]:
     """Every term in kcal/mol at the model's temperature, indexed by pair types and base codes."""
-    tables = model.energies.tables
+    tables = dict(model.energies.tables)
+    for name, axis in itertools.product(("int22", "int22_enthalpies"), range(2, 6)):
+        # Files give no values for an unknown base here. It counts as the worst of the four.
+        tables[name] = np.concatenate([tables[name].max(axis, keepdims=True), tables[name]], axis)
     warmth = (model.temperature + ZERO_CELSIUS) / (37 + ZERO_CELSIUS)
 
     def rescaled(energy: Any, enthalpy: Any) -> Any:
@@ -122,8 +126,8 @@ def loop_energies(model: Model, rounded: bool) -> dict[str, Floats]:
         return np.pad(values, padding, constant_values=np.inf)
 
     def dangling(name: str) -> Any:
-        values = np.nan_to_num(table(name), posinf=1.0) * (model.dangles == 2)
-        return np.minimum(values, 0) if rounded else _smoothed(values)
+        values = np.nan_to_num(table(name), posinf=1.0)
+        return (np.minimum(values, 0) if rounded else _smoothed(values)) * (model.dangles == 2)
 
     unpaired, closing, stem = rescaled(tables["ML_params"][::2], tables["ML_params"][1::2])
     initiation, weak_end = rescaled(tables["Misc"][::2], tables["Misc"][1::2])
@@ -138,10 +142,6 @@ def loop_energies(model: Model, rounded: bool) -> dict[str, Floats]:
     ends[:, NO_BASE, :5, EXTERIOR] = dangling("dangle3")
     ends[..., [BULGE, MULTI, EXTERIOR]] += terminal[:, None, None, None]
 
-    two_by_two = table("int22", 2)
-    for axis in range(2, 6):
-        # An unknown base counts as the worst of the four.
-        two_by_two = np.concatenate([two_by_two.max(axis, keepdims=True), two_by_two], axis)
     hairpin = table("hairpin", 0)
     longer = hairpin[-1] + extrapolation(model, np.arange(len(hairpin), LONGEST_LOOP), rounded)
     slope, slope_enthalpy, cap = tables["NINIO"]
@@ -162,7 +162,7 @@ def loop_energies(model: Model, rounded: bool) -> dict[str, Floats]:
         "asymmetry": np.minimum(cap / 100, rescaled(slope, slope_enthalpy) * np.arange(LONGEST_ASYMMETRY)),
         "one_by_one": table("int11", 2),
         "one_by_two": table("int21", 2),
-        "two_by_two": two_by_two,
+        "two_by_two": table("int22", 2),
         "special": rescaled(*special.T),
         "hairpin": np.concatenate([hairpin, longer]),
     }
@@ -194,10 +194,10 @@ def loop_weights(model: Model, algebra: Algebra, scale: float = 0.0) -> Array:
     covered: dict[str, Any] = {"free": 1, "unpaired": 1, "closing": 2, "stack": 2, "single_bulge": 3}
     covered |= {"one_by_one": 4, "one_by_two": 5, "two_by_two": 6, "special": lengths}
     covered |= {name: np.arange(len(energies[name])) + 2 for name in ("bulge", "internal", "hairpin")}
-    fields = {"pair": PAIR_TYPES.astype(np.uint8), "special_codes": codes}
+    fields: dict[str, Array] = {"pair": PAIR_TYPES.astype(np.uint8), "special_codes": codes}
     for name, values in energies.items():
         fields[name] = algebra.weigh(values + covered.get(name, 0) * scale * model.rt, model)
-    record = np.zeros(1, _record_type(tuple((name, v.dtype, v.shape) for name, v in fields.items())))
+    record: Array = np.zeros(1, _record_type(tuple((name, v.dtype, v.shape) for name, v in fields.items())))
     for name, values in fields.items():
         record[name] = values
     return record

@@ -63,14 +63,22 @@ def sweep_rows(
             inside = at(closed, row + j)
             if inside == w.zero:
                 continue
-            total = times(at(around, at(sites, i - 1).row + j + 1), probed_stack(w, sites, t.probing, i - 1, j + 1))
+            total = times(
+                at(around, at(sites, i - 1).row + j + 1), probed_stack(w, sites, t.probing, i - 1, j + 1)
+            )
             total = plus(total, unstacked_loops(w, sites, around, scratch, stride, i, j, OUTWARDS))
-            total = plus(total, _as_branch(w, sites, t.multi, around, scratch, stride, i, j, last, inside, least))
+            total = plus(
+                total, _as_branch(w, sites, t.multi, around, scratch, stride, i, j, last, inside, least)
+            )
             if is_reached:
                 exposed = times(here, from_log(at(t.exterior, j + 1) - level, here))
                 exposed = times(exposed, stem(w, sites, i, j, EXTERIOR))
                 total = plus(total, exposed)
-                put(scratch, reached + j + 1, settled(plus(at(scratch, reached + j + 1), times(exposed, inside))))
+                put(
+                    scratch,
+                    reached + j + 1,
+                    settled(plus(at(scratch, reached + j + 1), times(exposed, inside))),
+                )
             share = times(total, inside)
             # Written this way round, an overflow is listed too, and so is noticed.
             if not beats(least, share):

@@ -22,7 +22,7 @@ from motifgraph.folding.problem import Problem, aligned, fill, slices
 LEAST_PROBABILITY = 1e-13
 # In RT per base: log Q of a typical RNA, and how far log Q exceeds the best structure's share.
 _TYPICAL_SCALE, _ENTROPY = 0.5, 0.03
-# At the typical scale, an unpaired stretch of the first length stays in range, and any structure of the second.
+# At the typical scale, unpaired bases stay in range up to the first length, and structures to the second.
 _TYPICAL_SPAN, _SAFE_SPAN = 1000, 300
 _NEAR_UNDERFLOW = 1e-280
 _MODEST_BONUS = 30
@@ -34,6 +34,10 @@ class Pairs(NamedTuple):
     first: Ints
     second: Ints
     probability: Floats
+
+    def at_least(self, cutoff: float) -> "Pairs":
+        kept = self.probability >= cutoff
+        return Pairs(self.first[kept], self.second[kept], self.probability[kept])
 
 
 class _Scaling(NamedTuple):
@@ -72,7 +76,9 @@ class Summation:
                     empty = np.full(self.problem.cells, self.tables.weights["one"][0])
                     self.tables = self.tables._replace(noise=empty, sparse=True)
                 self.tables.noise[noise[0]] = self.weigh(noise[1])
-            log_q = fill(self.tables) * self.algebra.unit(model) / model.rt + self._scale * self.problem.length
+            log_q = (
+                fill(self.tables) * self.algebra.unit(model) / model.rt + self._scale * self.problem.length
+            )
             if self.algebra is Algebra.LOGARITHM or self._is_sound(log_q):
                 return log_q
             self._rescale()
@@ -81,7 +87,7 @@ class Summation:
         problem, multi = self.problem, self.tables.multi
         if not self._floor < log_q < math.inf:
             return False
-        if problem.span <= _SAFE_SPAN and not problem.gated and problem.bonus is problem.probing is None:
+        if problem.span <= _SAFE_SPAN and not problem.gated and problem.bonuses is None and not problem.shape:
             return True
         # Sums shrink gradually as intervals grow, so some would stop here on their way to underflow.
         for start in range(0, len(multi), 1 << 20):
@@ -95,7 +101,8 @@ class Summation:
         log_q = self.run()
         if log_q == -math.inf:
             raise self.problem.impossible(Algebra.FINE_ENERGY)
-        return log_q
+        # The open chain alone weighs 1, whatever the rounding.
+        return log_q if self.problem.gated else max(log_q, 0.0)
 
     def pairs(self) -> Pairs:
         """The pair probabilities, after a run without noise."""

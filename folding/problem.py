@@ -89,7 +89,9 @@ class Problem:
         """The first position at which a structure breaks the constraint."""
         sites = self.sites[1:-1]
         opening = partner > np.arange(self.length)
-        broken = (sites["must_pair"] & (partner < 0)) | (opening & (sites["opens"] != sites["closes"][partner]))
+        broken = (sites["must_pair"] & (partner < 0)) | (
+            opening & (sites["opens"] != sites["closes"][partner])
+        )
         return int(broken.argmax()) if broken.any() else None
 
     def may_pair(self, i: int, j: int) -> bool:
@@ -119,8 +121,8 @@ class Problem:
         cells = (tables + (self.bonus is not None)) * self.cells + SCRATCH_ROWS * scratch_stride(self.length)
         if (needed := cells * algebra.dtype().itemsize) > MAX_BYTES:
             raise InputError(
-                f"{self.length:,} bases need {needed / 2**30:.1f} GB, more than the limit of {MAX_BYTES >> 30} GB; "
-                "set a smaller maximum span (--max-span)"
+                f"{self.length:,} bases need {needed / 2**30:.1f} GB, more than the limit of "
+                f"{MAX_BYTES >> 30} GB; set a smaller maximum span (--max-span)"
             )
 
     def tables(self, algebra: Algebra, scale: float = 0.0) -> Tables:
@@ -171,7 +173,7 @@ class Problem:
 
         position = demands[bisect.bisect_left(demands[:-1], True, key=fails)]
         return InputError(
-            f"no structure meets the constraint: {constraint[position]!r} at position {position + 1} cannot be met"
+            f"no structure can meet the constraint {constraint[position]!r} at position {position + 1}"
         )
 
 

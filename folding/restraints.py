@@ -21,8 +21,7 @@ Bonuses: TypeAlias = Mapping[tuple[int, int], float] | Floats
 MAX_BONUS, MAX_TOTAL_BONUS = 10_000, 100_000
 MAX_POSITION = 5_000_000
 _MISSING = ("na", "nan", "n/a", "null", "none", "-")
-_NOT_CONSTRAINT = re.compile(r"[^.x|<>()]")
-_NOT_STRUCTURE = re.compile(r"[^.()]")
+_SYMBOLS = {"structure": ".()", "pattern": ".x()", "constraint": ".x|<>()"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +37,17 @@ class Shape:
 
     def energies(self, sequence: str) -> Floats:
         values = np.asarray(self.reactivities, float)
-        if values.ndim != 1 or len(values) > len(sequence) or (len(values) < len(sequence) and not self.bases):
+        if (
+            values.ndim != 1
+            or len(values) > len(sequence)
+            or (len(values) < len(sequence) and not self.bases)
+        ):
             raise InputError(f"the sequence has {len(sequence)} bases but the SHAPE data {values.size}")
         for position, (named, base) in enumerate(zip(self.bases or "", sequence), 1):
             if named != base and named in "ACGU" and base in "ACGU":
-                raise InputError(f"position {position} is {base} in the sequence but {named} in the SHAPE data")
+                raise InputError(
+                    f"position {position} is {base} in the sequence but {named} in the SHAPE data"
+                )
         energies = np.zeros(len(sequence))
         known = np.flatnonzero(values >= 0)
         energies[known] = self.slope * np.log1p(values[known]) + self.intercept
@@ -57,8 +62,8 @@ def parse_nested(structure: str, length: int, what: str = "structure") -> Ints:
 
     if len(structure) != length:
         raise InputError(f"the sequence has {length} bases but the {what} {len(structure)} symbols")
-    pattern, symbols = (_NOT_STRUCTURE, ". ( )") if what == "structure" else (_NOT_CONSTRAINT, ". x | < > ( )")
-    if stray := pattern.search(structure):
+    if stray := re.search(f"[^{_SYMBOLS[what]}]", structure):
+        symbols = " ".join(_SYMBOLS[what])
         raise InputError(f"{stray[0]!r} at position {stray.start() + 1} of the {what} is none of {symbols}")
     return np.array(parse_brackets(re.sub(r"[^()]", ".", structure)))
 
@@ -74,7 +79,9 @@ def check_pairs(sequence: str, bases: Array, partner: Ints, span: int) -> None:
     ):
         if broken.any():
             i, j = first[broken][0], second[broken][0]
-            raise InputError(f"{sequence[i]} at position {i + 1} cannot pair with {sequence[j]} at {j + 1}: {cause}")
+            raise InputError(
+                f"{sequence[i]} at position {i + 1} cannot pair with {sequence[j]} at {j + 1}: {cause}"
+            )
 
 
 def constrain(sites: Array, constraint: str, partner: Ints) -> None:
@@ -120,7 +127,7 @@ def list_bonuses(bonuses: Bonuses, length: int) -> tuple[Ints, Ints, Floats]:
 
 
 def read_shape(path: PathLike, slope: float = Shape.slope, intercept: float = Shape.intercept) -> Shape:
-    """Lines of a position from 1, optionally its base, and a reactivity. ShapeMapper's .map files read too."""
+    """Lines of a position from 1, optionally its base, and a reactivity. ShapeMapper's .map reads too."""
     found: dict[int, tuple[str, float]] = {}
     with naming(path):
         for line, cells in _rows(path):

@@ -32,7 +32,9 @@ def suboptimal(
     alternatives = functools.cache(functools.partial(_alternatives, tables, width))
     found: list[tuple[int, str]] = []
     # Depth first. A state is its energy above the least, its open parts as a linked list, and its brackets.
-    states: list[tuple[int, Any, bytearray]] = [(0, ((SUFFIX, 1, tables.length), None), bytearray(b".") * tables.length)]
+    states: list[tuple[int, Any, bytearray]] = [
+        (0, ((SUFFIX, 1, tables.length), None), bytearray(b".") * tables.length)
+    ]
     while states:
         checkpoint()
         excess, parts, symbols = states.pop()
@@ -53,13 +55,17 @@ def suboptimal(
                     parts = following
             # Every waiting state leads to at least one structure.
             if len(found) + len(states) >= limit:
-                raise InputError(f"more than {limit:,} structures lie within {band} kcal/mol; narrow the band")
+                raise InputError(
+                    f"more than {limit:,} structures lie within {band} kcal/mol; narrow the band"
+                )
         found.append((excess, symbols.decode()))
-    return [Fold(problem.id, problem.sequence, text, (least + excess) / 100) for excess, text in sorted(found)]
+    return [
+        Fold(problem.id, problem.sequence, text, (least + excess) / 100) for excess, text in sorted(found)
+    ]
 
 
 def _alternatives(tables: Tables, width: int, part: _Part) -> list[tuple[int, list[_Part]]]:
-    """What each way to fill a part costs beyond the best, and the parts it leaves open; the cheapest first."""
+    """What each way to fill a part costs beyond the best, and the parts it leaves open; cheapest first."""
     room, count = 0, 16
     while count > room:
         room = count

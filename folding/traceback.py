@@ -10,7 +10,7 @@ from motifgraph.folding.loops import hairpin, interior, multiloop_closing, probe
 from motifgraph.folding.model import EXTERIOR, MAX_INTERIOR, MIN_HAIRPIN, MULTI
 from motifgraph.jit import helper, inline, kernel
 
-#: A part of a structure is a kind and an interval. STACKED is a pair that already stacks on the one around it.
+#: A part of a structure is a kind and an interval. STACKED is a pair that stacks on the one around it.
 NOTHING, PAIR, STACKED, BRANCHES, SUFFIX = range(5)
 #: An alternative is a row of two parts.
 ROW = 6
@@ -20,7 +20,9 @@ _DOT, _OPEN, _CLOSE = b".()"
 
 
 @helper
-def _offer(found: Array, weights: Array, weight: Any, kind: int, i: int, j: int, rest: int, p: int, q: int) -> bool:
+def _offer(
+    found: Array, weights: Array, weight: Any, kind: int, i: int, j: int, rest: int, p: int, q: int
+) -> bool:
     """List an alternative, over the last if there is no room. True once those listed reach the goal."""
     if not beats(settled(weight), at(weights, WORST)):
         return False
@@ -45,7 +47,9 @@ def _own(w: Any, bonus: Array, cell: int) -> Any:
 
 
 @helper
-def _first_branches(t: Tables, found: Array, weights: Array, i: int, j: int, before: Any, may_end: bool) -> bool:
+def _first_branches(
+    t: Tables, found: Array, weights: Array, i: int, j: int, before: Any, may_end: bool
+) -> bool:
     """Alternatives for i..j in a multiloop that start with a branch at i."""
     w, sites = at(t.weights, 0), t.sites
     row = at(sites, i).row
@@ -78,7 +82,9 @@ def _loops(t: Tables, found: Array, weights: Array, i: int, j: int) -> None:
     if _offer(found, weights, weight, kind, i + 1, j - 1, NOTHING, 0, 0):
         return
     left_room, right_room = at(sites, i).room_after, at(sites, j).room_before
-    if j - i - 1 <= left_room and _offer(found, weights, hairpin(w, sites, i, j), NOTHING, 0, 0, NOTHING, 0, 0):
+    if j - i - 1 <= left_room and _offer(
+        found, weights, hairpin(w, sites, i, j), NOTHING, 0, 0, NOTHING, 0, 0
+    ):
         return
     size = 1
     while size <= MAX_INTERIOR and j - i - size - 2 > MIN_HAIRPIN:
@@ -100,7 +106,9 @@ def _loops(t: Tables, found: Array, weights: Array, i: int, j: int) -> None:
 
 
 @helper
-def _expand(t: Tables, found: Array, weights: Array, kind: int, i: int, j: int, goal: Any, worst: Any) -> None:
+def _expand(
+    t: Tables, found: Array, weights: Array, kind: int, i: int, j: int, goal: Any, worst: Any
+) -> None:
     """List the alternatives for a part that beat `worst`, until they reach `goal`; both are shares of it."""
     w, sites = at(t.weights, 0), t.sites
     cell = at(sites, i).row + j
@@ -112,7 +120,9 @@ def _expand(t: Tables, found: Array, weights: Array, kind: int, i: int, j: int, 
         outer = cell if kind == PAIR else at(sites, i - 1).row + j + 1
         whole = over(at(t.closed, outer), _own(w, t.bonus, outer))
         if kind == STACKED:
-            whole = over(whole, times(probed_stack(w, sites, t.probing, i - 1, j + 1), _own(w, t.bonus, cell)))
+            whole = over(
+                whole, times(probed_stack(w, sites, t.probing, i - 1, j + 1), _own(w, t.bonus, cell))
+            )
     put(found, 0, 0)
     put(weights, COUNTED, w.zero)
     put(weights, WHOLE, whole)
@@ -147,7 +157,9 @@ def list_alternatives(t: Tables, found: Array, weights: Array, kind: int, i: int
 
 
 @kernel
-def trace(t: Tables, luck: Array, found: Array, weights: Array, pending: Array, out: Array, symbols: Array) -> None:
+def trace(
+    t: Tables, luck: Array, found: Array, weights: Array, pending: Array, out: Array, symbols: Array
+) -> None:
     """Write structures one after another, as each base's partner from 0 (or -1) and as brackets.
 
     Each choice takes the first alternative at which the running total reaches a share of the whole. The

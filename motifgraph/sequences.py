@@ -28,6 +28,8 @@ _USUAL_WIDTHS = (50, 60, 70, 80, 100, 120)
 _BLOCK = 1 << 20
 
 Outcome = TypeVar("Outcome")
+#: A header, whether the source gave it, and the text below it.
+_Entry: TypeAlias = tuple[str, bool, bytes]
 log = logging.getLogger(__name__)
 
 
@@ -40,6 +42,8 @@ class Record(NamedTuple):
     description: str = ""
     #: The line of dots and brackets after the sequence, if there is one.
     structure: str = ""
+    #: False if the id was made up for a bare sequence.
+    has_header: bool = True
 
 
 SequenceInput: TypeAlias = "PathLike | Sequences | Iterable[str | Record | tuple[str, str]]"
@@ -72,6 +76,7 @@ class Sequences:
     def __init__(self, source: "SequenceInput") -> None:
         self._source = source
         self.failures: list[str] = []
+        self._opened: Iterator[Record | InputError] | None = None
         #: The file, if the source is one.
         self.path: Path | None = None
         #: What messages call the source.
@@ -91,6 +96,17 @@ class Sequences:
 
     def attempts(self) -> Iterator[Record | InputError]:
         """Each record, or what is wrong with it."""
+        opened, self._opened = self._opened, None
+        return opened or self._read()
+
+    def peek(self, count: int) -> list[Record | InputError]:
+        """The first attempts, which the next reading still includes."""
+        rest = self.attempts()
+        head = list(itertools.islice(rest, count))
+        self._opened = itertools.chain(head, rest)
+        return head
+
+    def _read(self) -> Iterator[Record | InputError]:
         source = self._source
         if self.name:
             blocks = read_blocks(self.path, _BLOCK) if self.path else _standard_input()
@@ -100,17 +116,21 @@ class Sequences:
         else:
             assert not isinstance(source, os.PathLike)
             entries = map(_entry, itertools.count(1), [source] if isinstance(source, Record) else source)
-        for header, body in entries:
+        for header, has_header, body in entries:
             name, description = (*header.split(None, 1), "", "")[:2]
             try:
                 sequence, structure = _parse_body(body)
-                yield Record(name, sequence, description.strip(), structure)
+                yield Record(name, sequence, description.strip(), structure, has_header)
             except InputError as error:
                 yield self.blame(name, error)
 
     def blame(self, record: str, error: Exception) -> InputError:
         """The error, with the names of the source and the record in front."""
-        return InputError(f"{self.name}: record {record}: {error}" if self.name else f"{record}: {error}")
+        if self.name:
+            return InputError(f"{self.name}: record {record}: {error}")
+        if isinstance(self._source, str) and len(self._source) < 100 and "IUPAC" in str(error):
+            return InputError(f"{self._source}: {error}, and no file has this name")
+        return InputError(f"record {record}: {error}")
 
     def successes(self, outcomes: Iterable[Outcome | InputError]) -> Iterator[Outcome]:
         """Pass on results, and record the errors among them."""
@@ -129,7 +149,7 @@ class Sequences:
         if not succeeded:
             raise InputError(self.failures[-1] if self.failures else f"{self.name or 'input'}: no sequences")
 
-    def _named(self, entries: Iterator[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
+    def _named(self, entries: Iterator[_Entry]) -> Iterator[_Entry]:
         with naming(self.name):
             yield from entries
 
@@ -155,23 +175,30 @@ def _standard_input() -> Iterator[bytes]:
     return iter(lambda: sys.stdin.buffer.read(_BLOCK), b"")
 
 
-def _entry(number: int, item: "str | Record | tuple[str, str]") -> tuple[str, bytes]:
-    record = Record(*item) if isinstance(item, tuple) else Record(f"{LITERAL_ID}{number}", str(item))
-    return f"{record.id} {record.description}", f"{record.sequence}\n{record.structure}".encode()
+def _entry(number: int, item: "str | Record | tuple[str, str]") -> _Entry:
+    record = (
+        Record(*item)
+        if isinstance(item, tuple)
+        else Record(f"{LITERAL_ID}{number}", str(item), has_header=False)
+    )
+    return (
+        f"{record.id} {record.description}",
+        record.has_header,
+        f"{record.sequence}\n{record.structure}".encode(),
+    )
 
 
-def _split_records(blocks: Iterator[bytes], literal: bool = False) -> Iterator[tuple[str, bytes]]:
-    """Each record's header and the text below it."""
+def _split_records(blocks: Iterator[bytes], literal: bool = False) -> Iterator[_Entry]:
     entries = _between_headers(blocks)
     preamble, first = _COMMENT.sub(b"", next(entries)), next(entries, None)
     if first is None:
-        yield from [(LITERAL_ID, preamble)] if literal else _without_headers(preamble)
+        yield from [(LITERAL_ID, False, preamble)] if literal else _without_headers(preamble)
         return
     if preamble.strip():
         raise InputError("not FASTA: there is text before the first line that starts with '>'")
     for number, entry in enumerate(itertools.chain([first], entries), 1):
         header, _, body = entry.partition(b"\n")
-        yield header.decode(errors="replace").strip() or f"{LITERAL_ID}{number}", body
+        yield header.decode(errors="replace").strip() or f"{LITERAL_ID}{number}", True, body
 
 
 def _between_headers(blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -196,7 +223,7 @@ def _between_headers(blocks: Iterator[bytes]) -> Iterator[bytes]:
     yield b"".join(parts)
 
 
-def _without_headers(text: bytes) -> Iterator[tuple[str, bytes]]:
+def _without_headers(text: bytes) -> Iterator[_Entry]:
     """A sequence on each line, as RNAfold reads them."""
     bodies: list[bytes] = []
     for line in filter(None, map(bytes.strip, text.split(b"\n"))):
@@ -210,9 +237,11 @@ def _without_headers(text: bytes) -> Iterator[tuple[str, bytes]]:
         width, ragged = len(bodies[0]), len(bodies) > 2 and len(bodies[-1]) < len(bodies[0])
         filled = all(len(body) == width for body in bodies[:-1]) and len(bodies[-1]) <= width
         if filled and (ragged or width in _USUAL_WIDTHS) and not _STRUCTURE_LINE.search(text):
-            raise InputError("its lines could be one wrapped sequence or several; put a '>name' line before each")
+            raise InputError(
+                "its lines could be one wrapped sequence or several; put a '>name' line before each"
+            )
     for number, body in enumerate(bodies, 1):
-        yield f"{LITERAL_ID}{number if len(bodies) > 1 else ''}", body
+        yield f"{LITERAL_ID}{number if len(bodies) > 1 else ''}", False, body
 
 
 def _parse_body(body: bytes) -> tuple[str, str]:

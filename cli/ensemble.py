@@ -1,0 +1,191 @@
+"""`motifgraph ensemble`."""
+
+import functools
+import logging
+import math
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from motifgraph import folding
+from motifgraph.cli import folding_options as shared
+from motifgraph.cli import options
+
+if TYPE_CHECKING:
+    from motifgraph.folding.bounds import Scheme
+    from motifgraph.folding.problem import Conditions
+    from motifgraph.sequences import Record
+
+Format = Literal["tsv", "json", "graphml", "node-link"]
+Rows = Iterable[tuple[Any, ...]]
+_BOUND_COLUMNS = "log_q_lower log_q_estimate log_q_upper samples precise"
+
+
+def ensemble(
+    sequences: shared.SequencesArgument,
+    output: options.OutputFile = None,
+    format: Annotated[
+        Format, typer.Option(help="A table (tsv, json), or a graph with weighted pairs.")
+    ] = "tsv",
+    pairs: Annotated[bool, typer.Option("--pairs", help="List the probability of each pair.")] = False,
+    cutoff: Annotated[
+        float, typer.Option(min=0, max=1, metavar="P", help="The least probable pair to list or draw.")
+    ] = 1e-5,
+    unpaired: Annotated[
+        bool, typer.Option("--unpaired", help="List each base's probability of being unpaired.")
+    ] = False,
+    samples: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Draw N structures; with --bound, use exactly N samples."),
+    ] = None,
+    suboptimal: Annotated[
+        float | None, typer.Option(min=0, metavar="KCAL", help="List the structures this near the minimum.")
+    ] = None,
+    structure: Annotated[
+        str | None, typer.Option(metavar="DOTBRACKET", help="Give the probability of this structure.")
+    ] = None,
+    contains: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Give the probability of these ( ) pairs and x bases.")
+    ] = None,
+    dot_plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also draw the probabilities, as .svg, .pdf or .png.")
+    ] = None,
+    gamma: Annotated[
+        float, typer.Option(min=0, metavar="G", help="The weight of pairs in the MEA structure.")
+    ] = 1.0,
+    bound: Annotated[bool, typer.Option("--bound", help="Bound log Q by perturbed folds.")] = False,
+    scheme: Annotated[
+        Literal["branch", "pair"],
+        typer.Option(help="What --bound perturbs: multiloop branches, or all pairs."),
+    ] = "branch",
+    precision: Annotated[
+        float, typer.Option(min=0, metavar="NATS", help="How near the estimate the upper bound must come.")
+    ] = 1.0,
+    max_samples: Annotated[
+        int, typer.Option(min=2, metavar="N", help="The sample budget of --bound.")
+    ] = 2000,
+    temperature: shared.Temperature = 37.0,
+    dangles: shared.Dangles = "2",
+    no_lonely_pairs: shared.NoLonelyPairs = False,
+    max_span: shared.MaxSpan = None,
+    parameters: shared.Parameters = "turner2004",
+    constraint: shared.Constraint = None,
+    constrained: shared.Constrained = False,
+    bonuses: shared.BonusFile = None,
+    shape: shared.ShapeFile = None,
+    shape_slope: shared.ShapeSlope = 1.8,
+    shape_intercept: shared.ShapeIntercept = -0.6,
+    threads: options.Threads = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Sum over all secondary structures: probabilities, representative structures, samples and bounds."""
+    given = dict(locals())
+    _check_usage(given)
+    batch = shared.Batch(given, [output, dot_plot])
+    if dot_plot:
+        batch.expect_one("--dot-plot")
+
+    def summed(record: "Record", conditions: "Conditions") -> "folding.Ensemble":
+        found = folding.ensemble(record, **conditions)
+        if dot_plot:
+            from motifgraph.report.dot_plot import write_dot_plot
+
+            write_dot_plot(found, dot_plot, folding.fold(record, **conditions).structure, cutoff)
+        return found
+
+    if format != "tsv" and format != "json":
+        batch.write_graphs(lambda *job: summed(*job).to_graph(cutoff), format, output)
+    elif bound:
+        sampling = folding.Sampling(precision, max_samples, samples)
+        batch.write_rows(
+            functools.partial(_bound_rows, scheme, sampling, seed), _BOUND_COLUMNS, format, output
+        )
+    elif suboptimal is not None:
+        batch.write_rows(functools.partial(_suboptimal_rows, suboptimal), "structure energy", format, output)
+    else:
+        header, rows = _choose_table(given)
+        batch.write_rows(lambda *job: rows(summed(*job)), header, format, output)
+
+
+def _check_usage(given: dict[str, Any]) -> None:
+    flags = {"--" + name.replace("_", "-"): value for name, value in given.items()}
+    modes = ["--bound", "--suboptimal", "--pairs", "--unpaired", "--structure", "--contains"]
+    graph = {f"--format {given['format']}": given["format"] not in ("tsv", "json")}
+    shared.at_most_one({name: flags[name] for name in modes + ["--samples"] * (not given["bound"])} | graph)
+    shared.at_most_one({name: flags[name] for name in ("--bound", "--suboptimal", "--dot-plot")})
+    if given["scheme"] != "branch" and not given["bound"]:
+        raise typer.BadParameter("--scheme needs --bound")
+    if not (given["gamma"] > 0 and given["precision"] > 0):
+        raise typer.BadParameter("--gamma and --precision must be positive")
+    if given["dot_plot"] and given["dot_plot"].suffix.lower() not in (".svg", ".pdf", ".png"):
+        raise typer.BadParameter("the file of --dot-plot must end in .svg, .pdf or .png")
+
+
+def _choose_table(given: dict[str, Any]) -> "tuple[str, Callable[[folding.Ensemble], Rows]]":
+    if given["pairs"]:
+        return "i j probability", functools.partial(_pair_rows, given["cutoff"])
+    if given["unpaired"]:
+        return "position base probability", lambda found: zip(
+            range(1, len(found.sequence) + 1), found.sequence, map(_significant, found.unpaired)
+        )
+    if given["samples"]:
+        return "sample structure", lambda found: enumerate(found.sample(given["samples"], given["seed"]), 1)
+    if (structure := given["structure"]) is not None:
+        return "structure probability", lambda found: [
+            (structure, _significant(found.probability(structure)))
+        ]
+    if given["contains"] is not None:
+        return "pattern probability", functools.partial(_pattern_rows, given["contains"])
+    return "log_q energy centroid mea diversity", functools.partial(_summary_rows, given["gamma"])
+
+
+def _rounded(value: float) -> float:
+    return round(value, 4) + 0.0
+
+
+def _significant(probability: float) -> float:
+    return float(f"{probability:.6g}")
+
+
+def _summary_rows(gamma: float, found: "folding.Ensemble") -> Iterator[tuple[Any, ...]]:
+    yield (
+        _rounded(found.log_q),
+        _rounded(found.energy),
+        found.centroid,
+        found.mea(gamma),
+        _rounded(found.diversity),
+    )
+
+
+def _pair_rows(cutoff: float, found: "folding.Ensemble") -> Rows:
+    first, second, probability = found.pairs.at_least(cutoff)
+    return zip((first + 1).tolist(), (second + 1).tolist(), map(_significant, probability.tolist()))
+
+
+def _pattern_rows(pattern: str, found: "folding.Ensemble") -> Iterator[tuple[Any, ...]]:
+    from motifgraph.folding.restraints import parse_nested
+
+    partner = parse_nested(pattern, len(found.sequence), "pattern").tolist()
+    pairs = [(i, j) for i, j in enumerate(partner) if j > i]
+    unpaired = [i for i, symbol in enumerate(pattern) if symbol == "x"]
+    yield pattern, _significant(found.joint_probability(pairs, unpaired))
+
+
+def _suboptimal_rows(band: float, record: "Record", conditions: "Conditions") -> Rows:
+    return ((found.structure, found.energy) for found in folding.suboptimal(record, band, **conditions))
+
+
+def _bound_rows(
+    scheme: "Scheme", sampling: "folding.Sampling", seed: int, record: "Record", conditions: "Conditions"
+) -> Iterator[tuple[Any, ...]]:
+    found = folding.bound(record, scheme, sampling, seed, **conditions)
+    if not found.precise and sampling.samples is None:
+        logging.getLogger(__name__).warning(
+            "%s: the budget of %d samples ended with the upper bound %.2f nats above the estimate",
+            *(record.id, found.samples, found.log_q_upper - found.log_q_estimate),
+        )
+    # Rounded outwards, so that they remain bounds.
+    lower, upper = math.floor(found.log_q_lower * 1e4) / 1e4, math.ceil(found.log_q_upper * 1e4) / 1e4
+    yield lower, _rounded(found.log_q_estimate), upper, found.samples, found.precise

@@ -1,0 +1,144 @@
+"""What `fold` and `ensemble` share: the model, the restraints, and running over SEQUENCES."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+
+import typer
+
+from motifgraph.cli.output import emit, finish
+from motifgraph.errors import InputError, OutputError
+
+if TYPE_CHECKING:
+    from motifgraph.folding.problem import Conditions
+    from motifgraph.graph.interaction_graph import InteractionGraph
+    from motifgraph.sequences import Record
+    from motifgraph.tables import TableFormat
+
+Result = TypeVar("Result")
+
+SequencesArgument = Annotated[
+    str,
+    typer.Argument(metavar="SEQUENCES", help="A FASTA file, - for standard input, or one sequence."),
+]
+Temperature = Annotated[
+    float, typer.Option("--temperature", "-T", min=-50, max=150, metavar="C", help="In degrees Celsius.")
+]
+Dangles = Annotated[
+    Literal["0", "2"], typer.Option("--dangles", "-d", help="2 counts the neighbours of a helix; 0 does not.")
+]
+NoLonelyPairs = Annotated[bool, typer.Option("--no-lonely-pairs", "--noLP", help="No helices of one pair.")]
+MaxSpan = Annotated[int | None, typer.Option(min=1, metavar="N", help="The most bases a pair may span.")]
+Parameters = Annotated[
+    str, typer.Option("--parameters", "-P", metavar="SET", help="turner2004, dna, or a ViennaRNA .par file.")
+]
+Constraint = Annotated[
+    str | None,
+    typer.Option(metavar="TEXT", help="Per base: . free, x unpaired, | < > paired, ( ) this pair."),
+]
+Constrained = Annotated[
+    bool, typer.Option("--constrained", "-C", help="Each record has its constraint below its sequence.")
+]
+BonusFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Lines of two positions and kcal/mol to add to that pair.")
+]
+ShapeFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Lines of a position and its reactivity.")
+]
+ShapeSlope = Annotated[float, typer.Option(metavar="M", help="In kcal/mol, for Deigan's SHAPE term.")]
+ShapeIntercept = Annotated[float, typer.Option(metavar="B", help="In kcal/mol, for Deigan's SHAPE term.")]
+
+
+def at_most_one(given: dict[str, Any]) -> None:
+    chosen = [name for name, value in given.items() if value is not None and value is not False]
+    if len(chosen) > 1:
+        raise typer.BadParameter(f"{chosen[0]} and {chosen[1]} cannot be combined")
+
+
+class Batch:
+    """A command's sequences and conditions, from the options above as the command received them."""
+
+    def __init__(self, given: dict[str, Any], outputs: Sequence[Path | None]) -> None:
+        from motifgraph.folding.model import Model
+        from motifgraph.folding.restraints import read_bonuses, read_shape
+        from motifgraph.sequences import Sequences
+
+        at_most_one({"--constraint": given["constraint"], "--constrained": given["constrained"]})
+        self.sequences, self._threads = Sequences(given["sequences"]), given["threads"]
+        self._constrained = given["constrained"]
+        bonuses, shape = given["bonuses"], given["shape"]
+        for output in filter(None, outputs):
+            for source in filter(None, (self.sequences.path, bonuses, shape, Path(given["parameters"]))):
+                if output.is_file() and source.exists() and output.samefile(source):
+                    raise OutputError(f"{output}: would replace the input {source}")
+        lonely_pairs = not given["no_lonely_pairs"]
+        self._conditions: Conditions = {
+            "model": Model(
+                given["temperature"],
+                int(given["dangles"]),
+                lonely_pairs,
+                given["max_span"],
+                given["parameters"],
+            ),
+            "constraint": given["constraint"],
+            "bonuses": bonuses and read_bonuses(bonuses),
+            "shape": shape and read_shape(shape, given["shape_slope"], given["shape_intercept"]),
+        }
+        if bonuses or shape:
+            self.expect_one("--bonuses" if bonuses else "--shape")
+
+    def expect_one(self, option: str) -> None:
+        if len(self.sequences.peek(2)) > 1:
+            raise InputError(
+                f"{self.sequences.name or 'input'}: has several records, but {option} is for one"
+            )
+
+    def _conditions_of(self, record: "Record") -> "Conditions":
+        if not self._constrained:
+            return self._conditions
+        if not record.structure:
+            raise InputError("has no constraint below its sequence")
+        return {**self._conditions, "constraint": record.structure}
+
+    def write(
+        self,
+        job: "Callable[[Record, Conditions], Result]",
+        join: Callable[[Iterator[Result]], Iterable[str]],
+        output: Path | None,
+    ) -> None:
+        """Run the job on every record, and write the text that `join` makes of the results."""
+        from motifgraph.folding.batches import map_sequences
+
+        results = map_sequences(
+            lambda record: job(record, self._conditions_of(record)), self.sequences, self._threads
+        )
+        # Closing stops the workers at once, also on Ctrl-C.
+        with contextlib.closing(results):
+            emit(join(results), output)
+        finish(self.sequences.failures)
+
+    def write_rows(
+        self,
+        job: "Callable[[Record, Conditions], Iterable[Sequence[Any]]]",
+        header: str,
+        format: "TableFormat",
+        output: Path | None,
+    ) -> None:
+        """The job gives a record's rows, but for their first column, which is its id."""
+        from motifgraph.tables import Table, format_rows, join_parts
+
+        columns = ["id", *header.split()]
+
+        def text(record: "Record", conditions: "Conditions") -> str:
+            rows = ((record.id, *row) for row in job(record, conditions))
+            return format_rows(Table.from_rows(columns, rows), format)
+
+        self.write(text, lambda parts: join_parts(columns, parts, format), output)
+
+    def write_graphs(
+        self, job: "Callable[[Record, Conditions], InteractionGraph]", format: str, output: Path | None
+    ) -> None:
+        from motifgraph.graph.formats import format_graphs
+
+        self.write(job, lambda graphs: [format_graphs(graphs, format.replace("node-link", "json"))], output)
