@@ -13,6 +13,7 @@ from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
 from motifgraph.motifs import shape_search_kernel as fields
 from motifgraph.motifs.shape_search_kernel import Scan, advance
+from motifgraph.motifs.shape_search_plan import plan_passes
 from motifgraph.structure.discrepancy import SUMS, poses_of
 from motifgraph.structure.searching import Found, Hits, read_selection, search_all
 from motifgraph.structure.sources import Inputs
@@ -21,7 +22,7 @@ from motifgraph.structure.superposition import superpose
 CUTOFF = 0.4
 #: Steps for one structure, each about the trial of one base. A billion take some ten seconds.
 BUDGET = 10_000_000_000
-MAX_QUERY, MAX_HITS = 200, 1_000_000
+MAX_CUTOFF, MAX_QUERY, MAX_HITS = 100, 200, 1_000_000
 _STEPS_PER_CALL, _HITS_PER_CALL = 5_000_000, 4096
 
 
@@ -53,8 +54,10 @@ class ShapeQuery:
         superposed: bool = False,
         budget: int = BUDGET,
     ) -> None:
-        if not 0 <= cutoff < np.inf:
-            raise InputError(f"the cutoff must be a number from 0 up, not {cutoff}")
+        if not 0 <= cutoff <= MAX_CUTOFF:
+            raise InputError(f"the cutoff must be from 0 to {MAX_CUTOFF}, not {cutoff}")
+        if budget < 1:
+            raise InputError("the budget must be at least 1")
         graph, indices = read_selection(like, selection)
         if len(indices) > MAX_QUERY:
             raise InputError(f"a query by shape is limited to {MAX_QUERY} nucleotides, not {len(indices)}")
@@ -64,12 +67,12 @@ class ShapeQuery:
             raise InputError(f"{graph.units[indices[place]]} has no base to compare")
         self.masks = 1 << graph.bases[indices].astype(int) if same_bases else np.full(len(indices), -1)
         self.distances = norms(self.poses[:, None, :3] - self.poses[:, :3])
-        self.order = _placing_order(self.distances)
+        self.passes = plan_passes(self.distances, cutoff)
         self.cutoff, self.collapse, self.superposed, self.budget = float(cutoff), collapse, superposed, budget
 
     def __call__(self, graph: InteractionGraph) -> Found[ShapeHit]:
         rows, values, complete = self._scan(graph)
-        ranks = np.lexsort((*rows.T[::-1], values))
+        ranks = np.lexsort((*rows.T[::-1], values.round(9)))
         ranked: Iterable[tuple[list[int], float]] = zip(rows[ranks].tolist(), values[ranks].tolist())
         hits = [
             ShapeHit(self.name, tuple(map(graph.units.__getitem__, row)), value, self._superpose(graph, row))
@@ -79,17 +82,32 @@ class ShapeQuery:
         return Found(hits, None if complete else limit)
 
     def _scan(self, graph: InteractionGraph) -> tuple[Ints, Floats, bool]:
+        found: dict[bytes, float] = {}
+        budget, complete = self.budget, True
+        for rows, values, work in self._batches(graph):
+            if budget <= 0 or len(found) >= MAX_HITS:
+                complete = False
+                break
+            # Several passes may give the same hit.
+            found.update(zip(map(bytes, rows.astype(np.int32, order="C")), values.tolist()))
+            budget -= work
+        rows = np.frombuffer(b"".join(found), np.int32).reshape(-1, len(self.poses))
+        return rows, np.array(list(found.values())), complete
+
+    def _batches(self, graph: InteractionGraph) -> Iterator[tuple[Ints, Floats, int]]:
+        """Hits, their discrepancies, and the steps that they took."""
         poses, size = poses_of(graph.coordinates), len(self.poses)
         bases = np.flatnonzero(np.isfinite(poses).all(axis=1))
         bases = bases[np.argsort(poses[bases, 0], kind="stable")]
         scan = Scan(
-            np.vstack([poses[bases], self.poses[self.order]]),
-            np.arange(len(bases), len(bases) + size),
+            np.vstack([poses[bases], self.poses]),
+            np.arange(size),
             poses[bases, :3].T.copy(),
-            self.distances[np.ix_(self.order, self.order)],
-            self.masks[self.order],
+            self.distances,
+            self.masks,
             1 << graph.bases[bases].astype(int),
             self.cutoff,
+            limits=np.zeros(size),
             state=np.zeros(fields.WORK + 1, np.int64),
             candidates=np.empty((size, len(bases)), np.int32),
             counts=np.zeros(size, np.int64),
@@ -99,15 +117,16 @@ class ShapeQuery:
             hits=np.empty((_HITS_PER_CALL, size), np.int32),
             values=np.empty(_HITS_PER_CALL),
         )
-        rows, values, budget, room = [], [], self.budget, MAX_HITS
-        while True:
-            done = advance(scan, min(budget, _STEPS_PER_CALL))
-            found, work = scan.state[[fields.FOUND, fields.WORK]].tolist()
-            rows.append(bases[scan.hits[:found, np.argsort(self.order)]])
-            values.append(scan.values[:found].copy())
-            budget, room = budget - work, room - found
-            if done or budget <= 0 or room <= 0:
-                return np.vstack(rows), np.concatenate(values), done
+        for order, limits in self.passes if len(bases) >= size else ():
+            distances = self.distances[np.ix_(order, order)]
+            scan = scan._replace(
+                query=len(bases) + order, distances=distances, masks=self.masks[order], limits=limits
+            )
+            scan.state[:], done = 0, False
+            while not done:
+                done = advance(scan, min(self.budget, _STEPS_PER_CALL))
+                count, work = scan.state[[fields.FOUND, fields.WORK]].tolist()
+                yield bases[scan.hits[:count, np.argsort(order)]], scan.values[:count], work
 
     def _superpose(self, graph: InteractionGraph, row: list[int]) -> InteractionGraph | None:
         if not self.superposed:
@@ -126,16 +145,6 @@ def _landmarks(poses: Floats) -> Floats:
         if len(poses) > 2
         else np.vstack([centres, *(centres + poses[:, k : k + 3] for k in (3, 6, 9))])
     )
-
-
-def _placing_order(distances: Floats) -> Ints:
-    """From the most central base outwards. Near bases have few candidates, and a compact set fails soon."""
-    order = [int(np.sort(distances, axis=1)[:, :4].sum(axis=1).argmin())]
-    while len(order) < len(distances):
-        spread = distances[order].sum(axis=0)
-        spread[order] = np.inf
-        order.append(int(spread.argmin()))
-    return np.array(order)
 
 
 def _collapsed(ranked: Iterable[tuple[list[int], float]]) -> Iterator[tuple[list[int], float]]:

@@ -1,7 +1,7 @@
 """The kernel of the search by shape: backtracking that can pause and resume.
 
-With n nucleotides and cutoff d, a hit's squared centre distances and angles sum to at most (n d)^2, the
-limit. Every test here is a lower bound on that sum, so none loses a hit.
+A hit's error is the sum of its squared centre distances and angles. Each test here is a lower bound on the
+error of the bases placed so far, so none loses a hit that keeps within the limits.
 """
 
 import math
@@ -30,8 +30,10 @@ class Scan(NamedTuple):
     masks: Ints
     kinds: Ints
     cutoff: float
+    #: Per place: the most error that it and the places before it may have.
+    limits: Floats
     state: Ints
-    #: Per place: the bases at a fitting distance from the first, their number, and the next one to try.
+    #: Per place: the bases at a fitting distance from the first, their number or -1, and the next to try.
     candidates: Ints
     counts: Ints
     cursors: Ints
@@ -50,23 +52,24 @@ def advance(scan: Scan, steps: int) -> bool:
 @helper
 def _advance(scan: Scan, steps: int) -> bool:
     state, chosen, size = scan.state, scan.chosen, len(scan.query)
-    limit = (size * scan.cutoff) ** 2 + _MARGIN
-    # Two centres that are off by e and f change their distance by at most e + f.
-    tolerance = math.sqrt(2 * limit)
     root, depth, found, work = state[ROOT], state[DEPTH], 0, 0
     while work < steps and found < len(scan.values) and (depth or root < len(scan.kinds)):
         work += 1
         if depth == 0:
             if scan.masks[0] & scan.kinds[root]:
-                work += _gather(scan, root, tolerance)
+                for place in range(size):
+                    scan.counts[place] = -1
                 chosen[0], scan.cursors[1], depth = root, 0, 1
                 _extend(scan.sums, 0, scan.poses[scan.query[0]], scan.poses[root], math.inf)
             root += 1
+        elif scan.counts[depth] < 0:
+            work += _gather(scan, depth)
         elif scan.cursors[depth] == scan.counts[depth]:
             depth -= 1
         else:
             chosen[depth] = scan.candidates[depth, scan.cursors[depth]]
             scan.cursors[depth] += 1
+            limit = scan.limits[depth] + _MARGIN
             if not _distances_fit(scan, depth, limit):
                 continue
             work += 4
@@ -90,30 +93,31 @@ def _advance(scan: Scan, steps: int) -> bool:
 
 
 @inline
-def _gather(scan: Scan, root: int, tolerance: float) -> int:
-    """List the candidates for every place, from the slab of bases whose x is near the root's."""
-    xs, ys, zs, wanted, reach = scan.axes[0], scan.axes[1], scan.axes[2], scan.distances[0], 0.0
-    for place in range(len(wanted)):
-        scan.counts[place], reach = 0, max(reach, wanted[place] + tolerance)
-    x, y, z, start = xs[root], ys[root], zs[root], root
-    stride = len(xs)
-    while stride:
-        if start >= stride and xs[start - stride] >= x - reach:
-            start -= stride
-        else:
-            stride >>= 1
-    other = start
-    for other in range(start, len(xs)):
-        squared = (xs[other] - x) ** 2 + (ys[other] - y) ** 2 + (zs[other] - z) ** 2
-        if xs[other] > x + reach:
-            break
-        if squared <= reach * reach and other != root:
-            distance = math.sqrt(squared)
-            for place in range(1, len(wanted)):
-                scan.candidates[place, scan.counts[place]] = other
-                fits = abs(distance - wanted[place]) <= tolerance
-                scan.counts[place] += fits & ((scan.masks[place] & scan.kinds[other]) != 0)
-    return (other - start) >> 3
+def _gather(scan: Scan, place: int) -> int:
+    """List the candidates for a place, from the slab of bases whose x is near the first one's."""
+    xs, ys, zs, root = scan.axes[0], scan.axes[1], scan.axes[2], scan.chosen[0]
+    # Two centres that are off by e and f change their distance by at most e + f.
+    tolerance = math.sqrt(2 * (scan.limits[place] + _MARGIN))
+    least, reach = max(scan.distances[0, place] - tolerance, 0.0), scan.distances[0, place] + tolerance
+    x, y, z, count = xs[root], ys[root], zs[root], 0
+    start, stop = _count_below(xs, x - reach), _count_below(xs, x + reach)
+    xs, ys, zs = xs[start:stop], ys[start:stop], zs[start:stop]
+    for index in range(stop - start):
+        squared, other = (xs[index] - x) ** 2 + (ys[index] - y) ** 2 + (zs[index] - z) ** 2, start + index
+        if reach**2 >= squared >= least**2 and other != root and scan.masks[place] & scan.kinds[other]:
+            scan.candidates[place, count] = other
+            count += 1
+    scan.counts[place] = count
+    return (stop - start) >> 3
+
+
+@inline
+def _count_below(rising: Floats, value: float) -> int:
+    low, high = 0, len(rising)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if rising[middle] < value else (low, middle)
+    return low
 
 
 @inline

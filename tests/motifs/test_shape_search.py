@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
-from motifgraph.motifs import shape_search
+from motifgraph.motifs import shape_search, shape_search_plan
 from motifgraph.motifs.shape_search import ShapeQuery, search_shape
 from motifgraph.structure.discrepancy import discrepancies, poses_of
 
@@ -30,12 +30,12 @@ def around(graph, rng, size):
     return graph.subgraph(np.argsort(np.linalg.norm(centres - rng.choice(centres), axis=1))[:size])
 
 
-@given(st.integers(0, 1 << 30), st.integers(2, 5), st.sampled_from([1, 10, 200]))
+@given(st.integers(0, 1 << 30), st.integers(2, 6), st.sampled_from([1, 10, 200]))
 def test_no_assignment_within_the_cutoff_is_missed(ribosome, seed, size, count):
     rng = np.random.default_rng(seed)
     query, target = (
         around(ribosome, rng, 9).subgraph(rng.permutation(9)[:size]),
-        around(ribosome, rng, 9 + 20 // size),
+        around(ribosome, rng, 5 + 24 // size),
     )
     every = np.array(list(permutations(range(len(target)), size)))
     poses = np.vstack([poses_of(target.geometry), poses_of(query.geometry)])
@@ -47,6 +47,19 @@ def test_no_assignment_within_the_cutoff_is_missed(ribosome, seed, size, count):
     }
     assert {hit.units: hit.discrepancy for hit in hits} == pytest.approx(expected, abs=1e-6)
     assert len(hits) == len(expected)
+
+
+@given(st.integers(0, 1 << 30), st.integers(7, 12))
+def test_several_passes_find_what_one_does(ribosome, monkeypatch, seed, size):
+    target = around(ribosome, np.random.default_rng(seed), 60)
+    found = []
+    for block_error in 1, np.inf:
+        monkeypatch.setattr(shape_search_plan, "BLOCK_ERROR", block_error)
+        query = ShapeQuery(target.subgraph(range(size)), cutoff=7 / size)
+        assert (len(query.passes) > 1) == (block_error == 1)
+        found.append({hit.units for hit in query(target).hits})
+    assert found[0] == found[1]
+    assert len(found[0]) > 1
 
 
 def test_hits_are_ranked_across_structures_in_the_order_selected(loop, ribosome):
