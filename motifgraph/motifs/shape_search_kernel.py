@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from motifgraph.arrays import Floats, Ints
 from motifgraph.jit import helper, inline, kernel
-from motifgraph.structure.discrepancy import CENTRE, X, Y, Z, measure
-from motifgraph.structure.superposition import add, add_outer, dot, overlap_is_below, vector
+from motifgraph.structure.discrepancy import CENTRE, extend_fit, measure
+from motifgraph.structure.superposition import add, dot, vector
 
 #: Fields of the state.
 ROOT, DEPTH, FOUND, WORK = range(4)
-#: Covers rounding, and axes that are not exactly of length 1.
+#: Covers rounding.
 _MARGIN = 1e-3
 
 
@@ -60,7 +60,7 @@ def _advance(scan: Scan, steps: int) -> bool:
                 for place in range(size):
                     scan.counts[place] = -1
                 chosen[0], scan.cursors[1], depth = root, 0, 1
-                _extend(scan.sums, 0, scan.poses[scan.query[0]], scan.poses[root], math.inf)
+                extend_fit(scan.sums, 0, scan.poses[scan.query[0]], scan.poses[root], math.inf)
             root += 1
         elif scan.counts[depth] < 0:
             work += _gather(scan, depth)
@@ -74,7 +74,7 @@ def _advance(scan: Scan, steps: int) -> bool:
                 continue
             work += 4
             # The discrepancy of two bases is not that of a superposition.
-            if size > 2 and not _extend(
+            if size > 2 and not extend_fit(
                 scan.sums, depth, scan.poses[scan.query[depth]], scan.poses[chosen[depth]], limit
             ):
                 continue
@@ -128,29 +128,4 @@ def _distances_fit(scan: Scan, depth: int, limit: float) -> bool:
         error = math.sqrt(dot(apart, apart)) - scan.distances[depth, place]
         if error * error > 2 * limit or scan.chosen[place] == scan.chosen[depth]:
             return False
-    return True
-
-
-@inline
-def _extend(sums: Floats, count: int, own: Floats, other: Floats, limit: float) -> bool:
-    """Like `discrepancy.extend_fit`, but tighter, since no flip is forgiven: all three axes are fitted.
-
-    A turn by t moves the three axes by squares that sum to 8 sin^2(t / 2), which is at most 2 t^2.
-    """
-    before, after = sums[count], sums[count + 1]
-    a, b = vector(own, CENTRE), vector(other, CENTRE)
-    moments = add_outer((vector(before, 0), vector(before, 3), vector(before, 6)), a, b, 1.0)
-    for axis in (X, Y, Z):
-        moments = add_outer(moments, vector(own, axis), vector(other, axis), 0.5)
-    own_sum, other_sum = add(vector(before, 9), a, 1.0), add(vector(before, 12), b, 1.0)
-    squares, share = before[15] + dot(a, a) + dot(b, b) + 3, 1 / (count + 1)
-    spread = squares - share * (dot(own_sum, own_sum) + dot(other_sum, other_sum))
-    if overlap_is_below(add_outer(moments, own_sum, other_sum, -share), (spread - limit) / 2 - _MARGIN):
-        return False
-    after[0], after[1], after[2] = moments[0]
-    after[3], after[4], after[5] = moments[1]
-    after[6], after[7], after[8] = moments[2]
-    after[9], after[10], after[11] = own_sum
-    after[12], after[13], after[14] = other_sum
-    after[15] = squares
     return True
