@@ -27,6 +27,7 @@ def annotate(
     models: options.Models = "first",
     annotations: options.Annotations = None,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """List base pairs, stacks, and base-phosphate and base-ribose contacts."""

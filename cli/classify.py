@@ -15,6 +15,7 @@ def classify(
     models: options.Models = "first",
     annotations: options.Annotations = None,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """Assign each loop to a motif of a library, or call it new."""

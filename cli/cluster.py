@@ -25,6 +25,7 @@ def cluster(
     models: options.Models = "first",
     annotations: options.Annotations = None,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """Cluster the loops of structures into a motif library."""

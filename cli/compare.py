@@ -21,6 +21,7 @@ def compare(
     ] = False,
     models: options.Models = "first",
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """Score models against a reference, as a whole or motif by motif."""

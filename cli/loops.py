@@ -19,6 +19,7 @@ def loops(
     models: options.Models = "first",
     annotations: options.Annotations = None,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """List hairpins, internal loops and junctions, each with a quality status."""

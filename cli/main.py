@@ -10,7 +10,11 @@ from typing import Annotated
 import typer
 
 from motifgraph import cli
-from motifgraph.errors import InputError, OutputError
+from motifgraph.cli.progress_bar import terminal_bar
+from motifgraph.errors import InputError, OutputError, WorkerError
+from motifgraph.progress import showing_progress
+
+_INTERRUPTED = 130
 
 app = typer.Typer(
     help="Find, cluster and search RNA structural motifs.",
@@ -59,7 +63,13 @@ def main() -> None:
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)
     try:
-        app(prog_name="motifgraph")
-    except (InputError, OutputError) as error:
+        with showing_progress(terminal_bar if sys.stderr.isatty() else None):
+            app(prog_name="motifgraph")
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED:
+            # Files are in order by now. A thread may still be in a kernel or a compiler, so do not wait.
+            os._exit(_INTERRUPTED)
+        raise
+    except (InputError, OutputError, WorkerError) as error:
         log.error("%s", error)
         sys.exit(1)

@@ -15,6 +15,7 @@ def occupancy(
     frames: Annotated[bool, typer.Option("--frames", help="Give a row per model instead.")] = False,
     near: options.Near = False,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """Say how often each interaction occurs in NMR models or simulation frames."""

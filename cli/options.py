@@ -8,7 +8,9 @@ import typer
 Inputs = Annotated[
     list[str],
     typer.Argument(
-        metavar="INPUT...", help="PDB or mmCIF files, folders of them, or PDB ids.", show_default=False
+        metavar="INPUT...",
+        help="PDB or mmCIF files, folders of them, indexes, or PDB ids.",
+        show_default=False,
     ),
 ]
 OutputFile = Annotated[
@@ -27,6 +29,21 @@ Annotations = Annotated[
 ]
 Near = Annotated[bool, typer.Option("--near", help="Add near interactions, such as ncWW.")]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report, as one page.")]
+
+
+def _use_scheduler(context: typer.Context, address: str | None) -> None:
+    if address:
+        from motifgraph.parallel import use_scheduler
+
+        context.with_resource(use_scheduler(address))
+
+
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS", callback=_use_scheduler, help="Run on the workers of this Dask scheduler."
+    ),
+]
 Threads = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.  [default: all]")]
 Seed = Annotated[
     int, typer.Option(min=0, metavar="N", help="Seed for random choices, where a command makes any.")

@@ -52,8 +52,9 @@ def protect_inputs(structures: "Structures", *outputs: Path | None) -> None:
         raise OutputError(f"{named[-1]}: is named for two outputs")
     for output in filter(Path.exists, named):
         for source in structures.sources:
-            if isinstance(source.content, Path) and source.content.resolve().is_relative_to(output.resolve()):
-                raise OutputError(f"{output}: would replace the input {source}")
+            path = getattr(source.content, "index_path", source.content)
+            if isinstance(path, Path) and path.resolve().is_relative_to(output.resolve()):
+                raise OutputError(f"{output}: would replace the input {path}")
 
 
 def finish(failures: Sized) -> None:

@@ -1,5 +1,6 @@
 from .errors import InputError as InputError
 from .errors import OutputError as OutputError
+from .errors import WorkerError as WorkerError
 from .graph.annotation_tables import apply_annotations as apply_annotations
 from .graph.formats import read_graphs as read_graphs
 from .graph.formats import write_graphs as write_graphs
@@ -18,12 +19,14 @@ from .motifs.matches import match_loops as match_loops
 from .motifs.motif import Motif as Motif
 from .motifs.storage import bundled_library as bundled_library
 from .motifs.storage import read_library as read_library
+from .parallel import use_scheduler as use_scheduler
 from .report.atlas import write_library as write_library
 from .report.drawing import draw as draw
 from .report.viewer_scripts import write_motif_script as write_motif_script
 from .report.viewer_scripts import write_script as write_script
 from .structure.discrepancy import discrepancy as discrepancy
 from .structure.discrepancy import discrepancy_matrix as discrepancy_matrix
+from .structure.indexing import index as index
 from .structure.inputs import Structures as Structures
 from .structure.inputs import annotate as annotate
 from .structure.occupancy import occupancy as occupancy

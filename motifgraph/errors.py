@@ -1,4 +1,4 @@
-"""The errors that a user's mistake can cause. Anything else is a bug."""
+"""The errors that a user's mistake or machine can cause. Anything else is a bug."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class OutputError(OSError):
     """A result that cannot be written. The message names the destination and the cause."""
+
+
+class WorkerError(RuntimeError):
+    """A worker process or a cluster was lost before the work was done."""

@@ -52,8 +52,11 @@ def pack(graph: InteractionGraph) -> dict[str, Array]:
     )
 
 
-def unpack(arrays: Mapping[str, Array]) -> InteractionGraph:
-    """Raises ValueError, KeyError or IndexError on arrays that `pack` did not make."""
+def unpack(arrays: Mapping[str, Array], entry: str = "") -> InteractionGraph:
+    """`entry` is for units that were packed without one.
+
+    Raises ValueError, KeyError or IndexError on arrays that `pack` did not make.
+    """
     units, sequence, names = (arrays[name].tobytes().decode() for name in ("units", "sequence", "names"))
     codes = np.array([labels.CODES[name] for name in names.split("\n")])
     geometry = Geometry(**{name: arrays[name] for name in _SHAPES}) if "atoms" in arrays else None
@@ -61,7 +64,7 @@ def unpack(arrays: Mapping[str, Array]) -> InteractionGraph:
         if column.shape != (len(sequence), *_SHAPES[name]):
             raise ValueError(f"{name} has shape {column.shape}")
     return InteractionGraph(
-        tuple(map(UnitId.parse, units.split("\n"))) if units else (),
+        tuple(UnitId.parse(entry + unit) for unit in units.split("\n")) if units else (),
         sequence,
         arrays["linked"],
         arrays["source"],

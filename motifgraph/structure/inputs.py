@@ -5,24 +5,26 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, naming
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.parallel import parallel_map, worker_count
+from motifgraph.parallel import parallel_map
+from motifgraph.store.index_file import Stored
 from motifgraph.structure.annotation import annotate_model
 from motifgraph.structure.outside_annotations import assign_tables, with_near, with_tables
-from motifgraph.structure.reading import Models, Note, read_models
+from motifgraph.structure.paths import workers_for
+from motifgraph.structure.reading import SEVERAL_MODELS, Models, Note, read_models
 from motifgraph.structure.sources import Inputs, Source, find_sources
 
 Result = TypeVar("Result")
 Digest: TypeAlias = Callable[[Iterator[InteractionGraph]], Iterable[Result]]
 
-#: Below about a second of work, starting processes costs more than it saves.
-_BYTES_WORTH_A_PROCESS = 8 << 20
-_BYTES_PER_FILE_OVERHEAD = 30_000
+#: So many nucleotides from an index take about as long as a file of so many bytes.
+_STORED_BLOCK, _BYTES_PER_STORED_BLOCK = 10_000, 1 << 20
 _log = logging.getLogger(__name__)
 
 
@@ -33,7 +35,7 @@ class _Outcome(NamedTuple):
 
 
 class Structures:
-    """Inputs to annotate: files, folders, PDB ids, graphs, and gemmi or Bio.PDB structures.
+    """Inputs to annotate: files, folders, indexes, PDB ids, graphs, and gemmi or Bio.PDB structures.
 
     Iterating gives one graph per model, near interactions included. An input that cannot be read is logged
     and kept in `failures`; if none can be read, `InputError` is raised. `annotations` names FR3D tables,
@@ -81,9 +83,13 @@ class Structures:
             self._record(self.sources[0], list(notes.values()))
             return
         job = functools.partial(_process, function, self.models)
-        for source, outcome in zip(
-            self.sources, parallel_map(job, self.sources, self._workers(), processes=True)
-        ):
+        workers = self._workers()
+        outcomes = (
+            parallel_map(job, self.sources, workers, processes=True, task="reading")
+            if workers
+            else map(job, self.sources)
+        )
+        for source, outcome in zip(self.sources, outcomes, strict=True):
             if outcome.failure:
                 self.failures.append(outcome.failure)
                 _log.error("%s", outcome.failure)
@@ -102,15 +108,15 @@ class Structures:
             )
             _log.warning("%s: %s%s", source, note.message, count)
 
-    def _workers(self) -> int:
-        paths = [source.content for source in self.sources if isinstance(source.content, Path)]
-        sizes = [path.stat().st_size + _BYTES_PER_FILE_OVERHEAD for path in filter(os.path.isfile, paths)]
-        # A pipe belongs to this process.
+    def _workers(self) -> int | None:
+        """None if an input is a pipe, which only this process can read."""
+        contents = [source.content for source in self.sources]
+        paths = [content for content in contents if isinstance(content, Path)]
+        sizes = [path.stat().st_size for path in filter(os.path.isfile, paths)]
         if len(sizes) < sum(map(os.path.exists, paths)):
-            return 1
-        return min(
-            worker_count(self.threads), 1 + (sum(sizes) - max(sizes, default=0)) // _BYTES_WORTH_A_PROCESS
-        )
+            return None
+        stored = sum(content.nucleotides or 0 for content in contents if isinstance(content, Stored))
+        return workers_for(sizes + [_BYTES_PER_STORED_BLOCK] * (stored // _STORED_BLOCK), self.threads)
 
 
 def annotate(structure: Inputs, *, near: bool = False) -> InteractionGraph:
@@ -140,21 +146,42 @@ def _stream(
     if isinstance(source.content, InputError):
         raise source.content
     with naming(str(source)):
-        graphs = _annotated_models(source, models, notes)
+        graphs = annotated_models(source.content, source.entry, models, notes)
         if source.tables is not None:
             graphs = (with_tables(graph, source.tables) for graph in graphs)
         yield from function(graphs)
 
 
-def _annotated_models(source: Source, models: Models, notes: dict[str, Note]) -> Iterator[InteractionGraph]:
-    if isinstance(source.content, InteractionGraph):
-        yield with_near(_renamed(source.content, source.entry))
-        return
-    for model in read_models(source.content, source.entry, models):
-        graph = annotate_model(model)
-        # The models of an ensemble would each say the same.
-        for note in model.notes:
-            notes.setdefault(note.message, note)
+def annotated_models(
+    content: Any, entry: str, models: Models, notes: dict[str, Note]
+) -> Iterator[InteractionGraph]:
+    """Notes are added to `notes` by message, since the models of an ensemble would each say the same."""
+    if isinstance(content, InteractionGraph):
+        yield with_near(_renamed(content, entry))
+    elif isinstance(content, Stored):
+        yield from _stored_models(content, entry, models, notes)
+    else:
+        for model in read_models(content, entry, models):
+            graph = annotate_model(model)
+            for note in model.notes:
+                notes.setdefault(note.message, note)
+            yield graph
+
+
+def _stored_models(
+    stored: Stored, entry: str, models: Models, notes: dict[str, Note]
+) -> Iterator[InteractionGraph]:
+    from motifgraph.store.records import decode, load
+
+    record = load(stored)
+    if record.failure:
+        raise InputError(record.failure)
+    if models == "all" and record.more_models:
+        raise InputError("only its first model is in the index; run `index` with --models all")
+    for graph, stored_notes in islice(decode(stored, record, entry), 1 if models == "first" else None):
+        notes.update({message: Note(message, units) for message, units in stored_notes})
+        if models == "first" and (record.more_models or len(record.graphs) > 1):
+            notes[SEVERAL_MODELS] = Note(SEVERAL_MODELS)
         yield graph
 
 

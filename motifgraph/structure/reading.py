@@ -23,6 +23,7 @@ from motifgraph.structure.parsing import ParsedModel, parse_models
 from motifgraph.structure.strands import order_strands
 
 Models: TypeAlias = Literal["first", "all"]
+SEVERAL_MODELS = "has several models; using the first (--models all uses every one)"
 
 
 class Note(NamedTuple):
@@ -57,7 +58,7 @@ def read_models(path: "PathLike | StructureObject", entry: str, models: Models =
     for parsed in source:
         model = _build_model(parsed, entry)
         if first_only and parsed.has_more:
-            model.notes.append(Note("has several models; using the first (--models all uses every one)"))
+            model.notes.append(Note(SEVERAL_MODELS))
         yield model
     if parsed is None:
         raise InputError("the structure has no models")

@@ -6,7 +6,7 @@ import pytest
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
-from motifgraph.structure import inputs
+from motifgraph.structure import paths as input_paths
 from motifgraph.structure.sources import find_sources
 
 SMALL = EXAMPLES / "1q9a.cif.gz"
@@ -62,7 +62,7 @@ def test_a_failed_input_is_named_and_the_others_finish(tmp_path):
 def test_processes_give_the_same_graphs(monkeypatch):
     paths = sorted(EXAMPLES.glob("1[a-e]*"))
     alone = list(mg.Structures(paths, threads=1))
-    monkeypatch.setattr(inputs, "_BYTES_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(input_paths, "_BYTES_WORTH_A_PROCESS", 1)
     assert list(mg.Structures(paths, threads=2)) == alone
 
 

@@ -1,0 +1,120 @@
+"""What the inputs that a user names stand for. Nothing here needs NumPy or gemmi."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from motifgraph.errors import InputError
+from motifgraph.files import is_result_folder
+from motifgraph.parallel import worker_count
+from motifgraph.store.index_file import Stored, is_index, list_files, opened
+
+#: A file, a folder, an index, a PDB id, a graph, a gemmi or Bio.PDB structure, or any number of these.
+Inputs: TypeAlias = Any
+
+COMPRESSION = r"(\.(gz|bz2|xz|zst))?$"
+STRUCTURE_SUFFIX = re.compile(r"\.(pdb\d*|ent|cif|mmcif|pdbx)" + COMPRESSION, re.IGNORECASE)
+_PDB_ID = re.compile(r"(?P<prefix>pdb:)?(?P<id>[1-9][a-z0-9]{3}|pdb_[a-z0-9]{8})", re.IGNORECASE | re.ASCII)
+#: Below about a second of work, starting a process costs more than it saves.
+_BYTES_WORTH_A_PROCESS = 8 << 20
+_BYTES_PER_FILE_OVERHEAD = 30_000
+
+
+def expand_inputs(inputs: Inputs, folders: list[Path] | None = None) -> list[Any]:
+    """Paths, index records, objects, and errors for the inputs that are already known to fail.
+
+    Folders are searched recursively, in name order, and added to `folders`. A file that is named twice,
+    or that an index also holds, counts once.
+    """
+    found: dict[object, Any] = {}
+    for item in _flatten(inputs, [] if folders is None else folders):
+        path = item.path if isinstance(item, Stored) else item
+        found.setdefault(os.path.realpath(path) if isinstance(path, Path) else id(item), item)
+    if not found:
+        raise InputError("no input was given")
+    return list(found.values())
+
+
+def workers_for(sizes: Sequence[int], threads: int | None) -> int:
+    """How many processes are worth starting for files of these sizes."""
+    work = sum(sizes) - max(sizes, default=0) + _BYTES_PER_FILE_OVERHEAD * (len(sizes) - 1)
+    return max(1, min(worker_count(threads), 1 + work // _BYTES_WORTH_A_PROCESS))
+
+
+def _flatten(inputs: Inputs, folders: list[Path]) -> Iterator[Any]:
+    if isinstance(inputs, str | os.PathLike):
+        # An empty string, as from an unset shell variable, would mean the current folder.
+        if not os.fspath(inputs):
+            raise InputError("an input name is empty")
+        path = Path(inputs)
+        # A Path is always a path, and so is any text that names something here.
+        if isinstance(inputs, str) and (match := _PDB_ID.fullmatch(inputs)) and not os.path.lexists(path):
+            yield _fetch(match["id"], explicit=bool(match["prefix"]))
+            return
+        if os.path.isdir(path):  # noqa: PTH112 - never raises
+            folders.append(Path(os.path.abspath(path)))  # noqa: PTH100 - keeps links
+            yield from _search_folder(path)
+        else:
+            yield from _list_index(path) if is_index(path) else [path]
+    elif type(inputs).__module__.partition(".")[0] in ("gemmi", "Bio") or hasattr(inputs, "interactions"):
+        yield inputs
+    elif isinstance(inputs, Iterable) and not isinstance(inputs, bytes):
+        for item in inputs:
+            yield from _flatten(item, folders)
+    else:
+        raise TypeError(f"expected a path, a graph or a structure, not {type(inputs).__name__}")
+
+
+def _fetch(pdb_id: str, explicit: bool) -> Path | InputError:
+    """The downloaded entry, unless the id looks like a slip for something in the current folder."""
+    import difflib
+
+    from motifgraph.structure.download import fetch_entry
+
+    if not explicit:
+        here, typed = {path.name.lower(): path for path in Path().iterdir()}, pdb_id.lower()
+        alike = [name for name in here if name.startswith(typed)]
+        alike += difflib.get_close_matches(
+            typed, [name for name, path in here.items() if path.is_dir()], 1, 0.75
+        )
+        if alike or pdb_id.isdigit():
+            guess = f"did you mean {here[alike[0]]}? " if alike else ""
+            return InputError(
+                f"{pdb_id}: no such file or folder; {guess}To download the entry, write pdb:{pdb_id}"
+            )
+    try:
+        return fetch_entry(pdb_id)
+    except InputError as error:
+        return error
+
+
+def _search_folder(folder: Path) -> list[Path | InputError]:
+    """Hidden files and our own result folders are passed over."""
+    found: list[Path | InputError] = []
+    visited = set()
+
+    def unreadable(error: OSError) -> None:
+        found.append(InputError(f"{error.filename}: {error.strerror}"))
+
+    for parent, folders, files in os.walk(folder, onerror=unreadable, followlinks=True):
+        here = Path(parent)
+        if here.resolve() in visited or (here != folder and is_result_folder(here)):
+            folders.clear()
+            continue
+        visited.add(here.resolve())
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        found += [here / name for name in sorted(files) if name[0] != "." and STRUCTURE_SUFFIX.search(name)]
+    return found or [InputError(f"{folder}: holds no .cif, .pdb or .ent files")]
+
+
+def _list_index(path: Path) -> list[Stored | InputError]:
+    with opened(path) as database:
+        files = list_files(database, path)
+    found: list[Stored | InputError] = [stored for stored in files if stored.nucleotides is not None]
+    if len(found) < len(files) or not files:
+        found.append(
+            InputError(f"{path}: unfinished, with {len(found)} of {len(files)} files; run `index` again")
+        )
+    return found
