@@ -79,7 +79,8 @@ def main():
     (DATA / "library").mkdir()
     loops = compact_loops(mg.find_loops(EXAMPLES))
     source = coarsened(loops[0].source)
-    store_library(mg.cluster_loops(replace(loop, source=source) for loop in loops), DATA / "library")
+    library = mg.cluster_loops(replace(loop, source=source) for loop in loops)
+    store_library(replace(library, matches={}), DATA / "library")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from motifgraph.checkpoints import Checkpoints
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
 from motifgraph.graph.loops import Loop
@@ -35,12 +36,13 @@ def cluster(
     """Group the loops of structures into motifs, as the RNA 3D Motif Atlas does (Petrov et al. 2013).
 
     Every two loops of a motif match. `method` is repeated maximum clique, or the average linkage of the
-    current Atlas. Motifs that continue one of a `previous` library keep its id. The result depends neither
+    current Atlas. Motifs that continue one of a `previous` library keep its id, and its pairs of loops are not compared again.
+    The result depends neither
     on the order of the inputs nor on the number of threads.
     """
     structures, rules, method = Structures.of(inputs, threads), get_rules(rules), check_method(method)
     if previous is not None and not isinstance(previous, Library):
-        previous = read_library(previous)
+        previous = read_library(previous, matches=True)
     loops = find_loops(structures, rules=rules)
     return cluster_loops(
         loops, method=method, rules=rules, previous=previous, threads=threads, failures=structures.failures
@@ -72,15 +74,20 @@ def cluster_loops(
 
     motifs: list[Motif] = []
     limits = []
-    for indices in comparable_by_type(usable, rules):
-        aligner = Aligner([usable[index] for index in indices], rules)
-        matches = aligner.match_all(threads)
-        motifs += _describe_groups(aligner, matches, group_matches(matches, method))
-        if len(matches.stopped):
-            example = " and ".join(aligner.loops[index].id for index in matches.stopped[0])
-            limits.append(
-                f"alignment hit its budget for {len(matches.stopped)} pairs of loops, such as {example}"
+    compared: dict[str, Matches] = {}
+    with Checkpoints() as checkpoints:
+        for indices in comparable_by_type(usable, rules):
+            aligner = Aligner([usable[index] for index in indices], rules)
+            kind = aligner.loops[0].type
+            matches = compared[kind] = aligner.match_all(
+                checkpoints, threads, previous.matches.get(kind) if previous else None
             )
+            motifs += _describe_groups(aligner, matches, group_matches(matches, method))
+            if len(matches.stopped):
+                example = " and ".join(aligner.loops[index].id for index in matches.stopped[0])
+                limits.append(
+                    f"alignment hit its budget for {len(matches.stopped)} pairs of loops, such as {example}"
+                )
     if unproven := sum(not motif.proven for motif in motifs):
         limits.append(f"the clique search hit its budget: {unproven} motifs may not be the largest possible")
     if oversized := [loop for loop in usable if len(loop) > rules.max_nucleotides]:
@@ -96,7 +103,9 @@ def cluster_loops(
     motifs, handles = assign_ids(
         name_motifs(motifs), previous.motifs if previous else (), previous.last_handles if previous else {}
     )
-    return Library(tuple(motifs), tuple(everything), rules, method, handles, tuple(failures), tuple(limits))
+    return Library(
+        tuple(motifs), tuple(everything), rules, method, handles, tuple(failures), tuple(limits), compared
+    )
 
 
 def _describe_groups(aligner: Aligner, matches: Matches, groups: list[Group]) -> list[Motif]:

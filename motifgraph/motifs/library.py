@@ -6,6 +6,7 @@ from functools import cached_property
 
 from motifgraph.graph.loops import Loop
 from motifgraph.motifs.grouping import Method
+from motifgraph.motifs.matches import Matches
 from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.rules import Rules
 
@@ -26,6 +27,8 @@ class Library:
     failures: tuple[str, ...] = ()
     #: One message per limit or budget that affected the result.
     limits_reached: tuple[str, ...] = ()
+    #: By loop type, for a later run to reuse. It may be empty.
+    matches: Mapping[str, Matches] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.motifs)

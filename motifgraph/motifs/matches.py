@@ -1,12 +1,14 @@
 """The all-against-all comparison of loops."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from motifgraph.arrays import Bools, Floats, Ints, offsets, ranges
+from motifgraph.checkpoints import Checkpoints
 from motifgraph.errors import InputError
 from motifgraph.graph.loops import Loop
 from motifgraph.motifs.alignment import BUDGET, Settings, compare_pairs
@@ -16,7 +18,10 @@ from motifgraph.motifs.verdicts import Verdict
 from motifgraph.parallel import parallel_map
 from motifgraph.structure.discrepancy import MAX_MATRIX_ROWS
 
-_PAIRS_PER_JOB = 1 << 15
+#: Raise this with any change that alters a match, so that stored matches are not used again.
+_REVISION = 1
+_PAIRS_PER_JOB = 1 << 17
+_UNWANTED = np.zeros((0, 2, 0), np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,8 @@ class Matches:
     discrepancy: Floats
     #: (k, 2): pairs whose search hit its budget, so that a better alignment may have been missed.
     stopped: Ints
+    #: Per loop, if the matches are to be used again: see `Aligner.fingerprints`.
+    fingerprints: Ints = field(default_factory=lambda: np.zeros(0, np.uint64))
 
     def __len__(self) -> int:
         return len(self.first)
@@ -71,9 +78,7 @@ class Aligner:
         self._settings = Settings.of(rules, len(loops[0].strands), budget)
 
     def compare(self, first: Ints, second: Ints) -> Comparison:
-        return Comparison(
-            *compare_pairs(self.table, self._settings, first, second, np.zeros((0, 2, 0), np.int64))
-        )
+        return Comparison(*compare_pairs(self.table, self._settings, first, second, _UNWANTED))
 
     def align(self, reference: int, others: Ints) -> Ints:
         """(others, size of the reference): each one's nucleotide at each position of the reference, or -1."""
@@ -90,31 +95,83 @@ class Aligner:
         reference_is_query = np.where(side, second, first) == reference
         return np.where(reference_is_query[:, None], forward, backward)[:, : sizes[reference]]
 
-    def match_all(self, threads: int | None) -> Matches:
-        def match(block: tuple[int, int]) -> tuple[Ints, Ints, Floats, Ints]:
-            rows = np.arange(*block)
-            owner, second = ranges(rows + 1, np.full(len(rows), size))
-            first = rows[owner]
-            comparison = self.compare(first, second)
-            value = comparison.combined(self.rules)
-            keep = np.isfinite(value)
-            stopped = np.column_stack([first[comparison.stopped], second[comparison.stopped]])
-            return (
-                first[keep].astype(np.int32),
-                second[keep].astype(np.int32),
-                value[keep].astype(np.float32),
-                stopped,
+    def fingerprints(self) -> Ints:
+        """Per loop, a hash of its id and of everything that a comparison sees of it."""
+        table, found = self.table, []
+        for loop, bounds, bulge in zip(self.loops, table.bounds, table.single_bulge):
+            start, stop = bounds[0], bounds[-1]
+            first = table.contact_rows[start] + start
+            seen = (
+                table.poses[start:stop],
+                bounds - start,
+                table.contacts[first : first + (stop - start) ** 2],
+                bulge,
             )
+            text = f"{_REVISION} {self.rules} {self._settings.budget} {loop.id}".encode()
+            found.append(
+                hashlib.blake2b(b"".join([text, *(part.tobytes() for part in seen)]), digest_size=8).digest()
+            )
+        return np.frombuffer(b"".join(found), "<u8")
 
-        size = len(self.loops)
-        return Matches(size, *map(np.concatenate, zip(*parallel_map(match, _row_blocks(size), threads))))
+    def match_all(
+        self, checkpoints: Checkpoints, threads: int | None, known: Matches | None = None
+    ) -> Matches:
+        """Pairs of loops that were both compared for `known` are not compared again."""
+        fingerprints, size = self.fingerprints(), len(self.loops)
+        fresh, parts = np.ones(size, bool), []
+        if known is not None:
+            _, before, now = np.intersect1d(known.fingerprints, fingerprints, return_indices=True)
+            number = np.full(known.size, -1, np.int32)
+            number[before], fresh[now] = now, False
+            first, second, stopped = number[known.first], number[known.second], number[known.stopped]
+            kept = (first >= 0) & (second >= 0)
+            parts.append(
+                (first[kept], second[kept], known.discrepancy[kept], stopped[(stopped >= 0).all(axis=1)])
+            )
+        job = _Block(self.table, self._settings, self.rules, fresh)
+        task = f"comparing {self.loops[0].type} loops"
+        key = [fingerprints, fresh, np.array(_PAIRS_PER_JOB)]
+        parts += checkpoints.run(
+            key, lambda blocks: parallel_map(job, blocks, threads, task=task), job.blocks()
+        )
+        first, second, values, stopped = map(np.concatenate, zip(*parts))
+        if known is not None:
+            order = np.argsort(first * np.int64(size) + second, kind="stable")
+            first, second, values, stopped = (
+                first[order],
+                second[order],
+                values[order],
+                np.unique(stopped, axis=0),
+            )
+        return Matches(size, first, second, values, stopped, fingerprints)
 
 
-def _row_blocks(size: int) -> Iterator[tuple[int, int]]:
-    """Runs of rows of the upper triangle that hold about equally many pairs."""
-    before = offsets(np.arange(size - 1, -1, -1))[:-1]
-    starts = np.unique(before // _PAIRS_PER_JOB, return_index=True)[1].tolist()
-    return zip(starts, [*starts[1:], size])
+class _Block:
+    """Compares a run of loops with all later ones, leaving out pairs of which neither is fresh."""
+
+    def __init__(self, table: LoopTable, settings: Settings, rules: Rules, fresh: Bools) -> None:
+        self.table, self.settings, self.rules = table, settings, rules
+        everyone, chosen = np.arange(len(fresh)), np.flatnonzero(fresh)
+        #: Each loop's partners are partners[starts:stops].
+        self.partners = np.append(everyone, chosen)
+        self.starts = np.where(fresh, everyone + 1, len(fresh) + np.searchsorted(chosen, everyone))
+        self.stops = np.where(fresh, len(fresh), len(self.partners))
+
+    def blocks(self) -> list[tuple[int, int]]:
+        """Runs that hold about equally much work, which grows steeply with the number of strands."""
+        pairs = _PAIRS_PER_JOB // max(1, self.table.bounds.shape[1] - 2) ** 2
+        starts = np.unique(offsets(self.stops - self.starts)[:-1] // pairs, return_index=True)[1].tolist()
+        return list(zip(starts, [*starts[1:], len(self.starts)]))
+
+    def __call__(self, block: tuple[int, int]) -> tuple[Ints, Ints, Floats, Ints]:
+        owner, places = ranges(self.starts[slice(*block)], self.stops[slice(*block)])
+        first, second = owner + block[0], self.partners[places]
+        found = Comparison(*compare_pairs(self.table, self.settings, first, second, _UNWANTED))
+        rows = np.flatnonzero(np.isfinite(found.discrepancy[:, 0]) | np.isfinite(found.discrepancy[:, 1]))
+        values = Comparison(*(column[rows] for column in found)).combined(self.rules).astype(np.float32)
+        rows, values = rows[np.isfinite(values)], values[np.isfinite(values)]
+        stopped = np.column_stack([first[found.stopped], second[found.stopped]])
+        return first[rows].astype(np.int32), second[rows].astype(np.int32), values, stopped
 
 
 def comparable_by_type(loops: Sequence[Loop], rules: Rules) -> list[Ints]:
@@ -132,9 +189,12 @@ def match_loops(
     rules = get_rules(rules)
     none = np.zeros(0, int)
     parts: list[tuple[Ints, Ints, Floats, Ints]] = [(none, none, np.zeros(0, np.float32), none.reshape(0, 2))]
-    for indices in comparable_by_type(loops, rules):
-        found = Aligner([loops[index] for index in indices], rules).match_all(threads)
-        parts.append((indices[found.first], indices[found.second], found.discrepancy, indices[found.stopped]))
+    with Checkpoints() as checkpoints:
+        for indices in comparable_by_type(loops, rules):
+            found = Aligner([loops[index] for index in indices], rules).match_all(checkpoints, threads)
+            parts.append(
+                (indices[found.first], indices[found.second], found.discrepancy, indices[found.stopped])
+            )
     first, second, values, stopped = map(np.concatenate, zip(*parts))
     order = np.argsort(first, kind="stable")
     return Matches(len(loops), first[order], second[order], values[order], stopped)

@@ -1,14 +1,16 @@
-"""The files from which a library reloads: library.json, and loops.npz with nucleotides and coordinates."""
+"""The files from which a library reloads: library.json, loops.npz with the nucleotides, and matches.npz."""
 
 import functools
 import json
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from motifgraph.arrays import Array
 from motifgraph.data import DATA
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, naming
@@ -19,11 +21,13 @@ from motifgraph.graph.packing import pack, unpack
 from motifgraph.motifs.grouping import check_method
 from motifgraph.motifs.identifiers import MOTIF_ID
 from motifgraph.motifs.library import Library
+from motifgraph.motifs.matches import Matches
 from motifgraph.motifs.motif import Instance, Motif
 from motifgraph.motifs.rules import get_rules
 
 FORMAT, VERSION = "motifgraph library", 1
-_CATALOGUE, _LOOPS = "library.json", "loops.npz"
+_CATALOGUE, _LOOPS, _MATCHES = "library.json", "loops.npz", "matches.npz"
+_MATCH_COLUMNS = ("first", "second", "discrepancy", "stopped", "fingerprints")
 #: Arrays of coordinates compress two or three times. Far beyond that, the file is padding.
 _MAX_EXPANSION = 100
 _DAMAGE = (
@@ -42,6 +46,13 @@ def store_library(library: Library, folder: Path) -> None:
     loops = compact_loops(library.loops)
     arrays: dict[str, Any] = pack(loops[0].source)
     np.savez_compressed(folder / _LOOPS, allow_pickle=False, **arrays)
+    if library.matches:
+        arrays = {
+            f"{kind}_{name}": getattr(found, name)
+            for kind, found in library.matches.items()
+            for name in _MATCH_COLUMNS
+        }
+        np.savez(folder / _MATCHES, allow_pickle=False, **arrays)
     catalogue = {
         "format": FORMAT,
         "version": VERSION,
@@ -74,8 +85,8 @@ def _motif_record(motif: Motif) -> dict[str, Any]:
     return record | {"instances": instances}
 
 
-def read_library(path: PathLike) -> Library:
-    """The library in a folder that `cluster` wrote."""
+def read_library(path: PathLike, *, matches: bool = False) -> Library:
+    """The library in a folder that `cluster` wrote. `matches` also loads those, which only a later run needs."""
     folder = Path(path)
     with naming(folder):
         try:
@@ -84,7 +95,10 @@ def read_library(path: PathLike) -> Library:
                 raise InputError("not a motif library")
             if catalogue["version"] > VERSION:
                 raise InputError(f"has format version {catalogue['version']}, and needs a newer motifgraph")
-            return _build(catalogue, _read_graph(folder / _LOOPS))
+            library = _build(catalogue, unpack(_read_arrays(folder / _LOOPS)))
+            if matches and (folder / _MATCHES).exists():
+                return replace(library, matches=_build_matches(_read_arrays(folder / _MATCHES)))
+            return library
         except OSError as error:
             raise InputError(f"not a motif library: {error.filename}: {error.strerror}") from None
         except InputError:
@@ -99,11 +113,26 @@ def bundled_library() -> Library:
     return read_library(DATA / "library")
 
 
-def _read_graph(path: Path) -> InteractionGraph:
+def _read_arrays(path: Path) -> dict[str, Array]:
     with zipfile.ZipFile(path) as archive, np.load(path, allow_pickle=False) as arrays:
         if sum(member.file_size for member in archive.infolist()) > _MAX_EXPANSION * path.stat().st_size:
             raise ValueError(f"{path.name} expands to over {_MAX_EXPANSION} times its size")
-        return unpack(arrays)
+        return dict(arrays)
+
+
+def _build_matches(arrays: dict[str, Array]) -> dict[str, Matches]:
+    found = {}
+    for kind in {name.partition("_")[0] for name in arrays}:
+        first, second, values, stopped, fingerprints = (arrays[f"{kind}_{name}"] for name in _MATCH_COLUMNS)
+        size = len(fingerprints)
+        fits = all(
+            column.dtype.kind == "i" and ((column >= 0) & (column < size)).all()
+            for column in (first, second, stopped)
+        )
+        if not (fits and first.shape == second.shape == values.shape and stopped.shape[1] == 2):
+            raise ValueError(f"{_MATCHES} is inconsistent")
+        found[kind] = Matches(size, first, second, values, stopped, fingerprints)
+    return found
 
 
 def _build(catalogue: dict[str, Any], graph: InteractionGraph) -> Library:
