@@ -26,6 +26,9 @@ class Case(NamedTuple):
         known = np.isfinite(self.native[:, 0])
         return superpose(self.native[known], atoms[known, SLOT["C4'"]]).rmsd
 
+    def rmsds(self, models):
+        return [self.rmsd(model.graph.coordinates.atoms) for model in models]
+
 
 def _case(row, path, ranges):
     native = annotate(path)
