@@ -88,9 +88,9 @@ def build(
     if (template is None) != (fix is None) or (select and not template):
         raise typer.BadParameter("--template and --fix go together, and --select needs both")
 
-    from motifgraph.assembly import building, inputs
+    from motifgraph.assembly import building
     from motifgraph.assembly.constraints import Constraints, Template, read_constraints
-    from motifgraph.assembly.models import check_format, write_models
+    from motifgraph.assembly.models import write_models
     from motifgraph.files import check_replaceable
 
     check_replaceable(output)
@@ -106,10 +106,9 @@ def build(
     )
     given += read_constraints(constraints) if constraints else Constraints()
     _protect(output, graph, given)
-    target = inputs.as_graph(graph or sequence or "", structure)
-    check_format(target, format)
     result = building.build(
-        target,
+        graph or sequence or "",
+        structure,
         constraints=given,
         models=models,
         fragments=fragments,

@@ -12,12 +12,12 @@ from motifgraph.assembly.checks import assess
 from motifgraph.assembly.constraints import Constraints, read_constraints
 from motifgraph.assembly.domains import find_domains
 from motifgraph.assembly.fragments import Fragments, read_fragments
-from motifgraph.assembly.inputs import as_graph
+from motifgraph.assembly.inputs import read_target
 from motifgraph.assembly.models import Model, Models, NoModelError
 from motifgraph.assembly.refinement import check_refinable, refine_atoms
 from motifgraph.assembly.sampling import Attempt, Sampler
 from motifgraph.assembly.selection import Finished, Selector
-from motifgraph.assembly.target import Target, make_target
+from motifgraph.assembly.target import Target
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
 from motifgraph.graph.interaction_graph import InteractionGraph
@@ -60,7 +60,7 @@ def build(
     _check_options(models, attempts, distinct, max_identity, domains)
     if not isinstance(constraints, Constraints):
         constraints = Constraints() if constraints is None else read_constraints(constraints)
-    wanted = make_target(as_graph(target, structure), constraints)
+    wanted = read_target(target, structure, constraints)
     check_consistency(wanted)
     if refine:
         check_refinable(wanted)

@@ -1,37 +1,85 @@
 """The ways to say what to build, each turned into a graph."""
 
+import logging
 import os
-from pathlib import Path
+import re
 
-from motifgraph.assembly.target import check_length
+import numpy as np
+
+from motifgraph.assembly.constraints import Constraints
+from motifgraph.assembly.target import Target, check_length, make_target
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
+from motifgraph.graph import labels
 from motifgraph.graph.formats import read_graphs
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.structure.inputs import annotate
+from motifgraph.graph.nesting import CAN_PAIR, nest_greedily
+from motifgraph.sequences import Sequences, read_sequences
+from motifgraph.structure.inputs import Structures, annotate
+from motifgraph.structure.sources import holds_coordinates
 
-_STRUCTURE_SUFFIXES = {".cif", ".mmcif", ".pdbx", ".pdb", ".pdb1", ".ent"}
+_STRANDS = re.compile(r"[A-Za-z\s]+([&+][A-Za-z\s]*)+")
+_log = logging.getLogger(__name__)
 
 
-def as_graph(target: InteractionGraph | PathLike, structure: str | None = None) -> InteractionGraph:
-    """Text is a sequence. A `Path` is a file that holds one graph, or a structure to annotate."""
-    if not isinstance(target, str) and structure is not None:
-        raise InputError("give a graph, or a sequence with a structure, not both")
-    if isinstance(target, InteractionGraph):
-        return target
-    if isinstance(target, os.PathLike):
-        return _read_graph(Path(target))
-    sequence = "".join(target.split())
-    check_length(len(sequence.replace("&", "").replace("+", "")))
+def read_target(
+    target: InteractionGraph | PathLike, structure: str | None, constraints: Constraints
+) -> Target:
+    """Text is a sequence or a FASTA file. A `Path` is a file with one graph, or a structure to annotate."""
+    if not isinstance(target, str):
+        if structure is not None:
+            raise InputError("give a graph, or a sequence with a structure, not both")
+        return make_target(_read_graph(target) if isinstance(target, os.PathLike) else target, constraints)
+    if _STRANDS.fullmatch(target):
+        sequence = "".join(target.split())
+        if structure is None:
+            raise InputError("several strands need their structure, with & between them")
+    else:
+        record, *others = read_sequences(source := Sequences(target))
+        if others:
+            raise InputError(
+                f"{source.name or 'input'}: holds {1 + len(others)} sequences, and one molecule is built at a "
+                "time; for several strands give one sequence with & between them"
+            )
+        sequence = record.sequence
+        if structure is None and record.structure:
+            structure = record.structure
+    check_length(len(re.sub("[&+]", "", sequence)))
     if structure is None:
-        raise InputError("give the sequence's structure as a dot-bracket")
-    return InteractionGraph.from_dot_bracket(sequence, "".join(structure.split()))
+        unpaired = InteractionGraph.from_dot_bracket(sequence, "." * len(sequence))
+        return _fold(make_target(unpaired, constraints))
+    return make_target(InteractionGraph.from_dot_bracket(sequence, "".join(structure.split())), constraints)
 
 
-def _read_graph(path: Path) -> InteractionGraph:
-    if _STRUCTURE_SUFFIXES & {suffix.lower() for suffix in path.suffixes[-2:]}:
-        return annotate(path)
+def _read_graph(path: PathLike) -> InteractionGraph:
+    structures = Structures(path)
+    if holds_coordinates(structures.sources[0]):
+        return annotate(structures)
     graphs = read_graphs(path)
     if len(graphs) > 1:
-        raise InputError(f"{path}: holds {len(graphs)} graphs, and models are built of one at a time")
+        raise InputError(f"{path}: holds {len(graphs)} graphs, and one is built at a time")
     return graphs[0]
+
+
+def _fold(target: Target) -> Target:
+    """With the pairs of least free energy among those that agree with the given pairs and fixed parts."""
+    from motifgraph.folding import fold
+    from motifgraph.folding.model import MIN_HAIRPIN
+
+    graph, symbols = target.graph, np.full(len(target), ".")
+    known = [relation[:2] for relation in target.relations if relation.canonical]
+    for relation in target.relations:
+        if relation.is_pair:
+            edges = labels.NAMES[relation.labels[0]][1:]
+            symbols[[index for index, edge in zip(relation[:2], edges) if edge == "W"]] = "x"
+    for part in (part for part in target.parts if part.fixed):
+        symbols[part.members] = "x"
+        known += [(part.members[i], part.members[j]) for i, j in enumerate(part.graph.partner) if i < j]
+    first, second = np.array(known, int).reshape(-1, 2).T
+    possible = CAN_PAIR[graph.bases[first], graph.bases[second]] & (second - first > MIN_HAIRPIN)
+    first, second = first[possible], second[possible]
+    nested = nest_greedily(first, second, len(graph))
+    symbols[first[nested]], symbols[second[nested]] = "(", ")"
+    folded = fold(graph.sequence, constraint="".join(symbols))
+    _log.info("folded to %s (%.2f kcal/mol)", folded.structure, folded.energy)
+    return target.with_pairs([(i, j) for i, j in enumerate(folded.partner.tolist()) if i < j])

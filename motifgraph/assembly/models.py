@@ -106,7 +106,7 @@ def write_models(models: Models, folder: PathLike, format: ModelFormat = "cif") 
 
 def write_model_files(models: Models, folder: Path, format: ModelFormat = "cif") -> None:
     """The same files, into a folder that exists."""
-    check_format(models.target, format)
+    _check_format(models.target, format)
     for model in models:
         path = folder / f"{model.graph.name}.cif"
         write_mmcif(path, [model.graph], model.graph.name)
@@ -121,7 +121,7 @@ def write_model_files(models: Models, folder: Path, format: ModelFormat = "cif")
     write_table(folder / "models.tsv", models.table(format))
 
 
-def check_format(target: InteractionGraph, format: str) -> None:
+def _check_format(target: InteractionGraph, format: str) -> None:
     if format not in ("cif", "pdb"):
         raise InputError(f"unknown format {format!r}; choose cif or pdb")
     for unit in target.units if format == "pdb" else ():

@@ -86,6 +86,12 @@ class Target:
     def __len__(self) -> int:
         return len(self.graph)
 
+    def with_pairs(self, pairs: Sequence[tuple[int, int]]) -> "Target":
+        """With these cWW pairs as the interactions of its graph."""
+        graph = self.graph.with_interactions((i, "cWW", j) for i, j in pairs)
+        own = [_relation(graph, i, j, (labels.CWW,), False) for i, j in pairs]
+        return replace(self, graph=graph, relations=_merged(own, self.relations))
+
     @cached_property
     def allowed(self) -> Bools:
         """(n, 4): which conformations each nucleotide may take."""
@@ -126,7 +132,6 @@ def make_target(graph: InteractionGraph, constraints: Constraints) -> Target:
     given += [_given_relation(graph, words, labels.IS_STACK, _ANY_STACK) for words in constraints.stacks]
     edges = list(zip(graph.source.tolist(), graph.target.tolist(), graph.label.tolist()))
     own = [_relation(graph, i, j, (code,), False) for i, j, code in edges if _is_relation(code)]
-    relations = sorted({relation[:3]: relation for relation in [*own, *given]}.values())
     spans = [_given_span(graph, distance) for distance in constraints.distances]
     spans += [span for edge in edges for span in _contact_spans(graph, *edge)]
     conformations = {(i, name) for name in CONFORMATIONS for i in _indices(graph, getattr(constraints, name))}
@@ -134,7 +139,11 @@ def make_target(graph: InteractionGraph, constraints: Constraints) -> Target:
     fixed = [member for part in parts if part.fixed for member in part.members]
     if len(set(fixed)) < len(fixed):
         raise InputError(f"two templates fix {name_of(graph, int(np.bincount(fixed).argmax()))}")
-    return Target(graph, relations, spans, sorted(conformations), parts)
+    return Target(graph, _merged(own, given), spans, sorted(conformations), parts)
+
+
+def _merged(own: Sequence[Relation], given: Sequence[Relation]) -> list[Relation]:
+    return sorted({relation[:3]: relation for relation in [*own, *given]}.values())
 
 
 def check_length(length: int) -> None:

@@ -5,6 +5,7 @@ import pytest
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
+from motifgraph.folding import fold
 
 HAIRPIN = "--sequence", "GGCGCGUCGGUAGCGCC", "--structure", "(((((.......)))))"
 QUICK = "--models", 2, "--attempts", 20, "-o", "out"
@@ -54,3 +55,18 @@ def test_an_earlier_model_that_is_an_input_is_kept(run):
 )
 def test_bad_usage(run, words):
     assert run("build", *words, *QUICK).status == 2
+
+
+def test_a_bare_sequence_is_folded_around_the_constraints(run):
+    Path("s.fa").write_text(">hairpin\nggcgcgtcgg\ntagcgcc\n")
+    result = run("build", "--sequence", "s.fa", *QUICK)
+    assert f"folded to {fold('GGCGCGUCGGUAGCGCC').structure}" in result.err
+    assert rows()[0]["structure"].startswith("(((((")
+    assert run("build", "--sequence", "s.fa", "--pair", "2,14", *QUICK).status == 0
+    assert mg.annotate("out/model_001.cif").partner[1] == 13
+
+
+def test_several_records_or_strands_without_a_structure_are_refused(run):
+    Path("s.fa").write_text(">a\nGGCGC\n>b\nGCGCC\n")
+    assert "s.fa: holds 2 sequences" in run("build", "--sequence", "s.fa", *QUICK).err
+    assert "need their structure" in run("build", "--sequence", "GGCGC&GCGCC", *QUICK).err
