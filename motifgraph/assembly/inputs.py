@@ -38,7 +38,7 @@ def read_target(
         record, *others = read_sequences(source := Sequences(target))
         if others:
             raise InputError(
-                f"{source.name or 'input'}: holds {1 + len(others)} sequences, and one molecule is built at a "
+                f"{source.name or 'input'}: holds {1 + len(others)} sequences, and one is built at a "
                 "time; for several strands give one sequence with & between them"
             )
         sequence = record.sequence
