@@ -1,0 +1,176 @@
+import os
+import pty
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+
+import motifgraph as mg
+from motifgraph import checkpoints
+from motifgraph.data import EXAMPLES
+from motifgraph.motifs import matches
+from motifgraph.parallel import parallel_map
+from motifgraph.progress import showing_progress
+
+SMALL = sorted(path for path in EXAMPLES.iterdir() if path.stat().st_size < 1e5)
+
+
+def summary(library):
+    return [
+        (motif.signature, [(each.loop.id, each.core, each.discrepancy) for each in motif.instances])
+        for motif in library
+    ]
+
+
+@pytest.mark.parametrize(("threads", "processes"), [(1, False), (3, False), (2, True)])
+def test_results_keep_their_order(threads, processes):
+    assert list(parallel_map(lambda job: job * job, range(200), threads, processes=processes)) == [
+        job * job for job in range(200)
+    ]
+
+
+def test_a_dead_worker_is_a_clear_error():
+    with pytest.raises(mg.WorkerError):
+        list(parallel_map(os._exit, [1, 1], 2, processes=True))
+
+
+@pytest.fixture
+def count_pairs(monkeypatch, tmp_path):
+    monkeypatch.setattr(checkpoints.platformdirs, "user_cache_path", lambda _: tmp_path)
+    counted, call = [], matches._Block.__call__
+
+    def counting(self, block):
+        counted.append(int((self.stops - self.starts)[slice(*block)].sum()))
+        return call(self, block)
+
+    monkeypatch.setattr(matches._Block, "__call__", counting)
+    return counted
+
+
+@pytest.mark.parametrize("rules", ["current", "2013"])
+def test_a_previous_library_spares_the_old_pairs(example_loops, count_pairs, tmp_path, rules):
+    hairpins = [
+        loop for loop in example_loops if loop.type == "HL" and loop.status == "valid" and len(loop) < 25
+    ]
+    mg.write_library(
+        mg.cluster_loops(hairpins[::2] + hairpins[1:20:2], rules=rules), tmp_path / "old", report=False
+    )
+    clean = mg.cluster_loops(hairpins[20:], rules=rules)
+    count_pairs.clear()
+    again = mg.cluster_loops(
+        hairpins[20:], rules=rules, previous=mg.read_library(tmp_path / "old", matches=True)
+    )
+    size, old = len(hairpins[20:]), len(hairpins[20::2])
+    assert sum(count_pairs) == size * (size - 1) // 2 - old * (old - 1) // 2
+    assert summary(again) == summary(clean)
+
+
+def test_an_interrupted_comparison_goes_on(
+    example_loops, example_library, count_pairs, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(checkpoints, "_SECONDS_PER_SAVE", -1)
+    monkeypatch.setattr(matches, "_PAIRS_PER_JOB", 5000)
+
+    def interrupt(items, task, total):
+        for done, item in enumerate(items):
+            if "IL" in task and done == total - 3:
+                raise KeyboardInterrupt
+            yield item
+
+    with showing_progress(interrupt), pytest.raises(KeyboardInterrupt):
+        mg.cluster_loops(example_loops, threads=1)
+    first = sum(count_pairs)
+    assert summary(mg.cluster_loops(example_loops, threads=1)) == summary(example_library)
+    assert sum(count_pairs) - first < first / 4
+    assert not list((tmp_path / "unfinished").iterdir())
+
+
+SLOW_COMMAND = """
+import time
+from motifgraph.cli import main
+from motifgraph.parallel import parallel_map
+
+@main.app.command()
+def slow(jobs: int):
+    list(parallel_map(time.sleep, [0.1] * jobs, 2, task="sleeping"))
+
+main.main()
+"""
+
+
+def test_progress_shows_on_a_terminal_only_and_ctrl_c_stops_it():
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", SLOW_COMMAND, "slow", "30"], capture_output=True, check=True
+        ).stderr
+        == b""
+    )
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(
+        [sys.executable, "-c", SLOW_COMMAND, "slow", "900"],
+        stderr=theirs,
+        env=os.environ | {"TERM": "xterm", "COLUMNS": "90"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    os.close(theirs)
+    shown = b""
+    while b"0:00:" not in shown:
+        shown += os.read(ours, 9999)
+    process.send_signal(signal.SIGINT)
+    assert (process.wait(), b"sleeping" in shown, b"/900" in shown) == (130, True, True)
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    """A scheduler and two worker processes on loopback, as their own commands start them."""
+    from distributed import Client
+
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    address, options = (
+        f"tcp://127.0.0.1:{port}",
+        {"cwd": tmp_path_factory.mktemp("dask"), "stderr": subprocess.DEVNULL},
+    )
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    commands = [
+        ["scheduler", "--port", str(port)],
+        *[["worker", address, "--nthreads", "1", "--no-nanny"]] * 2,
+    ]
+    processes = [
+        subprocess.Popen([sys.executable, "-m", "dask", *words, *local], **options) for words in commands
+    ]
+    try:
+        with Client(address, timeout=90, set_as_default=False) as client:
+            client.wait_for_workers(2, 90)
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(dask, tmp_path, monkeypatch):
+    address, workers = dask
+    monkeypatch.chdir(EXAMPLES)
+    names = [path.name for path in SMALL]
+    with mg.use_scheduler(address):
+        assert set(parallel_map(lambda _: time.sleep(0.1) or os.getpid(), range(20), 1, task="x")) == {
+            each.pid for each in workers
+        }
+        mg.index(names, tmp_path / "index")
+
+        def kill_midway(items, task, total):
+            for done, item in enumerate(items):
+                if done == 1:
+                    workers[0].kill()
+                yield item
+
+        with showing_progress(kill_midway):
+            remote = mg.cluster(names)
+    assert workers[0].wait() == -signal.SIGKILL
+    assert summary(remote) == summary(mg.cluster(names)) == summary(mg.cluster(tmp_path / "index"))
+    command = [sys.executable, "-m", "motifgraph", "loops", *names]
+    assert subprocess.check_output([*command, "--scheduler", address]) == subprocess.check_output(command)
