@@ -34,6 +34,7 @@ def rins(
     models: options.Models = "first",
     annotations: options.Annotations = None,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """Discover recurrent interaction networks (RINs)."""

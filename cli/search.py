@@ -77,6 +77,7 @@ def search(
     models: options.Models = "first",
     annotations: options.Annotations = None,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """Find where RINs, a pattern, or nucleotides like those of a structure occur."""
