@@ -38,7 +38,7 @@ def cluster(
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     protect_inputs(structures, output)
     library = clustering.cluster(structures, method=method, rules=rules, previous=previous, threads=threads)
-    write_library(library, output, report=report)
+    write_library(library, output, report=report, threads=threads)
     print(
         f"{len(library)} motifs from {sum(map(len, library))} loops: {output / 'index.html' if report else output}",
         file=sys.stderr,

@@ -80,7 +80,7 @@ def main():
     loops = compact_loops(mg.find_loops(EXAMPLES))
     source = coarsened(loops[0].source)
     library = mg.cluster_loops(replace(loop, source=source) for loop in loops)
-    store_library(replace(library, matches={}), DATA / "library")
+    store_library(replace(library, matches={}), DATA / "library", compress=True)
 
 
 if __name__ == "__main__":

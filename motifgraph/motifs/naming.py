@@ -65,13 +65,13 @@ def name_motifs(motifs: Sequence[Motif]) -> list[Motif]:
 
 
 def distance_to_core(loop: Loop, core: Core) -> float:
-    """The lowest discrepancy of any placement of the core in the loop."""
+    """The lowest discrepancy of any placement of the core in the loop; infinity above its cutoff."""
     rows = _placements(tuple(map(len, loop.strands)), core.slack, core.within)
     if not len(rows):
         return np.inf
     size = len(core.poses)
     poses = np.vstack([core.poses, poses_of(loop.source.coordinates, loop.indices)])
-    values = discrepancies(poses, np.arange(size)[None], rows + size, False)
+    values = discrepancies(poses, np.arange(size)[None], rows + size, False, core.cutoff)
     return float(np.fmin.reduce(values[0], initial=np.inf))
 
 

@@ -42,10 +42,10 @@ _DAMAGE = (
 )
 
 
-def store_library(library: Library, folder: Path) -> None:
+def store_library(library: Library, folder: Path, compress: bool = False) -> None:
     loops = compact_loops(library.loops)
     arrays: dict[str, Any] = pack(loops[0].source)
-    np.savez_compressed(folder / _LOOPS, allow_pickle=False, **arrays)
+    (np.savez_compressed if compress else np.savez)(folder / _LOOPS, allow_pickle=False, **arrays)
     if library.matches:
         arrays = {
             f"{kind}_{name}": getattr(found, name)

@@ -1,6 +1,7 @@
 """The folder that `cluster` writes."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from motifgraph.files import PathLike, replacing_folder
@@ -11,7 +12,9 @@ from motifgraph.motifs.library import Library
 from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.rules import Rules
 from motifgraph.motifs.similarity import ordered_similarity
-from motifgraph.motifs.storage import store_library
+from motifgraph.motifs.storage import read_library, store_library
+from motifgraph.parallel import parallel_map, worker_count
+from motifgraph.progress import track
 from motifgraph.report.drawing import draw
 from motifgraph.report.logo import format_logo
 from motifgraph.report.pages import Card, heat_map, render
@@ -19,35 +22,66 @@ from motifgraph.report.projection import MOST_SHOWN, view_of
 from motifgraph.structure.writing import write_mmcif
 from motifgraph.tables import Table, write_table
 
+#: Each process must load the library, which pays only for this many instances.
+_INSTANCES_WORTH_A_PROCESS = 2500
 
-def write_library(library: Library, folder: PathLike, *, report: bool = True) -> None:
+
+def write_library(
+    library: Library, folder: PathLike, *, report: bool = True, threads: int | None = None
+) -> None:
     """Write tables, superposed coordinates, the report, and the files that `read_library` loads.
 
     The folder appears whole or not at all. One that holds anything but an earlier result is refused.
     """
     with replacing_folder(folder) as scratch:
-        fill_library_folder(library, scratch, report=report)
+        fill_library_folder(library, scratch, report=report, threads=threads)
 
 
 def fill_library_folder(
-    library: Library, folder: Path, links: Sequence[tuple[str, str]] = (), report: bool = True
+    library: Library,
+    folder: Path,
+    links: Sequence[tuple[str, str]] = (),
+    report: bool = True,
+    threads: int | None = 1,
 ) -> None:
     store_library(library, folder)
-    write_table(folder / "motifs.tsv", tabulate_motifs(library))
-    write_table(folder / "instances.tsv", tabulate_instances(library))
-    write_table(folder / "loops.tsv", tabulate_loops(library.loops))
     for name in ("coordinates", "motifs")[: 1 + report]:
         (folder / name).mkdir()
-    for motif in library:
+    workers = min(worker_count(threads), 1 + sum(map(len, library)) // _INSTANCES_WORTH_A_PROCESS)
+    writer = _Writer(folder, links, report, library if workers == 1 else None)
+    jobs = [None, *(motif.id for motif in sorted(library, key=len, reverse=True))]
+    for _ in track(parallel_map(writer, jobs, workers, processes=True), "writing", len(jobs)):
+        pass
+
+
+@dataclass
+class _Writer:
+    """Writes the files of one motif, or for None those of the whole library."""
+
+    folder: Path
+    links: Sequence[tuple[str, str]]
+    report: bool
+    #: Another process reads it from the folder.
+    library: Library | None
+
+    def __call__(self, motif_id: str | None) -> None:
+        self.library = library = self.library or read_library(self.folder)
+        folder = self.folder
+        if motif_id is None:
+            write_table(folder / "motifs.tsv", tabulate_motifs(library))
+            write_table(folder / "instances.tsv", tabulate_instances(library))
+            write_table(folder / "loops.tsv", tabulate_loops(library.loops))
+            if self.report:
+                (folder / "index.html").write_text(_gallery_page(library, self.links), "utf-8")
+            return
+        motif = library[motif_id]
         superposed = motif.superposed()
-        write_mmcif(folder / "coordinates" / f"{motif.id}.cif.gz", superposed, motif.id)
-        if report:
-            (folder / "motifs" / f"{motif.id}.svg").write_text(draw(motif), "utf-8")
-            (folder / "motifs" / f"{motif.id}.html").write_text(
+        write_mmcif(folder / "coordinates" / f"{motif_id}.cif.gz", superposed, motif_id)
+        if self.report:
+            (folder / "motifs" / f"{motif_id}.svg").write_text(draw(motif), "utf-8")
+            (folder / "motifs" / f"{motif_id}.html").write_text(
                 _motif_page(motif, library.rules, superposed), "utf-8"
             )
-    if report:
-        (folder / "index.html").write_text(_gallery_page(library, links), "utf-8")
 
 
 def _gallery_page(library: Library, links: Sequence[tuple[str, str]]) -> str:

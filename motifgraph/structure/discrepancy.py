@@ -83,13 +83,17 @@ def discrepancy_matrix(
     return matrix
 
 
+def discrepancies(poses: Floats, first: Ints, second: Ints, flips: bool, cutoff: float = math.inf) -> Floats:
+    """Between each row of `first` and each of `second`, which index `poses`. Infinity above `cutoff`."""
+    return _discrepancies(poses, np.ascontiguousarray(first), np.ascontiguousarray(second), flips, cutoff)
+
+
 @kernel
-def discrepancies(poses: Floats, first: Ints, second: Ints, flips: bool) -> Floats:
-    """Between each row of `first` and each of `second`, which list indices of `poses`."""
+def _discrepancies(poses: Floats, first: Ints, second: Ints, flips: bool, cutoff: float) -> Floats:
     result = np.empty((len(first), len(second)))
     for i in range(len(first)):
         for j in range(len(second)):
-            result[i, j] = measure(poses, first[i], second[j], flips, math.inf)
+            result[i, j] = measure(poses, first[i], second[j], flips, cutoff)
     return result
 
 
