@@ -29,7 +29,7 @@ def rins(
         bool, typer.Option("--keep-copies", help="Take every chain as different, so that copies recur.")
     ] = False,
     budget: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Steps for one comparison.  [default: a million]")
+        int | None, typer.Option(min=1, metavar="N", help="Steps for one comparison.  [default: 100 million]")
     ] = None,
     models: options.Models = "first",
     annotations: options.Annotations = None,

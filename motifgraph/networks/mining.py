@@ -17,7 +17,7 @@ from motifgraph.networks.sites import Sites
 from motifgraph.parallel import parallel_map
 
 #: Steps from one seed, after which its remaining ways to settle conflicts are passed over.
-SEED_BUDGET = 1_000_000
+SEED_BUDGET = 100_000_000
 _SEEDS_PER_JOB = 200_000
 _SMALLEST_CYCLE = 3
 

@@ -42,6 +42,7 @@ def test_catalogue_occurrences_with_an_annotator_that_never_saw_the_molecule(rib
 def test_discovery(graphs, scope):
     catalogue = networks.find_rins(graphs, scope=scope)
     twin.check_catalogue(catalogue, twin.Structures(graphs))
+    assert not catalogue.limits_reached
     ours = {rin.network for rin in catalogue}
     published = networks.read_rins(catalogue_path())
     found = {rin.id for rin in published if rin.network.canonical() in ours}
