@@ -33,7 +33,7 @@ def check_consistency(target: Target) -> None:
             for index in relation[:2]:
                 edges.setdefault(index, []).append(relation)
     for index, relations in edges.items():
-        binding = [relation for relation in relations if relation.required or relation.canonical]
+        binding = [relation for relation in relations if relation.binding]
         if len(binding) > 1 and any(relation.required for relation in binding):
             cause = f"{name_of(target.graph, index)} has one Watson-Crick edge"
             raise _impossible(cause, [relation.name for relation in binding])
@@ -72,7 +72,7 @@ class _Bounds:
         self.names = ["the length of the backbone", "the size of atoms"]
         self.upper_cause, self.lower_cause = np.zeros_like(steps), np.ones_like(steps)
         for relation, examples in zip(target.relations, domains.examples):
-            if relation.canonical or relation.required:
+            if relation.binding:
                 gaps = norms(examples[:, :, 3])
                 margin = _MARGIN / 3 if relation.canonical else _MARGIN
                 self._tighten(list(relation[:2]), gaps.min() - margin, gaps.max() + margin, relation.name)

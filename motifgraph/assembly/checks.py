@@ -90,13 +90,14 @@ def _covalent_faults(target: Target, atoms: Floats) -> tuple[list[str], Floats]:
     gaps = norms(points[first] - points[second])
     overlapping = (apart > 1) & (gaps < NEAREST)
     couples = sorted({*zip((first[overlapping] // SLOTS).tolist(), (second[overlapping] // SLOTS).tolist())})
+    misshapen[[i for i, j in couples if i == j]] = True
     return [
         *(
             f"backbone {name_of(graph, i)}-{name_of(graph, i + 1)}"
             for i in np.flatnonzero(strained[:, -1]).tolist()
         ),
         *(f"bonds of {name_of(graph, i)}" for i in np.flatnonzero(misshapen).tolist()),
-        *(f"clash of {name_of(graph, i)} and {name_of(graph, j)}" for i, j in couples),
+        *(f"clash of {name_of(graph, i)} and {name_of(graph, j)}" for i, j in couples if i != j),
     ], gaps[apart > 2]
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from motifgraph.arrays import Floats, Ints
 from motifgraph.assembly.fragments import Fragments
 from motifgraph.assembly.matching import Matcher, Matches
-from motifgraph.assembly.rigid import between, deviations
+from motifgraph.assembly.nucleotide import BASE_CENTRE
+from motifgraph.assembly.rigid import between, chained, deviations
 from motifgraph.assembly.target import Part, Relation, Target, name_of
 from motifgraph.errors import InputError
 from motifgraph.graph.elements import find_elements
@@ -57,7 +58,7 @@ class Domains:
     joints: dict[tuple[int, int], Piece]
     #: Per relation: (k, 3, 4), the typical frames of its second nucleotide, seen from the first.
     exemplars: Sequence[Floats]
-    #: Per relation: every such frame that was drawn.
+    #: Per relation: every such frame that was drawn and, for a stack, the same at other twists.
     examples: Sequence[Floats]
     #: (3, 4): one step along a helix.
     helical_step: Floats
@@ -81,6 +82,8 @@ def find_domains(target: Target, library: Fragments, whole: bool, random: np.ran
         piece = finder.relation(relation)
         examples.append(between(*library.frames[piece.sources.T]))
         exemplars.append(_typical(examples[-1], 1 if relation.canonical else _EXEMPLARS))
+        if not relation.is_pair:
+            examples[-1] = _twisted(examples[-1], BASE_CENTRE[target.graph.bases[relation.second]])
         if relation.canonical or relation[:2] not in joints:
             joints[relation[:2]] = piece
     pieces = list(joints.values())
@@ -106,6 +109,15 @@ def _template_pieces(part: Part, start: int) -> list[Piece]:
         return [Piece(members, sources, np.zeros(1), Level.FIXED, True)]
     bonus = np.full(1, _SUGGESTION_BONUS * len(members))
     return [Piece(members, sources, bonus, level, True) for level in (Level.FLEXIBLE, Level.HELIX)]
+
+
+def _twisted(frames: Floats, centre: Floats) -> Floats:
+    """Each frame, turned about the normal through this point to every hour of the clock."""
+    turns = np.tile(np.eye(3, 4), (12, 1, 1))
+    cosine, sine = (function(np.arange(12) * np.pi / 6) for function in (np.cos, np.sin))
+    turns[:, 0, 0], turns[:, 0, 1], turns[:, 1, 0], turns[:, 1, 1] = cosine, -sine, sine, cosine
+    turns[..., 3] = centre - turns[..., :3] @ centre
+    return chained(frames[:, None], turns).reshape(-1, 3, 4)
 
 
 def _typical(frames: Floats, count: int) -> Floats:

@@ -26,6 +26,7 @@ from motifgraph.structure.neighbours import close_pairs
 _BOND, _ANGLE, _CHIRALITY, _FLATNESS, _REPULSION = 100.0, 40.0, 5.0, 20.0, 12.0
 _PUCKER, _TORSION, _INSISTENT = 4.0, 0.7, 10.0
 _CANONICAL, _PAIR, _HELIX, _STACK, _CONTACT, _FIXED = 5.0, 3.0, 1.0, 0.7, 0.1, 20.0
+_BACKBONE_CONTACT = 0.3
 #: Distances across three bonds, which hold the conformer.
 _SUGAR = slots("C5' O3', C5' C1', C5' C2', O3' C1', O3' O4', O2' O4', O2' C4', O2' O3', O2' N, C3' N, C4' N")
 _GLYCOSIDIC = np.array([(SLOT[name], FIRST_BASE_SLOT + 1) for name in ("O4'", "C2'")])
@@ -37,7 +38,7 @@ _RADII = np.array([[_RADIUS[name[:1]] for name in names] for names in nucleotide
 #: The share of their radii at which atoms repel, by the bonds between them.
 _REPELLING = np.array([0, 0, 0, 0.8, 1.0])
 _LEASH, _STEPS, _TOLERANCE = 1.0, 700, 0.003
-_TOUCHING_BASES, _CLOSED = 6.5, 0.5
+_TOUCHING_BASES, _CLOSED, _OUT_OF_REACH = 6.5, 0.5, 12.0
 _P, _OP1, _OP2, _O5, _O3 = (SLOT[name] for name in ("P", "OP1", "OP2", "O5'", "O3'"))
 #: By base: what turns a volume over its corners into a height.
 _AREAS = norms(np.cross(*(CORNER_SHAPES[:, k] - CORNER_SHAPES[:, 0] for k in (1, 2))))
@@ -58,7 +59,7 @@ class Finisher:
         for span in target.spans:
             atoms = SLOTS * np.array([span[:2]]) + span.slots
             self._distances.append(
-                Terms.of(atoms, span.low, span.high, _INSISTENT if span.required else _STACK)
+                Terms.of(atoms, span.low, span.high, _INSISTENT if span.required else _BACKBONE_CONTACT)
             )
         self._insistence = np.ones((len(target), 1))
         self._insistence[[index for index, _ in target.conformations]] = _INSISTENT
@@ -142,9 +143,14 @@ class Finisher:
         for relation, exemplars, examples in zip(target.relations, domains.exemplars, domains.examples):
             i, j = ends = relation[:2]
             choices = exemplars if relation.canonical else examples
-            wanted[ends] = choices[deviations(choices, between(frames[i], frames[j])).argmin()]
+            errors = deviations(choices, between(frames[i], frames[j]))
+            wanted[ends] = choices[errors.argmin()]
             weight = _CANONICAL if relation.canonical else _PAIR if relation.is_pair else _STACK
-            held[ends] = weight * (2 if relation.required else 1)
+            if relation.binding:
+                held[ends] = weight * (2 if relation.required else 1)
+            else:
+                # Pulling hard on what is out of reach would only break bonds.
+                held[ends] = weight / (1 + (errors.min() / _OUT_OF_REACH) ** 2)
         couples, weights = np.array(list(held), int).reshape(-1, 2), np.array(list(held.values()))[:, None]
         relative = between(frames[couples[:, 0]], frames[couples[:, 1]])
         for row, ends in enumerate(held):

@@ -20,6 +20,7 @@ _WRONG_PAIRING, _WRONG_CONFORMATION = -2.0, -6.0
 #: For having an interaction to anywhere, and for having it to the right nucleotide.
 _CONTEXT = {True: 1.0, False: 0.3}
 _INTERACTION = {True: 3.0, False: 1.0}
+_RARITY = 1.0
 
 
 class Matches(NamedTuple):
@@ -57,7 +58,9 @@ class Matcher:
             found = self._has(
                 relation, sources[:, column[relation.first]], sources[:, column[relation.second]]
             )
-            scores += _INTERACTION[relation.is_pair] * found
+            # However rare the interaction, the matches that have it must outweigh those that lack it.
+            rarity = np.log((len(found) + 1) / (found.sum() + 1))
+            scores += (_INTERACTION[relation.is_pair] + _RARITY * rarity) * found
         return Matches(np.array(members), sources, scores, similarity)
 
     def _has(self, relation: Relation, first: Ints, second: Ints) -> Ints:

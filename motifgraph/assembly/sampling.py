@@ -15,7 +15,7 @@ from motifgraph.assembly.search import Search
 from motifgraph.assembly.tree import candidate_edges, random_tree
 from motifgraph.graph.geometry import SLOT
 
-_STAGES, _MOVES_PER_JOINT, _FEWEST_JOINTS = 12, 250, 10
+_STAGES, _MOVES_PER_JOINT, _FEWEST_JOINTS = 12, 500, 10
 #: Each goes from its first value to its second, in equal ratios.
 _TEMPERATURE, _BENDING = (2.5, 0.5), (0.1, 0.6)
 _OVERLAP, _CONTACTS, _CONSTRAINTS = (0.7, 4.0), (0.4, 0.7), (0.3, 3.0)
@@ -26,6 +26,8 @@ _SCORED_CONSTRAINTS = 1.5
 _RADIUS_FACTOR, _RADIUS_POWER = 3.4, 0.41
 #: The pull towards that radius, per nucleotide, and the share of it for a molecule that is one stem.
 _COMPACTNESS, _UNBRANCHED = 0.015, 0.2
+#: So many attempts give optional interactions less weight, down to this share, in case they cannot all be had.
+_LENIENT, _LEAST_FIRMNESS = 0.3, 0.03
 _STRAINED = 2.0
 
 
@@ -64,10 +66,13 @@ class Sampler:
         annealer = Annealer(self._field, self._moves, tree, joints)
         # Molecules differ in how compact they are, so attempts do too.
         pull = 2 * self._pull * random.random()
+        firmness = _LEAST_FIRMNESS ** max(1 - random.random() / _LENIENT, 0)
         first, last = zip(_TEMPERATURE, _BENDING, _OVERLAP, _CONTACTS, _CONSTRAINTS)
         for temperature, bending, overlap, contacts, constraints in np.geomspace(first, last, _STAGES):
-            weights = Weights(overlap, contacts, constraints, _REWARDS, pull, self._radius)
+            weights = Weights(overlap, contacts, constraints, _REWARDS, pull, self._radius, firmness)
             annealer.run(weights, temperature, bending, _MOVES_PER_JOINT * self._joints // _STAGES, random)
-        score = annealer.score(weights._replace(constraints=_SCORED_CONSTRAINTS, compactness=self._pull))
+        score = annealer.score(
+            weights._replace(constraints=_SCORED_CONSTRAINTS, compactness=self._pull, optional=1.0)
+        )
         strained = [self._names[k] for k in np.argsort(-annealer.links)[:2] if annealer.links[k] > _STRAINED]
         return Attempt(score, annealer.pose, strained + [name for name, _ in failures.most_common(1)])

@@ -14,6 +14,8 @@ from motifgraph.arrays import Bools, Floats, Ints, offsets
 from motifgraph.assembly import nucleotide
 from motifgraph.assembly.domains import Domains, linkers
 from motifgraph.assembly.rigid import (
+    LEVER_SQUARED,
+    Rigid,
     chained,
     compose,
     deviation,
@@ -25,8 +27,9 @@ from motifgraph.assembly.rigid import (
     squared_distance,
     unapply,
 )
-from motifgraph.assembly.target import name_of
+from motifgraph.assembly.target import Relation, name_of
 from motifgraph.data import DATA
+from motifgraph.graph import labels
 from motifgraph.graph.geometry import FIRST_BASE_SLOT, SLOT
 from motifgraph.jit import helper, inline
 from motifgraph.structure.superposition import ORIGIN, Vector, add
@@ -45,17 +48,20 @@ HYDROXYL_GRID, PHOSPHATE_GRID, GRIDS = 12, 13, 14
 ALIGNED = 0.75
 CONTACTS = DATA / "contacts.npz"
 
-CLOSURE, RELATION, SPAN, COAXIAL = range(4)
+CLOSURE, PAIR, STACK, SPAN, COAXIAL = range(5)
 _O2, _O3, _C3, _O5, _P = (SLOT[name] for name in ("O2'", "O3'", "C3'", "O5'", "P"))
 _HALVES_TOUCH = 9.0**2
 #: The reward for helices that continue each other, by the number of nucleotides between them.
 _COAXIAL = (7.0, 4.0, 3.0, 2.0, 1.5)
 _COAXIAL_WIDTH = 12.0
+#: A stack at any twist: its rise, its free slide, and what it costs beyond one at a usual twist.
+_RISE, _SLIDE, _UNUSUAL_TWIST = 3.4, 3.0, 3.0
 
 
 class Links(NamedTuple):
-    #: (m, 2): the nucleotides, and for a span their atoms' slots.
+    #: (m, 2): the nucleotides.
     ends: Ints
+    #: (m, 2): for a span, the atoms' slots. For a stack, each base's face: 1 for 3', -1 for 5', 0 for either.
     slots: Ints
     kind: Ints
     #: (m, 3): a weight, and for a span its limits.
@@ -63,6 +69,8 @@ class Links(NamedTuple):
     #: The rows of `exemplars` for each link.
     bounds: Ints
     exemplars: Floats
+    #: A model may lack it.
+    optional: Bools
 
 
 class Field(NamedTuple):
@@ -88,6 +96,8 @@ class Weights(NamedTuple):
     #: Per angstrom by which the radius of gyration exceeds `radius`.
     compactness: float
     radius: float
+    #: The share of their weight that optional links get.
+    optional: float = 1.0
 
 
 class Pose(NamedTuple):
@@ -112,7 +122,8 @@ def make_field(domains: Domains) -> tuple[Field, list[str]]:
         rows.append(((i, i + 1), (0, 0), CLOSURE, (1, 0, 0), none, closure_name(domains, i)))
     for relation, exemplars in zip(target.relations, domains.exemplars):
         weight = (1.0 if relation.is_pair else 0.5) * (2 if relation.required else 1)
-        rows.append((relation[:2], (0, 0), RELATION, (weight, 0, 0), exemplars, relation.name))
+        kind = PAIR if relation.is_pair else STACK
+        rows.append((relation[:2], _faces(relation), kind, (weight, 0, 0), exemplars, relation.name))
     for span in target.spans:
         rows.append((span[:2], span.slots, SPAN, (2 if span.required else 0.3, *span[3:5]), none, span.name))
     for first, last in linkers(target):
@@ -121,6 +132,8 @@ def make_field(domains: Domains) -> tuple[Field, list[str]]:
             steps = {1, last - first}
             ahead = np.array([functools.reduce(chained, [domains.helical_step] * count) for count in steps])
             rows.append(((first, last), (0, 0), COAXIAL, (_COAXIAL[last - first - 1], 0, 0), ahead, ""))
+    optional = {relation.name for relation in target.relations if not relation.binding}
+    optional |= {span.name for span in target.spans if not span.required}
     ends, slots, kinds, numbers, frames, names = zip(*rows)
     links = Links(
         np.array(ends),
@@ -129,6 +142,7 @@ def make_field(domains: Domains) -> tuple[Field, list[str]]:
         np.array(numbers, float),
         offsets(list(map(len, frames))),
         np.concatenate(frames),
+        np.array([name in optional for name in names]),
     )
     field = Field(
         graph.linked,
@@ -140,6 +154,13 @@ def make_field(domains: Domains) -> tuple[Field, list[str]]:
         links,
     )
     return field, list(names)
+
+
+def _faces(relation: Relation) -> tuple[int, int]:
+    if relation.is_pair or len(relation.labels) > 1:
+        return 0, 0
+    name = labels.NAMES[relation.labels[0]]
+    return 1 if name[1] == "3" else -1, 1 if name[2] == "3" else -1
 
 
 def closure_name(domains: Domains, first: int) -> str:
@@ -218,6 +239,18 @@ def _distance(a: Vector, b: Vector) -> float:
 
 
 @helper
+def _stack_error(field: Field, seen: Rigid, link: int) -> float:
+    error = _UNUSUAL_TWIST + 2 * LEVER_SQUARED * (1 - abs(seen[0][2][2]))
+    for side in range(2):
+        own, other = field.bases[field.links.ends[link, side]], field.bases[field.links.ends[link, 1 - side]]
+        x, y, z = add(place(seen, point(field.base_beads, other, 3)), point(field.base_beads, own, 3), -1.0)
+        height = z * field.links.slots[link, side] if field.links.slots[link, side] else abs(z)
+        error += ((height - _RISE) ** 2 + max(math.sqrt(x * x + y * y) - _SLIDE, 0.0) ** 2) / 2
+        seen = invert(seen)
+    return error
+
+
+@helper
 def link_energy(field: Field, pose: Pose, weights: Weights, link: int) -> float:
     """Constraints grow like the square of a small error, and like a large error itself."""
     links = field.links
@@ -238,6 +271,10 @@ def link_energy(field: Field, pose: Pose, weights: Weights, link: int) -> float:
             error = min(error, deviation(seen, load(links.exemplars, row)))
         if kind == COAXIAL:
             return float(-weights.rewards * weight / (1 + error / _COAXIAL_WIDTH))
+        if kind == STACK:
+            error = min(error, _stack_error(field, seen, link))
+    if links.optional[link]:
+        weight *= weights.optional
     return float(weights.constraints * weight * (math.sqrt(2 + error) - math.sqrt(2)))
 
 

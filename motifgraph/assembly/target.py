@@ -52,6 +52,11 @@ class Relation(NamedTuple):
     def is_pair(self) -> bool:
         return bool(labels.IS_PAIR[self.labels[0]])
 
+    @property
+    def binding(self) -> bool:
+        """A model without it is not sound."""
+        return self.canonical or self.required
+
 
 class Span(NamedTuple):
     """Limits on a distance between two atoms."""

@@ -18,7 +18,11 @@ from tests.reference.assembly import coarse_score, restraint_energy
 @pytest.fixture(scope="module")
 def domains():
     graph = InteractionGraph.from_dot_bracket("GGCGAAAGCCAGCGCAACGAGCGCAUCG", "(((....))).((((..[[.))))..]]")
-    constraints = Constraints(pairs=[(4, "tSH", 7)], distances=[Distance(5, 16, 8, 14, ("P", "N1"))])
+    pairs = [(i, "cWW", j) for i, j in zip(graph.source, graph.target)]
+    graph = graph.with_interactions([*pairs, (10, "s53", 24)])
+    constraints = Constraints(
+        pairs=[(4, "tSH", 7)], stacks=[(11, 16)], distances=[Distance(5, 16, 8, 14, ("P", "N1"))]
+    )
     return find_domains(make_target(graph, constraints), read_fragments(), True, np.random.default_rng(0))
 
 
@@ -29,7 +33,7 @@ def test_the_running_score_is_that_of_the_final_model(domains, seed):
     tree = random_tree(domains.target, candidate_edges(domains), random)
     field = score.make_field(domains)[0]
     annealer = Annealer(field, make_moves(domains), tree, Search(domains).solve(tree, random)[0])
-    weights = score.Weights(2.0, 0.6, 1.5, 1.0, 0.5, 8.0)
+    weights = score.Weights(2.0, 0.6, 1.5, 1.0, 0.5, 8.0, 0.4)
     before = annealer.score(weights)
     running = annealer.run(weights, 1.0, 0.3, 1500, random)
     assert running < before

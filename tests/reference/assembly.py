@@ -136,8 +136,15 @@ def coarse_score(field, frames, joints, weights):
         if kind == score.CLOSURE:
             ideal = (("O3'", "P", 1.6), ("C3'", "P", 2.6), ("O3'", "O5'", 2.5))
             error = np.mean([(gaps[SLOT[a], SLOT[b]] - length) ** 2 for a, b, length in ideal])
+        elif kind == score.STACK:
+            flat = 3 + 18 * (1 - abs(seen[2, 2]))
+            for a, b, face in ((i, j, own), (j, i, other)):
+                x, y, z = (centres[b] - centres[a]) @ rotations[a]
+                flat += (((z * face or abs(z)) - 3.4) ** 2 + max(np.hypot(x, y) - 3, 0) ** 2) / 2
+            error = min(error, flat)
         elif kind == score.SPAN:
             error = (gaps[own, other] - np.clip(gaps[own, other], low, high)) ** 2
+        weight *= weights.optional if links.optional[k] else 1
         if kind == score.COAXIAL:
             total -= weights.rewards * weight / (1 + error / 12)
         else:
