@@ -73,7 +73,7 @@ def build(
     ] = "all",
     attempts: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="The budget of searches.  [default: 5 to 15 a model]"),
+        typer.Option(min=1, metavar="N", help="The budget of searches.  [default: 4 to 12 a model]"),
     ] = None,
     distinct: Annotated[
         float, typer.Option(metavar="RMSD", help="The least difference between models.")

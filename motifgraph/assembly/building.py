@@ -25,7 +25,7 @@ from motifgraph.parallel import parallel_map
 
 MAX_MODELS, MAX_ATTEMPTS = 999, 20_000
 #: A round has so many attempts per model, and at least so many. Longer molecules get fewer.
-_PER_MODEL, _FEWEST, _LONG = 5, 60, 200
+_PER_MODEL, _FEWEST, _LONG = 4, 40, 200
 _ROUNDS, _FAILURES_NAMED = 3, 5
 _log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ def build(
     coordinates are not used. `exclude` names entries of the fragment library to leave out, and
     `max_identity` leaves out the chains that are more identical to the target. With `domains="nucleotides"`
     no fragment is longer than one step or relation. `attempts` is the number of searches; by default there
-    are five per model, and more if those give too few. Models differ by a C4' RMSD of at least `distinct`.
+    are four per model, and more if those give too few. Models differ by a C4' RMSD of at least `distinct`.
 
     Raises `NoModelError` if no model exists or none is found. Fewer than were asked for are returned with
     a warning.
@@ -76,8 +76,8 @@ def build(
     )
     made: list[Attempt] = []
     for _ in range(1 if attempts else _ROUNDS):
-        generators = (np.random.default_rng([seed, 1 + k]) for k in range(len(made), len(made) + size))
-        made += parallel_map(sampler.attempt, generators, threads)
+        generators = [np.random.default_rng([seed, 1 + k]) for k in range(len(made), len(made) + size)]
+        made += parallel_map(sampler.attempt, generators, threads, task="searching")
         if len(chosen := selector.choose(made, models)) == models:
             break
     failures = selector.failures.most_common(_FAILURES_NAMED)
