@@ -26,7 +26,7 @@ _SCORED_CONSTRAINTS = 1.5
 _RADIUS_FACTOR, _RADIUS_POWER = 3.4, 0.41
 #: The pull towards that radius, per nucleotide, and the share of it for a molecule that is one stem.
 _COMPACTNESS, _UNBRANCHED = 0.015, 0.2
-#: So many attempts give optional interactions less weight, down to this share, in case they cannot all be had.
+#: So many attempts give optional interactions less weight, down to this share, in case not all can be had.
 _LENIENT, _LEAST_FIRMNESS = 0.3, 0.03
 _STRAINED = 2.0
 
