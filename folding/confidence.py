@@ -11,6 +11,8 @@ from motifgraph.errors import InputError
 CONFIDENCE = 0.99
 #: Fewer samples give too poor a variance to stop on.
 MIN_SAMPLES = 20
+_NORMAL_QUANTILE = NormalDist().inv_cdf(CONFIDENCE)
+_GUMBEL_SKEWNESS = 1.14
 # Student's 99% quantiles for 1 to 4 degrees of freedom, where the series is not yet accurate.
 _FIRST_QUANTILES = (31.821, 6.965, 4.541, 3.747)
 
@@ -53,11 +55,18 @@ class Sampling:
             mean += step / count
             squares += step * (value - mean)
             if count > 1:
-                # An outcome as likely as -log(0.01) / count can go unseen, and Gumbel tails overshoot by
-                # 1 nat on average. Without that allowance, samples that all agree would claim certainty.
-                unseen = -math.log(1 - CONFIDENCE) / count
-                margin = student_quantile(count - 1) * math.sqrt(squares / (count - 1) / count) + unseen
+                margin = _margin(math.sqrt(squares / (count - 1)), count)
         return Estimate(mean, mean + margin, count, margin <= self.precision)
+
+
+def _margin(deviation: float, count: int) -> float:
+    """Student's margin, widened for the long upper tail of a maximum."""
+    quantile = student_quantile(count - 1)
+    skew = _GUMBEL_SKEWNESS * (2 * _NORMAL_QUANTILE**2 + 1) / (6 * math.sqrt(count))
+    # An outcome as likely as -log(0.01) / count can go unseen, and Gumbel tails overshoot by 1 nat on
+    # average. Without that allowance, samples that all agree would claim certainty.
+    unseen = -math.log(1 - CONFIDENCE) / count
+    return (quantile + skew) * deviation / math.sqrt(count) + unseen
 
 
 def student_quantile(freedom: int) -> float:
@@ -77,4 +86,4 @@ def _fisher_terms(z: float) -> tuple[float, ...]:
     )
 
 
-_FISHER_TERMS = _fisher_terms(NormalDist().inv_cdf(CONFIDENCE))
+_FISHER_TERMS = _fisher_terms(_NORMAL_QUANTILE)

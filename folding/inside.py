@@ -74,7 +74,7 @@ def _close_pairs(t: Tables, i: int, last: int) -> Any:
     # Downwards, since `stacked` still holds the row before at j - 1.
     while index > at(sites, i).first:
         index -= 1
-        j = at(partners, index) + 0
+        j = at(partners, index)
         if not may_pair(w, sites, i, j, t.span, t.stackable_only):
             put(scratch, stacked + j, w.zero)
             continue

@@ -27,7 +27,8 @@ SITE = np.dtype(
             # The range of `partners` that this base can pair with.
             ("first", np.int32),
             ("stop", np.int32),
-            ("base", np.uint8),
+            # The base, as in `BASE_CODES`.
+            ("code", np.uint8),
             ("must_pair", np.bool_),
         ],
     ),
@@ -112,8 +113,8 @@ def may_pair(w: Any, sites: Array, i: int, j: int, span: int, stackable_only: bo
         return False
     if not stackable_only:
         return True
-    outside = j - i + 2 < span and w.pair[at(sites, i - 1).base, at(sites, j + 1).base] > 0
-    inside = j - i - 2 > MIN_HAIRPIN and w.pair[at(sites, i + 1).base, at(sites, j - 1).base] > 0
+    outside = j - i + 2 < span and w.pair[at(sites, i - 1).code, at(sites, j + 1).code] > 0
+    inside = j - i - 2 > MIN_HAIRPIN and w.pair[at(sites, i + 1).code, at(sites, j - 1).code] > 0
     return bool(outside or inside)
 
 
@@ -132,7 +133,7 @@ def lay_out(sites: Array, partners: Array, span: int) -> int:
     for base in range(1, 5):
         first = stop = count
         for j in range(1, length + 1):
-            if PAIR_TYPES[base, at(sites, j).base]:
+            if PAIR_TYPES[base, at(sites, j).code]:
                 put(partners, count, j)
                 count += 1
         for i in range(1, length + 1):
@@ -140,6 +141,6 @@ def lay_out(sites: Array, partners: Array, span: int) -> int:
                 first += 1
             while stop < count and at(partners, stop) < i + span:
                 stop += 1
-            if at(sites, i).base == base:
+            if at(sites, i).code == base:
                 at(sites, i).first, at(sites, i).stop = first, stop
     return size

@@ -24,8 +24,8 @@ from motifgraph.jit import helper, inline
 @inline
 def facing_in(w: Any, sites: Array, i: int, j: int, loop: int) -> Any:
     """What the pair (i, j) adds to a loop that it closes."""
-    pair = w.pair[at(sites, i).base, at(sites, j).base]
-    return w.ends[pair, at(sites, i + 1).base, at(sites, j - 1).base, loop]
+    pair = w.pair[at(sites, i).code, at(sites, j).code]
+    return w.ends[pair, at(sites, i + 1).code, at(sites, j - 1).code, loop]
 
 
 @inline
@@ -37,8 +37,8 @@ def facing_out(w: Any, sites: Array, i: int, j: int, loop: int) -> Any:
 @inline
 def stem(w: Any, sites: Array, i: int, j: int, loop: int) -> Any:
     """What the pair (i, j) adds as a branch of a MULTI or EXTERIOR loop."""
-    pair = w.pair[at(sites, i).base, at(sites, j).base]
-    return w.ends[pair, at(sites, i - 1).base, at(sites, j + 1).base, loop]
+    pair = w.pair[at(sites, i).code, at(sites, j).code]
+    return w.ends[pair, at(sites, i - 1).code, at(sites, j + 1).code, loop]
 
 
 @inline
@@ -50,7 +50,7 @@ def multiloop_closing(w: Any, sites: Array, i: int, j: int) -> Any:
 def _special_hairpin(w: Any, sites: Array, i: int, j: int) -> int:
     code = 0
     for position in range(i, j + 1):
-        code = 8 * code + at(sites, position).base
+        code = 8 * code + at(sites, position).code
     row = 0
     while at(w.special_codes, row):
         if at(w.special_codes, row) == code:
@@ -77,15 +77,15 @@ def interior(w: Any, sites: Array, i: int, j: int, left: int, right: int) -> Any
     One with more than `MAX_INTERIOR` lacks its `extrapolation`.
     """
     p, q = i + left + 1, j - right - 1
-    outer = w.pair[at(sites, i).base, at(sites, j).base]
-    inner = w.pair[at(sites, q).base, at(sites, p).base]
+    outer = w.pair[at(sites, i).code, at(sites, j).code]
+    inner = w.pair[at(sites, q).code, at(sites, p).code]
     size, shorter = left + right, left if left < right else right
     if size == 0:
         return w.stack[outer, inner]
     if size == 1:
         return w.single_bulge[outer, inner]
-    after_i, before_j = at(sites, i + 1).base, at(sites, j - 1).base
-    before_p, after_q = at(sites, p - 1).base, at(sites, q + 1).base
+    after_i, before_j = at(sites, i + 1).code, at(sites, j - 1).code
+    before_p, after_q = at(sites, p - 1).code, at(sites, q + 1).code
     if left == 1 and right == 1:
         return w.one_by_one[outer, inner, after_i, before_j]
     if left == 1 and right == 2:

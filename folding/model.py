@@ -81,7 +81,10 @@ class Algebra(enum.Enum):
     #: Their logarithms, for sums that no scale keeps within the range of a float.
     LOGARITHM = enum.auto()
 
-    @property
+    # Enum's own hash runs in Python, at every look-up of the weights.
+    __hash__ = object.__hash__
+
+    @functools.cached_property
     def dtype(self) -> Any:
         return {"BOLTZMANN": np.float64, "LOGARITHM": np.int64}.get(self.name, np.int32)
 

@@ -59,7 +59,7 @@ def sweep_rows(
             skipped = times(times(here, w.free), from_log(at(t.exterior, i + 1) - level, here))
             put(scratch, reached + i + 1, settled(plus(at(scratch, reached + i + 1), skipped)))
         for index in range(at(sites, i).first, at(sites, i).stop):
-            j = at(t.partners, index) + 0
+            j = at(t.partners, index)
             inside = at(closed, row + j)
             if inside == w.zero:
                 continue

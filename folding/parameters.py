@@ -42,7 +42,8 @@ _SHAPES = {
 }
 _HAIRPIN_LISTS = {"Triloops": 5, "Tetraloops": 6, "Hexaloops": 8}
 _WORDS = {"INF": "inf", "DEF": "-50", "NST": "0", "*": "nan", "x": "nan"}
-_LARGEST = 100_000
+# Beyond these an entry means "never", or would overflow the sums.
+_LARGEST, _LEAST = 100_000, -10_000
 _COMMENT = re.compile(r"/\*.*?\*/")
 _SECTION = re.compile(r"^[ \t]*#[ \t]*(\w+).*$", re.MULTILINE)
 
@@ -96,7 +97,7 @@ def _numbers(words: list[str]) -> Floats:
         values = np.array(list(map(_WORDS.get, words, words)), float)
     except ValueError as error:
         raise InputError(f"expected a number: {error}") from None
-    if (values < -_LARGEST).any():
+    if (values < _LEAST).any():
         raise InputError(f"{values.min():.0f} is no energy in 0.01 kcal/mol")
     return np.where(values > _LARGEST, np.inf, values)
 

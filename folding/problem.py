@@ -19,6 +19,7 @@ from motifgraph.folding.restraints import (
     Bonuses,
     Shape,
     check_pairs,
+    check_total,
     constrain,
     list_bonuses,
     parse_nested,
@@ -63,26 +64,37 @@ class Problem:
 
         self.sites = np.zeros(length + 2, SITE)
         codes = self.sequence.encode().translate(BASE_CODES)
-        self.sites["base"] = np.frombuffer(b"%c%b%c" % (NO_BASE, codes, NO_BASE), np.uint8)
+        self.sites["code"] = np.frombuffer(b"%c%b%c" % (NO_BASE, codes, NO_BASE), np.uint8)
         self.gated = False
         if constraint is not None:
             partner = self.parse(constraint, "constraint")
             constrain(self.sites[1:-1], constraint, partner)
             self.gated = bool(self.sites["must_pair"].any())
         # G and U each pair with two bases.
-        self.partners = np.empty(2 * length, np.int32)
+        self.partners = np.empty(2 * length, np.int64)
         self.cells = lay_out(self.sites, self.partners, self.span)
-        self.probing = None if self.shape is None else np.pad(self.shape.energies(self.sequence), 1)
+        self.probing: Floats | None = None
         self.bonus: tuple[Ints, Floats] | None = None
-        if bonuses is not None:
-            first, second, energies = list_bonuses(bonuses, length)
+        if self.shape is not None or bonuses is not None:
+            self._restrain()
+
+    def _restrain(self) -> None:
+        gains = np.zeros(self.length)
+        if self.bonuses is not None:
+            first, second, energies = list_bonuses(self.bonuses, self.length)
             within = (second - first > MIN_HAIRPIN) & (second - first < self.span)
             self.bonus = self.cell(first[within], second[within]), energies[within]
+            np.maximum.at(gains, first, -energies)
+        if self.shape is not None:
+            self.probing = np.pad(self.shape.energies(self.sequence), 1)
+            # A base can lie in two stacks.
+            gains += 2 * np.maximum(-self.probing[1:-1], 0)
+        check_total(gains, self.span)
 
     def parse(self, structure: str, what: str = "structure") -> Ints:
         """The partners in a structure or constraint, which the model must be able to form."""
         partner = parse_nested(structure, self.length, what)
-        check_pairs(self.sequence, self.sites["base"][1:], partner, self.span)
+        check_pairs(self.sequence, self.sites["code"][1:], partner, self.span)
         return partner
 
     def violation(self, partner: Ints) -> int | None:
@@ -108,7 +120,7 @@ class Problem:
         problem = copy.copy(self)
         rows, partners = np.divmod(np.unique(first.astype(int) * self.length + second), self.length)
         bounds = offsets(np.bincount(rows + 1, minlength=len(self.sites)))
-        problem.sites, problem.partners = self.sites.copy(), (partners + 1).astype(np.int32)
+        problem.sites, problem.partners = self.sites.copy(), partners + 1
         problem.sites["first"], problem.sites["stop"] = bounds[:-1], bounds[1:]
         return problem
 

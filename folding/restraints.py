@@ -116,14 +116,17 @@ def list_bonuses(bonuses: Bonuses, length: int) -> tuple[Ints, Ints, Floats]:
             raise InputError(f"the sequence has {length} bases but the bonuses have the shape {matrix.shape}")
         first, second = np.nonzero(np.triu(matrix, 1))
         energies = matrix[first, second]
-    largest = np.zeros(length)
-    finite = np.where(energies == np.inf, 0, abs(energies))
-    if not (finite <= MAX_BONUS).all():
+    if not ((abs(energies) <= MAX_BONUS) | (energies == np.inf)).all():
         raise InputError(f"a bonus must be a number within {MAX_BONUS:,} kcal/mol, or inf to forbid the pair")
-    np.maximum.at(largest, first, finite)
-    if largest.sum() > MAX_TOTAL_BONUS:
-        raise InputError(f"the bonuses could add up to more than the limit of {MAX_TOTAL_BONUS:,} kcal/mol")
     return first, second, energies.round(2)
+
+
+def check_total(gains: Floats, span: int) -> None:
+    """Refuse restraints whose most favourable terms, one per base, could overflow within a span."""
+    if np.sort(gains)[-span:].sum() > MAX_TOTAL_BONUS:
+        raise InputError(
+            f"the restraints could add up to more than the limit of {MAX_TOTAL_BONUS:,} kcal/mol"
+        )
 
 
 def read_shape(path: PathLike, slope: float = Shape.slope, intercept: float = Shape.intercept) -> Shape:

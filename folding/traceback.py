@@ -54,7 +54,7 @@ def _first_branches(
     w, sites = at(t.weights, 0), t.sites
     row = at(sites, i).row
     for index in range(at(sites, i).first, at(sites, i).stop):
-        k = at(t.partners, index) + 0
+        k = at(t.partners, index)
         if k > j:
             break
         branch = times(times(before, at(t.closed, row + k)), stem(w, sites, i, k, MULTI))
@@ -134,7 +134,7 @@ def _expand(
         if free and _offer(found, weights, weight, NOTHING, 0, 0, SUFFIX if i < j else NOTHING, i + 1, j):
             return
         for index in range(at(sites, i).first, at(sites, i).stop):
-            k = at(t.partners, index) + 0
+            k = at(t.partners, index)
             weight = times(at(t.closed, at(sites, i).row + k), stem(w, sites, i, k, EXTERIOR))
             weight = times(weight, from_log(at(t.exterior, k + 1) - at(t.exterior, i), w.one))
             if _offer(found, weights, weight, PAIR, i, k, SUFFIX if k < j else NOTHING, k + 1, j):
