@@ -21,7 +21,7 @@ def cluster(
     previous: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep the motif ids of this library.")
     ] = None,
-    report: Annotated[bool, typer.Option(help="Write index.html and a page per motif.")] = True,
+    report: options.WithReport = True,
     models: options.Models = "first",
     annotations: options.Annotations = None,
     threads: options.Threads = None,

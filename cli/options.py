@@ -28,6 +28,7 @@ Annotations = Annotated[
     ),
 ]
 Near = Annotated[bool, typer.Option("--near", help="Add near interactions, such as ncWW.")]
+WithReport = Annotated[bool, typer.Option(help="Write index.html and its pages.")]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report, as one page.")]
 
 

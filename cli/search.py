@@ -2,6 +2,7 @@
 
 import functools
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -73,6 +74,7 @@ def search(
         int | None, typer.Option(min=1, metavar="N", help="Steps per structure.  [default: about a minute's]")
     ] = None,
     output: options.OutputFile = None,
+    report: options.Report = None,
     format: options.TableFormat = "tsv",
     models: options.Models = "first",
     annotations: options.Annotations = None,
@@ -92,7 +94,9 @@ def search(
 
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     _protect(
-        structures, [rins, rins and rins / "rins.json", Path(like) if like else None], [output, superposed]
+        structures,
+        [rins, rins and rins / "rins.json", Path(like) if like else None],
+        [output, superposed, report],
     )
     limits: dict[str, Any] = {"budget": budget} if budget else {}
     name_of = functools.lru_cache(1 << 17)(UnitId.__str__)
@@ -117,6 +121,8 @@ def search(
             for hit in hits
         )
         emit_rows(("query", "units", "discrepancy", "complete"), ranked, format, output)
+        found: Sequence[Any] = hits
+        stopped = list(hits.limits_reached)
     else:
         from motifgraph import networks
         from motifgraph.structure.searching import search_each
@@ -135,12 +141,20 @@ def search(
         parts = search_each(
             structures, networks.GraphQuery(patterns, near=near, missing=missing or 0, **limits)
         )
+        if report:
+            parts = iter(kept := list(parts))
+            found = [hit for part in kept for hit in part.hits]
+            stopped = [part.limit_reached for part in kept if part.limit_reached]
         rows = (
             (hit.query, ",".join(map(name_of, hit.units)), hit.missing, not part.limit_reached)
             for part in parts
             for hit in part.hits
         )
         emit_rows(("query", "units", "missing", "complete"), rows, format, output)
+    if report:
+        from motifgraph.report.hits import write_search_report
+
+        write_search_report(found, structures, report, [*structures.failures, *stopped])
     finish(structures.failures)
 
 

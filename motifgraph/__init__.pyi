@@ -6,6 +6,7 @@ from .graph.formats import read_graphs as read_graphs
 from .graph.formats import write_graphs as write_graphs
 from .graph.interaction_graph import InteractionGraph as InteractionGraph
 from .graph.loops import Loop as Loop
+from .graph.selection import select_nucleotides as select_nucleotides
 from .graph.units import UnitId as UnitId
 from .matching.cliques import clique_partition as clique_partition
 from .matching.cliques import maximum_clique as maximum_clique
@@ -17,11 +18,19 @@ from .motifs.finding import find_loops as find_loops
 from .motifs.library import Library as Library
 from .motifs.matches import match_loops as match_loops
 from .motifs.motif import Motif as Motif
+from .motifs.shape_search import search_shape as search_shape
 from .motifs.storage import bundled_library as bundled_library
 from .motifs.storage import read_library as read_library
+from .networks.discovery import find_rins as find_rins
+from .networks.long_range import long_range_networks as long_range_networks
+from .networks.search import search_pattern as search_pattern
+from .networks.search import search_rins as search_rins
+from .networks.selected import pattern_like as pattern_like
+from .networks.storage import read_rins as read_rins
 from .parallel import use_scheduler as use_scheduler
 from .report.atlas import write_library as write_library
 from .report.drawing import draw as draw
+from .report.rins import write_rins as write_rins
 from .report.viewer_scripts import write_motif_script as write_motif_script
 from .report.viewer_scripts import write_script as write_script
 from .structure.discrepancy import discrepancy as discrepancy

@@ -1,10 +1,7 @@
 """A motif: loops that share a shape, aligned by their core positions."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-import numpy as np
-
-from motifgraph.arrays import Floats
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import Loop
 from motifgraph.graph.units import UnitId
@@ -74,21 +71,8 @@ class Motif:
 
     def superposed(self) -> list[InteractionGraph]:
         """Each whole loop, moved so that its core lies on the exemplar's."""
-        from motifgraph.structure.superposition import superpose
+        from motifgraph.structure.excerpts import superposed_on_first
 
-        fixed = _anchor_points(self.exemplar)
-        moved = []
-        for instance in self.instances:
-            rotation, translation, _ = superpose(fixed, _anchor_points(instance))
-            graph = instance.loop.graph
-            moved.append(replace(graph, geometry=graph.coordinates.moved(rotation, translation)))
-        return moved
-
-
-def _anchor_points(instance: Instance) -> Floats:
-    """The base centres. Two of them would leave a turn free, so then the axes count too."""
-    geometry, rows = instance.loop.source.coordinates, instance.core_indices
-    centres = geometry.centres[rows]
-    if len(rows) > 2:
-        return centres
-    return np.vstack([centres, *(centres + geometry.frames[rows, :, axis] for axis in range(3))])
+        # Not the loops' own graphs, which would then stay in memory.
+        graphs = [each.loop.source.subgraph(each.loop.indices) for each in self.instances]
+        return superposed_on_first(graphs, [each.core for each in self.instances])

@@ -15,9 +15,9 @@ from motifgraph.motifs import shape_search_kernel as fields
 from motifgraph.motifs.shape_search_kernel import Scan, advance
 from motifgraph.motifs.shape_search_plan import plan_passes
 from motifgraph.structure.discrepancy import SUMS, poses_of
+from motifgraph.structure.excerpts import superposed_on_first
 from motifgraph.structure.searching import Found, Hits, read_selection, search_all
 from motifgraph.structure.sources import Inputs
-from motifgraph.structure.superposition import superpose
 
 CUTOFF = 0.4
 #: Steps for one structure, each about the trial of one base. A billion take some ten seconds.
@@ -59,6 +59,7 @@ class ShapeQuery:
         if budget < 1:
             raise InputError("the budget must be at least 1")
         graph, indices = read_selection(like, selection)
+        self.selected = graph.subgraph(indices)
         if len(indices) > MAX_QUERY:
             raise InputError(f"a query by shape is limited to {MAX_QUERY} nucleotides, not {len(indices)}")
         self.name = " ".join([graph.name, *(selection or "").split()])
@@ -131,20 +132,7 @@ class ShapeQuery:
     def _superpose(self, graph: InteractionGraph, row: list[int]) -> InteractionGraph | None:
         if not self.superposed:
             return None
-        part = graph.subgraph(row)
-        fixed, moving = (_landmarks(poses) for poses in (self.poses, poses_of(part.coordinates)))
-        rotation, translation, _ = superpose(fixed, moving)
-        return replace(part, geometry=part.coordinates.moved(rotation, translation))
-
-
-def _landmarks(poses: Floats) -> Floats:
-    """The centres. Two leave a turn free, so the tips of their axes join them."""
-    centres = poses[:, :3]
-    return (
-        centres
-        if len(poses) > 2
-        else np.vstack([centres, *(centres + poses[:, k : k + 3] for k in (3, 6, 9))])
-    )
+        return superposed_on_first([self.selected, graph.subgraph(row)], [range(len(row))] * 2)[1]
 
 
 def _collapsed(ranked: Iterable[tuple[list[int], float]]) -> Iterator[tuple[list[int], float]]:

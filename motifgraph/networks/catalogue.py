@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias, overload
 
+from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
 from motifgraph.networks.network import Network
 from motifgraph.networks.patterns import Pattern
@@ -33,6 +34,13 @@ class Rin:
     occurrences: tuple[tuple[UnitId, ...], ...] = field(default=(), repr=False)
     #: Per occurrence: it lies in the representative of its molecule, not in a further copy.
     representative: tuple[bool, ...] = field(default=(), repr=False)
+    #: A few occurrences with their coordinates, superposed. A stored catalogue has none.
+    examples: tuple[InteractionGraph, ...] = field(default=(), repr=False, compare=False)
+
+    def _repr_svg_(self) -> str:
+        from motifgraph.report.drawing import draw
+
+        return draw(self)
 
     @property
     def count(self) -> int:

@@ -2,12 +2,15 @@
 
 import logging
 from dataclasses import replace
+from itertools import compress, islice
 from typing import get_args
 
 import numpy as np
 
 from motifgraph.arrays import run_starts
 from motifgraph.errors import InputError
+from motifgraph.graph import labels
+from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.matching.vf2 import set_keys
 from motifgraph.networks import colours
 from motifgraph.networks.catalogue import Catalogue, Rin, Scope
@@ -20,9 +23,12 @@ from motifgraph.networks.pairings import Pairings
 from motifgraph.networks.redundancy import IDENTITY, Redundancy, find_redundancy
 from motifgraph.networks.search import units_of
 from motifgraph.networks.sites import find_sites
+from motifgraph.structure.excerpts import fetch_excerpts, superposed_excerpts
 from motifgraph.structure.inputs import Structures
 from motifgraph.structure.sources import Inputs
 
+#: Coordinates are kept for so many nucleotides, about 200 MB. Examples from the rest are read again.
+_NUCLEOTIDES_HELD, _EXAMPLES = 300_000, 5
 _log = logging.getLogger(__name__)
 
 
@@ -46,7 +52,12 @@ def find_rins(
         raise InputError(f"the identity must be from 0.5 to 1, not {identity}")
     structures = Structures.of(inputs, threads)
     threads = threads or structures.threads
-    pairings = Pairings.concatenate(list(structures.map(Pairings.of)))
+    parts, at_hand, held = [], [], 0
+    for part, graph in structures.map(_with_pairings):
+        parts.append(part)
+        if (held := held + len(graph)) < _NUCLEOTIDES_HELD:
+            at_hand.append(graph)
+    pairings = Pairings.concatenate(parts)
     redundancy = find_redundancy(pairings, identity)
     networks, cut_short = _mine(pairings, redundancy, scope, bool(noncanonical), budget, threads)
     two_elements = scope == "two-elements"
@@ -58,6 +69,7 @@ def find_rins(
         replace(rin, id=id, mesh=mesh, motifs=tuple(motifs), contains=tuple(ids[part] for part in contains))
         for rin, id, contains, mesh, motifs in zip(rins, ids, *inclusions[:3])
     ]
+    rins = _with_examples(rins, structures, at_hand)
     limits = {
         f"{cut_short} comparisons stopped at their budget, so some large RINs may be missing": cut_short,
         "a search for occurrences stopped at its limit, so RINs or occurrences are missing": not searched,
@@ -67,6 +79,18 @@ def find_rins(
     for message in reached:
         _log.warning("%s", message)
     return Catalogue(tuple(rins), scope, noncanonical, redundancy.chains, tuple(structures.failures), reached)
+
+
+def _with_pairings(graph: InteractionGraph) -> tuple[Pairings, InteractionGraph]:
+    return Pairings.of(graph), graph.select(labels.IS_PAIR[graph.label])
+
+
+def _with_examples(rins: list[Rin], structures: Structures, at_hand: list[InteractionGraph]) -> list[Rin]:
+    chosen = [list(islice(compress(rin.occurrences, rin.representative), _EXAMPLES)) for rin in rins]
+    excerpts = fetch_excerpts(structures, (units for own in chosen for units in own), at_hand)
+    return [
+        replace(rin, examples=tuple(superposed_excerpts(excerpts, own))) for rin, own in zip(rins, chosen)
+    ]
 
 
 def _mine(

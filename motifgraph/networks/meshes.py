@@ -37,7 +37,7 @@ def match_in_batches(
         matches = GraphQuery(patterns[start : start + _PATTERNS_PER_JOB]).match(target, None, memberships)
         return matches._replace(patterns=matches.patterns + start)
 
-    return parallel_map(match, range(0, len(patterns), _PATTERNS_PER_JOB), threads)
+    return parallel_map(match, range(0, len(patterns), _PATTERNS_PER_JOB), threads, task="matching networks")
 
 
 def order_by_inclusion(

@@ -1,6 +1,5 @@
 """From sites to networks: their maximal common subgraphs, pruned to the constraints and merged."""
 
-import threading
 from collections.abc import Iterator
 
 import numpy as np
@@ -26,7 +25,8 @@ def mine_networks(
     sites: Sites, constraints: Constraints, seed_budget: int, threads: int | None
 ) -> tuple[set[Network], int]:
     """The networks that occur at two separate places, and how many seeds were given up at the budget."""
-    stop = threading.Event()
+    # Plain containers, so that the function can be sent to another machine, where they just stay empty.
+    stop: set[bool] = set()
     seen: set[int] = set()
 
     def mine(seeds: Seeds) -> tuple[dict[int, Ints], int]:
@@ -35,19 +35,21 @@ def mine_networks(
             found.update(
                 (key, rows.copy()) for key, rows in _networks_in(batch, sites, constraints) if key not in seen
             )
-            if stop.is_set():
+            if stop:
                 break
         return found, batch.cut_short
 
     networks, cut_short = set(), 0
     try:
-        for found, count in parallel_map(mine, _jobs(_seeds(sites.graph, constraints)), threads):
+        for found, count in parallel_map(
+            mine, list(_jobs(_seeds(sites.graph, constraints))), threads, task="finding networks"
+        ):
             cut_short += count
             for key in found.keys() - seen:
                 networks.add(canonical_network(int(found[key][:, :2].max()) + 1, found[key].tolist()))
             seen.update(found)
     finally:
-        stop.set()
+        stop.add(True)
     return networks, cut_short
 
 

@@ -1,6 +1,7 @@
 """`draw`: one entry to the diagrams of everything that has one."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,13 +11,16 @@ from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import Loop
 from motifgraph.motifs.motif import Motif
 from motifgraph.report.diagram import format_diagram
-from motifgraph.report.sketch import Sketch, sketch_of, sketch_of_motif
+from motifgraph.report.sketch import Sketch, sketch_of, sketch_of_motif, sketch_of_rin
+
+if TYPE_CHECKING:
+    from motifgraph.networks.catalogue import Rin
 
 _LARGEST_IN_NOTEBOOK = 1000
 
 
 def draw(
-    subject: InteractionGraph | Loop | Motif,
+    subject: "InteractionGraph | Loop | Motif | Rin",
     path: PathLike | None = None,
     *,
     select: str | None = None,
@@ -32,6 +36,8 @@ def draw(
         sketch, title = sketch_of_motif(subject), subject.id
     elif isinstance(subject, Loop):
         sketch, title = sketch_of(_shown(subject.graph, near), stacks=stacks), subject.id
+    elif not isinstance(subject, InteractionGraph):
+        sketch, title = sketch_of_rin(subject), subject.id
     else:
         from motifgraph.graph.selection import select_nucleotides
 

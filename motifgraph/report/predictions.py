@@ -3,10 +3,7 @@
 import base64
 import io
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from motifgraph.files import PathLike, write_text
 from motifgraph.graph.interaction_graph import InteractionGraph
@@ -57,14 +54,11 @@ def _dot_plot(ensemble: "Ensemble") -> str:
 
 def write_models_report(models: "Models", path: PathLike) -> None:
     """The target, the ranking, the models on top of each other, and the best ones alone."""
-    from motifgraph.structure.superposition import superpose
+    from motifgraph.structure.excerpts import superposed_on_first
 
-    best, superposed = models[0].graph.coordinates.centres, []
-    for model in models:
-        geometry = model.graph.coordinates
-        known = np.isfinite(best[:, 0] + geometry.centres[:, 0])
-        rotation, translation, _ = superpose(best[known], geometry.centres[known])
-        superposed.append(replace(model.graph, geometry=geometry.moved(rotation, translation)))
+    superposed = superposed_on_first(
+        [model.graph for model in models], [range(len(models.target))] * len(models)
+    )
     page = render(
         "models.html",
         "3D models",

@@ -5,23 +5,30 @@ from pathlib import Path
 
 from motifgraph.files import PathLike, replacing_folder
 from motifgraph.graph.units import UnitId
-from motifgraph.networks.catalogue import Catalogue
+from motifgraph.networks.catalogue import Catalogue, Rin
 from motifgraph.networks.storage import FILE_NAME, format_rins
-from motifgraph.report.pages import render
+from motifgraph.report.drawing import draw
+from motifgraph.report.mesh import format_mesh
+from motifgraph.report.pages import Card, render
+from motifgraph.report.projection import view_of
 from motifgraph.tables import Table, stream_rows, write_table
 
 #: Occurrences on the page, per RIN. The table has them all.
-_SHOWN = 5
+_SHOWN = 500
 
 
-def write_rins(catalogue: Catalogue, folder: PathLike) -> None:
-    """Write rins.json, the tables and index.html. The folder appears whole or not at all."""
+def write_rins(catalogue: Catalogue, folder: PathLike, *, report: bool = True) -> None:
+    """Write rins.json, the tables and the report. The folder appears whole or not at all."""
     with replacing_folder(folder) as scratch:
-        fill_rins_folder(catalogue, scratch)
+        fill_rins_folder(catalogue, scratch, report=report)
 
 
 def fill_rins_folder(
-    catalogue: Catalogue, folder: Path, page_name: str = "index.html", links: Sequence[tuple[str, str]] = ()
+    catalogue: Catalogue,
+    folder: Path,
+    page_name: str = "index.html",
+    links: Sequence[tuple[str, str]] = (),
+    report: bool = True,
 ) -> None:
     (folder / FILE_NAME).write_text(format_rins(catalogue, not catalogue.limits_reached), "utf-8")
     write_table(folder / "rins.tsv", tabulate_rins(catalogue))
@@ -34,16 +41,71 @@ def fill_rins_folder(
     )
     with (folder / "occurrences.tsv").open("w", encoding="utf-8", newline="") as stream:
         stream.writelines(stream_rows(("rin_id", "units", "representative"), rows, "tsv"))
+    if report:
+        _write_pages(catalogue, folder, page_name, links, names)
+
+
+def _write_pages(
+    catalogue: Catalogue, folder: Path, page_name: str, links: Sequence[tuple[str, str]], names: "_UnitNames"
+) -> None:
+    (folder / "rins").mkdir()
+    within: dict[str, list[str]] = {rin.id: [] for rin in catalogue}
+    for rin in catalogue:
+        for part in rin.contains:
+            within[part].append(rin.id)
+    meshes = {number: rins for number, rins in catalogue.meshes.items() if len(rins) > 1}
+    cards = []
+    for rin in catalogue:
+        stem = f"rins/{rin.id}"
+        back = [
+            ("All RINs", f"../{page_name}"),
+            *[("Its mesh", f"../meshes.html#mesh-{rin.mesh}")] * (rin.mesh in meshes),
+        ]
+        (folder / f"{stem}.svg").write_text(draw(rin), "utf-8")
+        (folder / f"{stem}.html").write_text(_rin_page(rin, within[rin.id], back, names), "utf-8")
+        words = [
+            *rin.motifs,
+            *sorted(
+                {edge.label for edge in rin.network.pairs} | {units[0].entry for units in rin.occurrences}
+            ),
+        ]
+        facts = {"name": rin.name, "mesh": rin.mesh * (rin.mesh in meshes) or "", "size": rin.count}
+        facts |= {"distinct": rin.representative_count, "nodes": rin.network.size}
+        summary = f"{rin.count} occurrences, {rin.representative_count} distinct"
+        cards.append(Card(rin.id, f"{stem}.html", f"{stem}.svg", summary, " ".join(words), facts))
     page = render(
         "rins.html",
         "Recurrent interaction networks",
-        links=links,
+        links=[*links, ("Inclusion meshes", "meshes.html")],
         warnings=catalogue.failures + catalogue.limits_reached,
         catalogue=catalogue,
-        shown=_SHOWN,
-        format_units=names.join,
+        cards=cards,
     )
     (folder / page_name).write_text(page, "utf-8")
+    pictures = [(number, len(rins), format_mesh(rins, "rins")) for number, rins in meshes.items()]
+    alone = len(catalogue.meshes) - len(meshes)
+    page = render(
+        "meshes.html", "Inclusion meshes", links=[("All RINs", page_name)], meshes=pictures, alone=alone
+    )
+    (folder / "meshes.html").write_text(page, "utf-8")
+
+
+def _rin_page(rin: Rin, within: list[str], links: Sequence[tuple[str, str]], names: "_UnitNames") -> str:
+    chosen = sorted(range(rin.count), key=lambda row: not rin.representative[row])[:_SHOWN]
+    rows = (
+        ("yes" if rin.representative[row] else "copy", *map(names.__getitem__, rin.occurrences[row]))
+        for row in chosen
+    )
+    return render(
+        "rin.html",
+        f"{rin.id} {rin.name}".strip(),
+        links=links,
+        rin=rin,
+        view=view_of(rin.examples) if rin.examples else None,
+        relatives=[("Contains", rin.contains), ("Is part of", within)],
+        occurrences=Table.from_rows(["distinct", *map(str, range(1, rin.network.size + 1))], rows),
+        most=_SHOWN,
+    )
 
 
 class _UnitNames(dict[UnitId, str]):

@@ -1,7 +1,8 @@
 """What a diagram shows, apart from where."""
 
 from collections import Counter
-from typing import NamedTuple
+from itertools import compress, islice
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,10 @@ from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.motifs.motif import Motif
 
+if TYPE_CHECKING:
+    from motifgraph.networks.catalogue import Rin
+
+_SEQUENCES_ASKED = 50
 #: The width of a base pair. Neighbours in a strand are 1 apart.
 RUNG = 2.0
 
@@ -38,12 +43,33 @@ class Sketch(NamedTuple):
         return list(map(range, [0, *stops], stops))
 
 
+def _typical(sequences: list[str]) -> str:
+    """The commonest base of each column alone could put two bases in a pair that none makes."""
+    counts = [Counter(column) for column in zip(*sequences)]
+    return max(sequences, key=lambda sequence: sum(count[base] for count, base in zip(counts, sequence)))
+
+
+def sketch_of_rin(rin: "Rin") -> Sketch:
+    """Numbered as in its notation, with the most typical sequence of its first occurrences."""
+    order = [node for strand in rin.network.strands for node in strand]
+    place = {node: row for row, node in enumerate(order)}
+    sequences = [
+        "".join(units[node].residue if units[node].residue in ("A", "C", "G", "U") else "N" for node in order)
+        for units in islice(compress(rin.occurrences, rin.representative), _SEQUENCES_ASKED)
+    ]
+    links = [
+        Link(place[i], label, place[j], far) if place[i] < place[j]
+        else Link(place[j], labels.NAMES[labels.REVERSE[labels.CODES[label]]], place[i], far)
+        for i, j, label, far in rin.network.pairs
+    ]  # fmt: skip
+    numbers = [str(node + 1) for node in order]
+    linked = [node != strand[-1] for strand in rin.network.strands for node in strand]
+    return Sketch(_typical(sequences or ["N" * len(order)]), numbers, numbers, linked, links)
+
+
 def sketch_of_motif(motif: Motif) -> Sketch:
     """The core, numbered from 1, with its most typical sequence and its consensus pairs."""
-    sequences = [instance.core_sequence for instance in motif.instances]
-    counts = [Counter(column) for column in zip(*sequences)]
-    # The commonest base of each column alone could put two bases in a pair that none makes.
-    letters = max(sequences, key=lambda sequence: sum(count[base] for count, base in zip(counts, sequence)))
+    letters = _typical([instance.core_sequence for instance in motif.instances])
     numbers = [str(position) for position in range(1, len(letters) + 1)]
     linked = [place + 1 < length for length in motif.strand_lengths for place in range(length)]
     links = [Link(*interaction) for interaction in motif.interactions]

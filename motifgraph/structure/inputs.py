@@ -1,9 +1,10 @@
 """Annotating many inputs, where one that fails does not stop the others."""
 
+import copy
 import functools
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -54,7 +55,7 @@ class Structures:
         if annotations:
             tables = assign_tables(annotations, self.sources)
             self.sources = [source._replace(tables=own) for source, own in zip(self.sources, tables)]
-        self.models, self.threads = models, threads
+        self.models, self.threads, self._quiet = models, threads, False
         #: One message per failed input, naming it and the cause.
         self.failures: list[str] = []
         #: What was skipped or repaired, by input.
@@ -63,6 +64,16 @@ class Structures:
     @staticmethod
     def of(inputs: Inputs, threads: int | None = None) -> "Structures":
         return inputs if isinstance(inputs, Structures) else Structures(inputs, threads=threads)
+
+    def again(self, entries: Container[str]) -> "Structures | None":
+        """Some of the inputs, to read once more without repeating their notes. A pipe cannot be."""
+        some = copy.copy(self)
+        some.sources = [
+            source for source in self.sources
+            if source.entry in entries and (not isinstance(source.content, Path) or source.content.is_file())
+        ]  # fmt: skip
+        some._quiet = True
+        return some if some.sources else None
 
     def __iter__(self) -> Iterator[InteractionGraph]:
         return self.map_inputs(iter)
@@ -99,7 +110,7 @@ class Structures:
             raise InputError(f"none of the {len(self.sources)} inputs could be used")
 
     def _record(self, source: Source, notes: list[Note]) -> None:
-        for note in notes:
+        for note in () if self._quiet else notes:
             self.notes.setdefault(str(source), []).append(note)
             count = (
                 f": {len(note.units)} ({note.units[0]}{', ...' * (len(note.units) > 1)})"
