@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from motifgraph.files import PathLike, write_text
+from motifgraph.graph import labels
 from motifgraph.report.drawing import draw
 from motifgraph.report.pages import render
 from motifgraph.report.projection import MOST_SHOWN, view_of
@@ -36,7 +37,8 @@ def write_search_report(
             ((rank, round(hit[2], 4), *hit.units) for rank, hit in enumerate(own, 1)),
         )
         diagrams = [
-            (draw(graph, stacks=True), graph.units[0]) for graph in graphs[: 3 if len(shown) > 1 else 7]
+            (draw(graph, stacks=not labels.IS_PAIR[graph.label].any()), graph.units[0])
+            for graph in graphs[: 3 if len(shown) > 1 else 7]
         ]
         sections.append((query, len(own), view_of(graphs) if graphs else None, diagrams, table))
     counts = Table.from_rows(("query", "hits"), ((query, len(own)) for query, own in by_query.items()))

@@ -13,7 +13,7 @@ from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.report.diagram import BASE_COLOURS, FAINT
 
 MOST_SHOWN = 12
-_MOST_NUCLEOTIDES = 3000
+_MOST_NUCLEOTIDES, _MOST_IN_ONE_STACK, _TILT = 3000, 20, 0.4
 _TRACE = [SLOT[name] for name in ("P", "O5'", "C5'", "C4'", "C3'", "O3'")]
 #: The outline of each base, and the stem that joins it to the backbone.
 _RINGS = (
@@ -32,13 +32,12 @@ class View(NamedTuple):
 
 
 def view_of(graphs: Sequence[InteractionGraph]) -> View:
-    """The first few of some superposed graphs, seen across the flattest extent of the first, which is bold."""
+    """The first few of some superposed graphs. The first is bold, and decides the direction of view."""
     graphs = graphs[: max(1, min(MOST_SHOWN, _MOST_NUCLEOTIDES // len(graphs[0])))]
     first = graphs[0].coordinates.atoms.reshape(-1, 3)
     first = first[np.isfinite(first[:, 0])].astype(float)
     middle = first.mean(axis=0)
-    axes = np.linalg.eigh((first - middle).T @ (first - middle))[1][:, ::-1]
-    axes[:, 2] *= np.linalg.det(axes)
+    axes = _viewing_axes(first - middle, graphs[0])
     placed = [(graph.coordinates.atoms - middle) @ axes for graph in graphs]
     flat = np.concatenate(placed).reshape(-1, 3)[:, :2] * (10, -10)
     low, high = np.nanmin(flat, axis=0) - 15, np.nanmax(flat, axis=0) + 15
@@ -49,6 +48,19 @@ def view_of(graphs: Sequence[InteractionGraph]) -> View:
     box = " ".join(f"{value:.0f}" for value in (*low, *(high - low)))
     picture = f'<svg viewBox="{box}" role="img" aria-label="3D projection" fill="none" stroke-linejoin="round" fill-opacity=".3">{"".join(layers)}</svg>'
     return View(Markup(picture), list(map(_pack, graphs, placed)), len(graphs))
+
+
+def _viewing_axes(atoms: Floats, graph: InteractionGraph) -> Floats:
+    """Right, up and towards the eye. A small motif has its stack upright, and is seen a little from above."""
+    axes = np.linalg.eigh(atoms.T @ atoms)[1][:, ::-1]
+    if len(graph) <= _MOST_IN_ONE_STACK:
+        normals = np.nan_to_num(graph.coordinates.frames[:, :, 2])
+        up = np.linalg.eigh(normals.T @ normals)[1][:, -1]
+        level = atoms - np.outer(atoms @ up, up)
+        right = np.linalg.eigh(level.T @ level)[1][:, -1]
+        up = np.cos(_TILT) * up + np.sin(_TILT) * np.cross(up, right)
+        axes = np.column_stack([right, up, up])
+    return np.column_stack([axes[:, 0], axes[:, 1], np.cross(axes[:, 0], axes[:, 1])])
 
 
 def _path(points: Floats, moves: Bools) -> str:

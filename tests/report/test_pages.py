@@ -7,6 +7,7 @@ import pytest
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
 from motifgraph.report.checks import write_classification_report, write_comparison_report
+from motifgraph.report.hits import write_search_report
 from motifgraph.report.pages import VIEWER_URL
 
 MARKUP = '=<img src=x onerror="alert(1)">\'</script>'
@@ -109,3 +110,28 @@ def test_reports_of_checks_show_results_and_keep_names_as_text(page, tmp_path):
     page.goto((tmp_path / "classify.html").as_uri())
     assert page.locator("td", has_text="T-loop").count() == 1
     assert (page.inner_text(".warning"), page.locator("img").count()) == (MARKUP, 0)
+
+
+def test_a_mesh_leads_to_its_rins(page, demo):
+    page.goto((demo / "index.html").as_uri())
+    page.get_by_role("link", name="Recurrent interaction networks").click()
+    page.select_option("[data-facet=name]", "A-minor type I")
+    (name,) = visible(page, ".card:not([hidden]) b")
+    page.get_by_role("link", name="Inclusion meshes").click()
+    page.locator(f".mesh a[href='rins/{name}.html'] text").click()
+    rin = next(rin for rin in mg.read_rins(demo) if rin.id == name)
+    page.get_by_role("heading", name="A-minor type I").wait_for()
+    assert page.locator(".stage svg").is_visible()
+    assert page.locator("tbody tr").count() > 20
+    assert ('class="cSS"' in rin._repr_svg_(), 'class="tSS"' in rin._repr_svg_()) == (True, True)
+
+
+def test_the_report_of_a_search_shows_its_hits(page, tmp_path):
+    inputs = [EXAMPLES / "430d.cif.gz", EXAMPLES / "1q9a.cif.gz"]
+    hits = [
+        hit._replace(query=MARKUP) for hit in mg.search_shape(inputs, inputs[1], "A:2655-2657,A:2664-2665")
+    ]
+    write_search_report(hits, inputs, tmp_path / "hits.html")
+    page.goto((tmp_path / "hits.html").as_uri())
+    assert page.inner_text("h2").startswith(MARKUP)
+    assert page.locator("tbody tr").count() == page.locator(".diagram svg").count() == len(hits) == 2
