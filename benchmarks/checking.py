@@ -26,9 +26,8 @@ def main():
             )
         for words in (("compare", NATIVE, folder, "--motifs"), ("classify", folder)):
             print(f"{words[0]}:", time_command(*MOTIFGRAPH, *words, "--threads", 1, repeats=2))
-        print(
-            f"compare in Python: {best_cpu(lambda: mg.compare(NATIVE, folder, motifs=True, threads=1))[0]:.2f} s"
-        )
+        seconds, _ = best_cpu(lambda: mg.compare(NATIVE, folder, motifs=True, threads=1))
+        print(f"compare in Python: {seconds:.2f} s")
         print(f"classify in Python: {best_cpu(lambda: mg.classify(folder, threads=1))[0]:.2f} s")
 
 

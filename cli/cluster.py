@@ -39,8 +39,9 @@ def cluster(
     protect_inputs(structures, output)
     library = clustering.cluster(structures, method=method, rules=rules, previous=previous, threads=threads)
     write_library(library, output, report=report, threads=threads)
+    result = output / "index.html" if report else output
     print(
-        f"{len(library)} motifs from {sum(map(len, library))} loops: {output / 'index.html' if report else output}",
+        f"{len(library)} motifs from {sum(map(len, library))} loops: open {result}",
         file=sys.stderr,
     )
     finish(library.failures)

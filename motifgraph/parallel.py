@@ -94,9 +94,7 @@ def _on_threads(function: Callable[[Job], Result], jobs: Iterable[Job], workers:
 
     pool = ThreadPoolExecutor(workers)
     try:
-        yield from _in_order(
-            functools.partial(pool.submit, function), jobs, lambda: workers * _JOBS_AHEAD // 4
-        )
+        yield from _in_order(lambda job: pool.submit(function, job), jobs, lambda: workers * _JOBS_AHEAD // 4)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

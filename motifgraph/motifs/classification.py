@@ -101,9 +101,8 @@ class _MotifMatcher:
         """The home of each loop of one job that has one."""
         rows, motifs = np.indices((min(_LOOPS_PER_JOB, self.count - first), len(self.motifs))).reshape(2, -1)
         to_exemplar = self._values(self.starts[motifs], first + rows)
-        rows, motifs, to_exemplar = (
-            column[np.isfinite(to_exemplar)] for column in (first + rows, motifs, to_exemplar)
-        )
+        close = np.isfinite(to_exemplar)
+        rows, motifs, to_exemplar = first + rows[close], motifs[close], to_exemplar[close]
         sizes = np.diff(self.starts)[motifs]
         owner, members = ranges(self.starts[motifs], self.starts[motifs + 1])
         values = self._values(members, rows[owner])

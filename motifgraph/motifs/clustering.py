@@ -36,9 +36,8 @@ def cluster(
     """Group the loops of structures into motifs, as the RNA 3D Motif Atlas does (Petrov et al. 2013).
 
     Every two loops of a motif match. `method` is repeated maximum clique, or the average linkage of the
-    current Atlas. Motifs that continue one of a `previous` library keep its id, and its pairs of loops are not compared again.
-    The result depends neither
-    on the order of the inputs nor on the number of threads.
+    current Atlas. Motifs that continue one of a `previous` library keep its id, and its pairs of loops are
+    not compared again. The result depends neither on the order of the inputs nor on the number of threads.
     """
     structures, rules, method = Structures.of(inputs, threads), get_rules(rules), check_method(method)
     if previous is not None and not isinstance(previous, Library):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motifgraph.arrays import Bools, Floats, Ints, offsets, ranges
-from motifgraph.checkpoints import Checkpoints
+from motifgraph.checkpoints import Checkpoints, Columns
 from motifgraph.errors import InputError
 from motifgraph.graph.loops import Loop
 from motifgraph.motifs.alignment import BUDGET, Settings, compare_pairs
@@ -118,7 +118,8 @@ class Aligner:
     ) -> Matches:
         """Pairs of loops that were both compared for `known` are not compared again."""
         fingerprints, size = self.fingerprints(), len(self.loops)
-        fresh, parts = np.ones(size, bool), []
+        fresh = np.ones(size, bool)
+        parts: list[Columns] = []
         if known is not None:
             _, before, now = np.intersect1d(known.fingerprints, fingerprints, return_indices=True)
             number = np.full(known.size, -1, np.int32)
@@ -168,7 +169,8 @@ class _Block:
         first, second = owner + block[0], self.partners[places]
         found = Comparison(*compare_pairs(self.table, self.settings, first, second, _UNWANTED))
         rows = np.flatnonzero(np.isfinite(found.discrepancy[:, 0]) | np.isfinite(found.discrepancy[:, 1]))
-        values = Comparison(*(column[rows] for column in found)).combined(self.rules).astype(np.float32)
+        aligned = Comparison(found.discrepancy[rows], found.verdict[rows], found.stopped[rows])
+        values = aligned.combined(self.rules).astype(np.float32)
         rows, values = rows[np.isfinite(values)], values[np.isfinite(values)]
         stopped = np.column_stack([first[found.stopped], second[found.stopped]])
         return first[rows].astype(np.int32), second[rows].astype(np.int32), values, stopped

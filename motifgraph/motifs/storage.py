@@ -86,7 +86,7 @@ def _motif_record(motif: Motif) -> dict[str, Any]:
 
 
 def read_library(path: PathLike, *, matches: bool = False) -> Library:
-    """The library in a folder that `cluster` wrote. `matches` also loads those, which only a later run needs."""
+    """The library in a folder that `cluster` wrote. `matches` adds those, which only a later run needs."""
     folder = Path(path)
     with naming(folder):
         try:

@@ -58,7 +58,8 @@ def _xy(point: complex) -> str:
 
 
 def _text(point: complex, content: str, size: int, more: str = "") -> str:
-    return f'<text x="{point.real * _SCALE:.1f}" y="{0.36 * size - point.imag * _SCALE:.1f}"{more}>{content}</text>'
+    x, y = point.real * _SCALE, 0.36 * size - point.imag * _SCALE
+    return f'<text x="{x:.1f}" y="{y:.1f}"{more}>{content}</text>'
 
 
 def lay_out(sketch: Sketch) -> list[complex]:
@@ -121,8 +122,9 @@ class _Drawing:
         width, height = (round(_SCALE * (max(values) - min(values) + 1.2)) for values in (xs, ys))
         corner = _xy(complex(min(xs) - 0.6, max(ys) + 0.6))
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="{corner} {width} {height}"'
-            ' font-family="Helvetica,Arial,sans-serif" text-anchor="middle" stroke-linecap="round" stroke-linejoin="round">'
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
+            f' viewBox="{corner} {width} {height}" font-family="Helvetica,Arial,sans-serif"'
+            ' text-anchor="middle" stroke-linecap="round" stroke-linejoin="round">'
             f"<title>{escape(title)}</title>\n"
             f'<g fill="none" stroke-width="1.3">{"".join(self.lines)}</g>\n'
             f'<path d="{discs}" stroke="#fff" stroke-width="16"/>\n'

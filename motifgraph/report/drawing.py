@@ -64,7 +64,8 @@ def sketch_within(graph: InteractionGraph, indices: list[int] | None, stacks: bo
     """Some nucleotides, or all, with the pairs marked that are long-range in the whole graph."""
     if indices is None:
         return sketch_of(graph, stacks=stacks, long_range=graph.long_range)
-    part = replace(graph, score=graph.long_range).subgraph(indices)
+    # The score column carries the flags into the part, whose own nesting would differ.
+    part = replace(graph, score=graph.long_range.astype(float)).subgraph(indices)
     return sketch_of(part, stacks=stacks, long_range=part.score > 0)
 
 

@@ -36,6 +36,7 @@ def format_logo(sequences: Sequence[str], strand_lengths: Sequence[int]) -> Mark
         x += _COLUMN + _COLUMN // 2 * (position in cuts)
     axis = "".join(f'<text x="12" y="{(2 - bit) * _BIT + 4}">{bit}</text>' for bit in range(3))
     return Markup(
-        f'<svg class="logo" width="{x}" viewBox="0 -8 {x} {2 * _BIT + 26}" role="img" aria-label="sequence logo" font-size="10"'
-        f' text-anchor="middle" fill="#5b6472" fill-rule="evenodd"><path d="M20 0V{2 * _BIT}" stroke="{FAINT}"/>{axis}{"".join(parts)}</svg>'
+        f'<svg class="logo" width="{x}" viewBox="0 -8 {x} {2 * _BIT + 26}" role="img"'
+        ' aria-label="sequence logo" font-size="10" text-anchor="middle" fill="#5b6472" fill-rule="evenodd">'
+        f'<path d="M20 0V{2 * _BIT}" stroke="{FAINT}"/>{axis}{"".join(parts)}</svg>'
     )

@@ -37,18 +37,21 @@ def format_mesh(rins: Sequence[Rin], folder: str) -> Markup:
         for part in rin.contains:
             start, stop = depth[part] * _COLUMN + _WIDTH, depth[rin.id] * _COLUMN
             lines[part, rin.id] = lines[rin.id, part] = (
-                f"M{start} {y[part]:.0f}C{start + 30} {y[part]:.0f} {stop - 30} {y[rin.id]:.0f} {stop} {y[rin.id]:.0f}"
+                f"M{start} {y[part]:.0f}C{start + 30} {y[part]:.0f}"
+                f" {stop - 30} {y[rin.id]:.0f} {stop} {y[rin.id]:.0f}"
             )
     for rin in rins:
         x, own = depth[rin.id] * _COLUMN, "".join(lines[rin.id, other] for other in neighbours[rin.id])
         tip = escape(f"{rin.name or rin.id}: {rin.network.size} nucleotides, {rin.count} occurrences")
         nodes.append(
             f'<a href="{folder}/{escape(rin.id)}.html"><title>{tip}</title><path d="{own}"/>'
-            f'<rect x="{x}" y="{y[rin.id] - _HEIGHT / 2:.0f}" width="{_WIDTH}" height="{_HEIGHT}" rx="10" class="{"named" * bool(rin.name)}"/>'
+            f'<rect x="{x}" y="{y[rin.id] - _HEIGHT / 2:.0f}" width="{_WIDTH}" height="{_HEIGHT}"'
+            f' rx="10" class="{"named" * bool(rin.name)}"/>'
             f'<text x="{x + _WIDTH / 2}" y="{y[rin.id] + 4:.0f}">{escape(rin.id)} ({rin.count})</text></a>'
         )
     width = (len(columns) - 1) * _COLUMN + _WIDTH + 4
     every = "".join(dict.fromkeys(lines.values()))
     return Markup(
-        f'<svg class="mesh" width="{width}" viewBox="-2 0 {width} {rows * _ROW}"><path d="{every}"/>{"".join(nodes)}</svg>'
+        f'<svg class="mesh" width="{width}" viewBox="-2 0 {width} {rows * _ROW}">'
+        f'<path d="{every}"/>{"".join(nodes)}</svg>'
     )

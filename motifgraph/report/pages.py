@@ -55,7 +55,8 @@ def _environment() -> jinja2.Environment:
     )
     style, script = (Markup((_TEMPLATES / name).read_text("utf-8")) for name in ("report.css", "report.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; img-src 'self' file: data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}' {VIEWER_URL}"
+    policy = "default-src 'none'; img-src 'self' file: data:; style-src 'unsafe-inline'; "
+    policy += f"script-src 'sha256-{digest}' {VIEWER_URL}"
     environment.globals.update(
         style=style, script=script, policy=policy, viewer_url=VIEWER_URL, viewer_hash=VIEWER_HASH
     )

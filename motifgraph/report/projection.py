@@ -26,7 +26,8 @@ _STEPS_PER_ANGSTROM = 50
 
 class View(NamedTuple):
     picture: Markup
-    #: Per structure: a letter per atom for its base, P for phosphorus or - for other backbone; and int16 coordinates in base 64.
+    #: Per structure: a letter per atom for its base, P for phosphorus or - for other backbone;
+    #: and int16 coordinates in base 64.
     models: list[tuple[str, str]]
     shown: int
 
@@ -42,11 +43,13 @@ def view_of(graphs: Sequence[InteractionGraph]) -> View:
     flat = np.concatenate(placed).reshape(-1, 3)[:, :2] * (10, -10)
     low, high = np.nanmin(flat, axis=0) - 15, np.nanmax(flat, axis=0) + 15
     layers = [
-        f'<g stroke-width="{2.5 if rank == 0 else 1.2}" opacity="{1 if rank == 0 else 0.3}">{_outline(graph, atoms)}</g>'
+        f'<g stroke-width="{2.5 if rank == 0 else 1.2}" opacity="{1 if rank == 0 else 0.3}">'
+        f"{_outline(graph, atoms)}</g>"
         for rank, (graph, atoms) in reversed(list(enumerate(zip(graphs, placed))))
     ]
     box = " ".join(f"{value:.0f}" for value in (*low, *(high - low)))
-    picture = f'<svg viewBox="{box}" role="img" aria-label="3D projection" fill="none" stroke-linejoin="round" fill-opacity=".3">{"".join(layers)}</svg>'
+    picture = f'<svg viewBox="{box}" role="img" aria-label="3D projection" fill="none" fill-opacity=".3"'
+    picture += f' stroke-linejoin="round">{"".join(layers)}</svg>'
     return View(Markup(picture), list(map(_pack, graphs, placed)), len(graphs))
 
 

@@ -31,7 +31,7 @@ class Link(NamedTuple):
 
 
 class Sketch(NamedTuple):
-    #: Per nucleotide: its letter, the number beside it, its tooltip, and whether the backbone goes on to the next.
+    #: Per nucleotide: its letter, its number, its tooltip, and whether the backbone goes on to the next.
     letters: str
     numbers: list[str]
     titles: list[str]

@@ -1,4 +1,4 @@
-"""A layout for secondary structures and loops: straight helices, round junctions, and nothing on top of another.
+"""A layout for secondary structures and loops: straight helices, round junctions, and no overlaps.
 
 Points are complex numbers. Each helix is built upwards from its first pair, the 5' strand on the left, and
 its branches before it; a junction then grows until its branches are clear of each other.
@@ -35,7 +35,8 @@ def skeleton(sketch: Sketch) -> list[int]:
     strand = np.cumsum([0, *(not onward for onward in sketch.linked)]).tolist()
     spanning = [
         link for link in sketch.links
-        if link.is_pair and not link.long_range and (link.second - link.first > 2 or strand[link.first] != strand[link.second])
+        if link.is_pair and not link.long_range
+        and (link.second - link.first > 2 or strand[link.first] != strand[link.second])
     ]  # fmt: skip
     canonical = [
         link.label == "cWW" and bool(CAN_PAIR[bases[link.first], bases[link.second]]) for link in spanning
@@ -64,7 +65,7 @@ def skeleton(sketch: Sketch) -> list[int]:
 
 
 def _face(partner: list[int], start: int, stop: int) -> Iterator[int]:
-    """From `start`: each unpaired nucleotide and each first one of a branch, for as long as the loop lasts."""
+    """From `start`: each unpaired nucleotide and each first one of a branch, until the loop ends."""
     while start < stop and not 0 <= partner[start] < start:
         yield start
         start = max(start, partner[start]) + 1

@@ -59,7 +59,7 @@ def is_index(path: Path) -> bool:
 
 @contextlib.contextmanager
 def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
-    """An index of a known version. It is opened for writing if possible, to undo what a killed writer left."""
+    """An index of a known version. It is writable if possible, to undo what a killed writer left."""
     try:
         uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
         with contextlib.closing(sqlite3.connect(uri, _PATIENCE, uri=True, isolation_level=None)) as database:

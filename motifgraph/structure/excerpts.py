@@ -19,7 +19,7 @@ Units: TypeAlias = tuple[UnitId, ...]
 def fetch_excerpts(
     structures: Structures, wanted: Iterable[Units], at_hand: Sequence[InteractionGraph] = ()
 ) -> dict[Units, InteractionGraph]:
-    """Each set as a graph in the order of the structure. Only the inputs that are not at hand are read again."""
+    """Each set as a graph in the order of the structure. Only inputs not at hand are read again."""
     by_model: dict[tuple[str, int], set[Units]] = {}
     for units in wanted:
         by_model.setdefault(units[0][:2], set()).add(units)

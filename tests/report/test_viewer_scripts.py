@@ -16,7 +16,8 @@ from motifgraph.graph.unit_tables import read_unit_sets
 SARCIN = EXAMPLES / "1q9a.cif.gz"
 needs_pymol = pytest.mark.skipif(not shutil.which("pymol"), reason="PyMOL is not installed")
 REPORT = """
-found = {name: cmd.get_coords(name + " and name C1'").tolist() for name in cmd.get_names("selections") if name[0] != "_"}
+names = [name for name in cmd.get_names("selections") if name[0] != "_"]
+found = {name: cmd.get_coords(name + " and name C1'").tolist() for name in names}
 print("FOUND", found)
 """
 

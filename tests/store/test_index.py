@@ -35,7 +35,8 @@ def db(tmp_path):
 def start(folder, db, prelude="", **options):
     """An `index` process that commits after every file, and says when it is about to begin."""
     code = (
-        "import sys; from motifgraph.structure import indexing, inputs; from motifgraph.cli.main import main\n"
+        "import sys; from motifgraph.structure import indexing, inputs\n"
+        "from motifgraph.cli.main import main\n"
         f"indexing._SECONDS_PER_COMMIT = 0; print(flush=True); {prelude or 'pass'}; main()"
     )
     words = [sys.executable, "-c", code, "index", folder, "-o", db, "--threads", "1"]
