@@ -14,15 +14,16 @@ _HEADER = re.compile(
     r'^.*?(?:([\t;,])[ "]*units[ "]*(?:[\t;,]|$)|(?<![^\n])[ "]*units[ "]*([\t;,]|$))',
     re.IGNORECASE | re.MULTILINE,
 )
+_NAME_COLUMNS = ("loop_id", "rin_id", "query")
 
 
 def read_unit_sets(path: PathLike, only: str | None = None) -> dict[str, list[UnitId]]:
-    """Per row, named by its first cell and a serial number. With `only`, the rows that have such a cell."""
+    """Per row, named by its id or query and a serial number. With `only`, the rows that have such a cell."""
     found, serials = {}, Counter[str]()
     with naming(path):
         for place, row in _rows(read_text(path).replace("\r\n", "\n").replace("\r", "\n")):
             if only is None or only in row.values():
-                name = next((cell for key, cell in row.items() if key != "units" and cell), "hit")
+                name = next(filter(None, map(row.get, _NAME_COLUMNS)), "hit")
                 serials[name] += 1
                 try:
                     found[f"{name}_{serials[name]}"] = [

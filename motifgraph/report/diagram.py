@@ -124,7 +124,7 @@ class _Drawing:
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
             f' viewBox="{corner} {width} {height}" font-family="Helvetica,Arial,sans-serif"'
-            ' text-anchor="middle" stroke-linecap="round" stroke-linejoin="round">'
+            ' style="background:#fff" text-anchor="middle" stroke-linecap="round" stroke-linejoin="round">'
             f"<title>{escape(title)}</title>\n"
             f'<g fill="none" stroke-width="1.3">{"".join(self.lines)}</g>\n'
             f'<path d="{discs}" stroke="#fff" stroke-width="16"/>\n'

@@ -3,6 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
@@ -159,3 +160,28 @@ def test_compare_classify_and_occupancy(run):
     )
     assert {row["occupancy"] for row in run("occupancy", SARCIN).rows} == {"1.0"}
     assert run("occupancy", SARCIN, "--frames").rows[0]["rmsd"] == "0.0"
+
+
+def test_draw_takes_structures_selections_loops_and_dot_brackets(run, tmp_path):
+    (tmp_path / "knot.dbn").write_text('>a <b>"knot"\nGGAGGACCAACC\n((.[[.))..]]\n')
+    letters = {
+        (TRNA,): 76,
+        (TRNA, "--select", "A:53-61"): 9,
+        (TRNA, "--loop", "HL_1EHZ_003"): 9,
+        ("knot.dbn",): 12,
+        ("((...))",): 7,
+        ("((&))", "--sequence", "GG&CC"): 4,
+    }
+    for words, count in letters.items():
+        assert run("draw", *words, "-o", "out.svg").status == 0
+        assert len(ElementTree.parse("out.svg").findall(".//{*}text/{*}title")) == count
+    assert (run("draw", TRNA, "--select", "A:99").status, run("draw", TRNA, "-o", "out.png").status) == (1, 1)
+
+
+def test_an_index_serves_commands_and_scripts(run, tmp_path):
+    assert run("index", TRNA, SARCIN, "-o", "db").status == 0
+    assert run("classify", "db", "-o", "found.tsv", "--report", "found.html").status == 0
+    assert (tmp_path / "found.tsv").read_text() == run("classify", TRNA, SARCIN).out
+    assert run("loops", "db", "-o", "db").status == 1
+    assert run("script", "db", "--table", "found.tsv", "--only", "T-loop", "-o", "view.pml").status == 0
+    assert "(chain A and resi 53+54+55+56+57+58+59+60+61)" in (tmp_path / "view.pml").read_text()

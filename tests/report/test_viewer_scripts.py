@@ -1,4 +1,5 @@
 import ast
+import contextlib
 import gzip
 import os
 import shutil
@@ -7,6 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
@@ -113,3 +116,15 @@ def test_tables_of_hits_as_people_save_them(tmp_path, text):
         name: [unit.number for unit in units]
         for name, units in read_unit_sets(tmp_path / "hits", "q").items()
     } == {"q_1": [1, 2]}
+
+
+@given(
+    st.lists(
+        st.sampled_from([*'\t\n\r,;"[]{}:#0 ', "units", "query", "X|1|A|G|1", "|", "null"]), max_size=25
+    ).map("".join)
+)
+def test_any_table_gives_sets_or_our_error(tmp_path, text):
+    for start in ("", "query\tunits\n", '[{"units":'):
+        (tmp_path / "hits").write_text(start + text)
+        with contextlib.suppress(mg.InputError):
+            assert all(read_unit_sets(tmp_path / "hits").values())
