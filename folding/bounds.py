@@ -1,5 +1,6 @@
-"""Bounds on log Q from perturbed sparse folds (Hazan and Jaakkola 2012). docs/bound.md has the proofs."""
+"""Bounds on log Q from perturbed sparse folds (Hazan and Jaakkola 2012). docs/bounds.md has the proofs."""
 
+import abc
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,7 +21,8 @@ from motifgraph.sequences import Record, SequenceInput
 Scheme: TypeAlias = Literal["branch", "pair"]
 # The lower bound gains little from later samples.
 _TRACED_SAMPLES = 40
-_DRAWS_PER_SAMPLE = 2
+# A sample of the branch scheme holds many structures, and drawing several together is cheaper.
+_TRACED_SUMS, _DRAWS_PER_SUM = 6, 6
 # Covers rounding, where the lower bound is the whole sum.
 _ROUNDING = 1e-9
 
@@ -41,7 +43,7 @@ class Bound:
     precise: bool
 
 
-class Perturbation:
+class Perturbation(abc.ABC):
     """Draws perturbed values of log Q, and remembers the pairs of the structures behind them."""
 
     def __init__(self, problem: Problem, seed: int) -> None:
@@ -50,8 +52,9 @@ class Perturbation:
         self._cells = problem.sites["row"][self._rows] + problem.partners[listed]
         self.traced: list[Ints] = []
 
+    @abc.abstractmethod
     def draw(self) -> float:
-        raise NotImplementedError
+        """One sample, in nats."""
 
 
 class BranchPerturbation(Perturbation):
@@ -66,8 +69,8 @@ class BranchPerturbation(Perturbation):
         unpaired = self._random.standard_exponential(self.problem.length + 2)
         factors = unpaired[self._rows] / self._random.standard_exponential(len(self._cells))
         value = self._summation.run((self._cells, factors))
-        if len(self.traced) < _TRACED_SAMPLES and value > -math.inf:
-            self.traced.append(draw_structures(self._summation, self._random, _DRAWS_PER_SAMPLE)[0])
+        if len(self.traced) < _TRACED_SUMS and value > -math.inf:
+            self.traced.append(draw_structures(self._summation, self._random, _DRAWS_PER_SUM)[0])
         return value
 
 
