@@ -102,6 +102,6 @@ def commands():
 
 
 if __name__ == "__main__":
-    for part in commands, minimum, samples, ensembles:
+    for part in minimum, ensembles, samples, commands:
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

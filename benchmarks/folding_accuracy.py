@@ -1,7 +1,8 @@
 """Folding against ViennaRNA and ArchiveII, and the tightness of the bounds, on the whole reference data.
 
-python -m benchmarks.folding_accuracy [agreement] [archive] [bounds]
+python -m benchmarks.folding_accuracy [agreement] [archive] [bounds] [pair] [--quick]
 
+--quick takes up to 60 sequences of each ArchiveII family, and 1,000 for the pair scheme.
 The validation tests call the same functions on a part of the data.
 """
 
@@ -16,6 +17,8 @@ from fitting.reference_data import reference_folder
 from motifgraph.folding import Sampling, bound, ensemble, evaluate, fold, log_partition
 from motifgraph.graph.dot_bracket import parse_brackets
 from motifgraph.sequences import read_sequences
+
+QUICK = "--quick" in sys.argv
 
 
 def minimum_agrees(sequence):
@@ -42,18 +45,31 @@ def f1(predicted, known):
     return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
 
 
-def archive_scores(folder, step=1):
+def archive_scores(folder, most=None):
     """By family, a row per sequence: F1 of our MFE, ViennaRNA's MFE, our MEA and ViennaRNA's MEA."""
-    scores = collections.defaultdict(list)
+    families = collections.defaultdict(list)
     with (folder / "archiveII.tsv").open() as stream:
-        for row in list(csv.DictReader(stream, delimiter="\t"))[::step]:
-            sequence, compound = row["sequence"], RNA.fold_compound(row["sequence"])
-            structure, energy = compound.mfe()
-            compound.exp_params_rescale(energy)
-            compound.pf()
-            found = fold(sequence).structure, structure, ensemble(sequence).mea(), compound.MEA()[0]
-            scores[row["family"]].append([f1(predicted, row["structure"]) for predicted in found])
-    return scores
+        for row in csv.DictReader(stream, delimiter="\t"):
+            families[row["family"]].append(row)
+    return {
+        family: [prediction_scores(row["sequence"], row["structure"]) for row in spaced(rows, most)]
+        for family, rows in families.items()
+    }
+
+
+def prediction_scores(sequence, known):
+    compound = RNA.fold_compound(sequence)
+    structure, energy = compound.mfe()
+    compound.exp_params_rescale(energy)
+    compound.pf()
+    found = fold(sequence).structure, structure, ensemble(sequence).mea(), compound.MEA()[0]
+    return [f1(predicted, known) for predicted in found]
+
+
+def spaced(items, most):
+    """Up to `most` of them, evenly spaced."""
+    count = min(most or len(items), len(items))
+    return [items[index * len(items) // count] for index in range(count)]
 
 
 def bound_table(records, scheme, sampling=None, seeds=(0,)):
@@ -82,38 +98,35 @@ def agreement(folder):
 
 
 def archive(folder):
-    scores = archive_scores(folder)
+    scores = archive_scores(folder, 60 if QUICK else None)
     scores["all"] = [row for rows in scores.values() for row in rows]
     print("family, sequences, mean F1: MFE, ViennaRNA's MFE, MEA, ViennaRNA's MEA")
     for family, rows in scores.items():
         print(family, len(rows), *(f"{mean:.3f}" for mean in np.mean(rows, axis=0)))
 
 
+def print_bounds(table):
+    log_q, lower, estimate, upper, samples = table
+    over = excess(log_q, estimate)
+    print(
+        f"{len(over)} runs: median excess {np.median(over):.1%}, under 50% for {np.mean(over < 0.5):.1%}, "
+        f"under 30% for {np.mean(over < 0.3):.1%}; upper holds for {np.mean(upper >= log_q):.2%}, "
+        f"lower for {np.mean(lower <= log_q):.2%}, median shortfall {np.median(log_q - lower):.2f}; "
+        f"median samples {np.median(samples):.0f}"
+    )
+
+
 def bounds(folder):
-    records = read_sequences(folder / "rfam_bound150.fa")
-    for name, scheme, sampling, group, seeds in (
-        ("rfam_bound150, 20 seeds", "branch", None, records, range(20)),
-        (
-            "rfam_sample, 40 samples",
-            "pair",
-            Sampling(samples=40),
-            read_sequences(folder / "rfam_sample.fa"),
-            [0],
-        ),
-    ):
-        log_q, lower, estimate, upper, samples = bound_table(group, scheme, sampling, seeds)
-        over = excess(log_q, estimate)
-        print(
-            f"{scheme} on {name}: median excess {np.median(over):.1%}, "
-            f"under 50% for {np.mean(over < 0.5):.1%}, "
-            f"under 30% for {np.mean(over < 0.3):.1%}; upper holds for {np.mean(upper >= log_q):.2%}, "
-            f"lower for {np.mean(lower <= log_q):.2%}, median shortfall {np.median(log_q - lower):.2f}; "
-            f"median samples {np.median(samples):.0f}",
-            flush=True,
-        )
+    print_bounds(bound_table(read_sequences(folder / "rfam_bound150.fa"), "branch", seeds=range(20)))
+
+
+def pair(folder):
+    records = spaced(read_sequences(folder / "rfam_sample.fa"), 1000 if QUICK else None)
+    print_bounds(bound_table(records, "pair", Sampling(samples=40)))
 
 
 if __name__ == "__main__":
-    for part in agreement, archive, bounds:
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+    chosen = set(sys.argv[1:]) - {"--quick"}
+    for part in agreement, pair, bounds, archive:
+        if part.__name__ in chosen or not chosen:
             part(reference_folder() / "folding")

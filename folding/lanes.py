@@ -17,7 +17,7 @@ from numba.np.arrayobj import load_item
 
 from motifgraph.arrays import Array
 
-LANES = 16
+LANES = 8
 Emitter = Callable[[Any, Any, Any, Any], Any]
 
 

@@ -11,7 +11,7 @@ from motifgraph.graph.nesting import CAN_PAIR, encode_bases
 from motifgraph.jit import helper, kernel
 from motifgraph.sequences import clean_sequence
 
-MAX_LENGTH = 20_000
+MAX_LENGTH = 10_000
 _SLICE = 50_000_000
 
 

@@ -31,6 +31,8 @@ MAX_BYTES = 8 << 30
 # About a tenth of a second of the slowest algebra, in cells visited.
 _SLICE = 100_000_000
 _CACHE_LINE = 64
+# In shorter rows the test for a candidate costs more than it saves.
+_SPARSE_FROM = 150
 
 
 class Conditions(TypedDict, total=False):
@@ -167,7 +169,7 @@ class Problem:
             gated=self.gated,
             stackable_only=stacking,
             stacked_only=stacking and algebra is Algebra.ENERGY,
-            sparse=dtype is np.int32,
+            sparse=dtype is np.int32 and self.span >= _SPARSE_FROM,
         )
 
     def impossible(self, algebra: Algebra) -> InputError:

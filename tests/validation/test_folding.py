@@ -45,7 +45,7 @@ def test_the_default_bound(reference):
 
 
 def test_accuracy_is_viennas(reference):
-    scores = accuracy.archive_scores(reference / "folding", step=60)
+    scores = accuracy.archive_scores(reference / "folding", most=4)
     ours, theirs, our_mea, their_mea = np.concatenate(list(scores.values())).mean(0)
     assert ours == pytest.approx(theirs, abs=0.02)
     assert our_mea == pytest.approx(their_mea, abs=0.005)
