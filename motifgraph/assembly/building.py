@@ -1,7 +1,7 @@
 """From a sequence, a graph and constraints to ranked all-atom models."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from motifgraph.assembly.bounds import check_bounds, check_consistency
 from motifgraph.assembly.checks import assess
-from motifgraph.assembly.constraints import Constraints, read_constraints
+from motifgraph.assembly.constraints import Constraints, listed, read_constraints
 from motifgraph.assembly.domains import find_domains
 from motifgraph.assembly.fragments import Fragments, read_fragments
 from motifgraph.assembly.inputs import read_target
@@ -37,7 +37,7 @@ def build(
     constraints: Constraints | PathLike | None = None,
     models: int = 10,
     fragments: Fragments | PathLike | None = None,
-    exclude: Iterable[str] = (),
+    exclude: Sequence[str] = (),
     max_identity: float | None = None,
     domains: Literal["all", "nucleotides"] = "all",
     attempts: int | None = None,
@@ -64,7 +64,11 @@ def build(
     check_consistency(wanted)
     if refine:
         check_refinable(wanted)
-    library = (fragments if isinstance(fragments, Fragments) else read_fragments(fragments)).without(exclude)
+    library = fragments if isinstance(fragments, Fragments) else read_fragments(fragments)
+    known = {part.upper() for name in library.names for part in (name, name.split("|")[0])}
+    if lacking := [entry for entry in listed(exclude) if entry.upper() not in known]:
+        _log.warning("not in the fragment library, so not excluded from it: %s", ", ".join(lacking))
+    library = library.without(exclude)
     if max_identity is not None:
         library = library.without_similar(wanted.graph.to_dot_bracket()[0], max_identity)
     found = find_domains(wanted, library, domains == "all", np.random.default_rng(seed))

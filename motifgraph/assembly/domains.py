@@ -1,5 +1,6 @@
 """The domains of a target: for each small or large piece of it, fragments that could give it a shape."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -27,6 +28,7 @@ _OVERHANGS = ((0, 1), (1, 0), (1, 1), (2, 2), (3, 3), (0, 3), (3, 0), (2, 3), (3
 _BONUS, _CHANCE_SIMILARITY, _SUGGESTION_BONUS = 2.0, 1.5, 1.0
 _IRREGULARITY = 2.0
 _SAMPLE, _EXEMPLARS, _EXEMPLAR_RADIUS = 150, 6, 2.0
+_log = logging.getLogger(__name__)
 
 
 class Level(IntEnum):
@@ -171,6 +173,14 @@ class _Finder:
         if not len(matches.sources):
             raise InputError(f"the fragment library has no example for {relation.name}")
         matches = _subset(matches, np.flatnonzero(matches.similarity > matches.similarity.max() - 1e-6))
+        if (
+            relation.required
+            and (self.library.bases[matches.sources[0]] != self.target.graph.bases[matches.members]).any()
+        ):
+            _log.warning(
+                "%s: the fragment library has no example with these bases; they may not form it",
+                relation.name,
+            )
         if relation.is_pair:
             frames = between(*self.library.frames[matches.sources.T])
             centre = _typical(frames[self.random.choice(len(frames), _SAMPLE // 3)], 1)

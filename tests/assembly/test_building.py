@@ -198,3 +198,10 @@ def test_refining_keeps_a_model_sound(tmp_path):
     assert 0.02 < mg.superpose(trace(plain[0].graph), trace(refined[0].graph)).rmsd < 1.0
     write_models(refined, tmp_path / "out")
     assert_sound(tmp_path / "out" / "model_001.cif")
+
+
+def test_notes_on_a_mistyped_entry_and_an_unheard_of_pair(caplog):
+    with pytest.raises(NoModelError, match="U6 cHH U7"):
+        quick(*HAIRPIN, constraints=Constraints(pairs=[(6, "cHH", 7)]), exclude=["1ehz", "1EHZZ"], attempts=2)
+    assert "not excluded from it: 1EHZZ" in caplog.text
+    assert "U6 cHH U7: the fragment library has no example with these bases" in caplog.text
