@@ -1,6 +1,6 @@
 """The accuracy and speed of `build`. The large targets take several minutes.
 
-python -m benchmarks.assembly [trna] [small] [large] [speed]
+python -m benchmarks.assembly [trna] [small] [large] [relatives] [speed]
 """
 
 import logging
@@ -15,6 +15,19 @@ from benchmarks.timing import MOTIFGRAPH, best_cpu, time_command
 from fitting.modelling_targets import large_cases, small_cases, trna_case
 from motifgraph.assembly import build, write_models
 from tests.reference.assembly import assert_sound
+
+#: The entries and chains of the bundled library that are of a target's family, however unlike in sequence.
+RELATIVES = {
+    "1EHZ 1-76": ["6Y2L"],
+    "1A4D": ["1A51", "1S72|9", "6ZU5|L70"],
+    "1CSL": ["1DUQ"],
+    "1L2X": ["2A43"],
+    "6PRV": ["1S72|0", "1Z58", "6ZU5|L50"],
+    "3LA5": ["1Y26"],
+    "4ZNP": ["4XW7"],
+    "3D2V": ["2GDI"],
+    "6N5P": ["4QK8"],
+}
 
 
 def measure(case, **options):
@@ -60,7 +73,7 @@ def speed():
 
 def main():
     logging.disable(logging.WARNING)
-    parts = sys.argv[1:] or ["trna", "small", "large", "speed"]
+    parts = sys.argv[1:] or ["trna", "small", "large", "relatives", "speed"]
     build("GGGCGCAAGCCU", "((((....))))", models=1, attempts=2)
     if "trna" in parts:
         measure(trna_case(27, 43), domains="nucleotides")
@@ -70,6 +83,13 @@ def main():
         summarise(small_cases())
     if "large" in parts:
         summarise(large_cases())
+    if "relatives" in parts:
+        for case in (trna_case(), *small_cases(), *large_cases()):
+            if (
+                case.name in RELATIVES
+                and (library := case.fragments()).without(RELATIVES[case.name]).chains != library.chains
+            ):
+                measure(case, exclude=RELATIVES[case.name])
     if "speed" in parts:
         speed()
 
