@@ -79,7 +79,9 @@ def build(
         float, typer.Option(metavar="RMSD", help="The least difference between models.")
     ] = 0.5,
     refine: Annotated[bool, typer.Option("--refine", help="Minimise with OpenMM.")] = False,
+    report: options.Report = None,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """Build all-atom 3D models from a sequence and its interactions."""
@@ -90,8 +92,9 @@ def build(
 
     from motifgraph.assembly import building
     from motifgraph.assembly.constraints import Constraints, Template, read_constraints
-    from motifgraph.assembly.models import write_models
-    from motifgraph.files import check_replaceable
+    from motifgraph.assembly.models import write_model_files
+    from motifgraph.files import check_replaceable, replacing_folder
+    from motifgraph.report.predictions import write_models_report
 
     check_replaceable(output)
     given = Constraints(
@@ -105,7 +108,8 @@ def build(
         [Template(template, fix, select)] if template and fix else [],
     )
     given += read_constraints(constraints) if constraints else Constraints()
-    _protect(output, graph, given)
+    for path in filter(None, (output, report)):
+        _protect(path, graph, given)
     result = building.build(
         graph or sequence or "",
         structure,
@@ -121,7 +125,13 @@ def build(
         seed=seed,
         threads=threads,
     )
-    write_models(result, output, format)
+    inside = report is not None and report.resolve().parent == output.resolve()
+    with replacing_folder(output) as folder:
+        write_model_files(result, folder, format)
+        if report and inside:
+            write_models_report(result, folder / report.name)
+    if report and not inside:
+        write_models_report(result, report)
     print(
         f"{len(result)} models from {result.attempts} attempts: see {output / 'models.tsv'}", file=sys.stderr
     )

@@ -1,6 +1,13 @@
+from .assembly.building import build as build
+from .assembly.constraints import Constraints as Constraints
+from .assembly.models import NoModelError as NoModelError
+from .assembly.models import write_models as write_models
 from .errors import InputError as InputError
 from .errors import OutputError as OutputError
 from .errors import WorkerError as WorkerError
+from .folding.bounds import bound as bound
+from .folding.ensembles import ensemble as ensemble
+from .folding.minimum import fold as fold
 from .graph.annotation_tables import apply_annotations as apply_annotations
 from .graph.formats import read_graphs as read_graphs
 from .graph.formats import write_graphs as write_graphs
@@ -33,6 +40,7 @@ from .report.drawing import draw as draw
 from .report.rins import write_rins as write_rins
 from .report.viewer_scripts import write_motif_script as write_motif_script
 from .report.viewer_scripts import write_script as write_script
+from .sequences import read_sequences as read_sequences
 from .structure.discrepancy import discrepancy as discrepancy
 from .structure.discrepancy import discrepancy_matrix as discrepancy_matrix
 from .structure.indexing import index as index

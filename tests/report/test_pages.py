@@ -9,6 +9,8 @@ from motifgraph.data import EXAMPLES
 from motifgraph.report.checks import write_classification_report, write_comparison_report
 from motifgraph.report.hits import write_search_report
 from motifgraph.report.pages import VIEWER_URL
+from motifgraph.report.predictions import write_ensemble_report, write_models_report
+from motifgraph.sequences import Record
 
 MARKUP = '=<img src=x onerror="alert(1)">\'</script>'
 
@@ -135,3 +137,14 @@ def test_the_report_of_a_search_shows_its_hits(page, tmp_path):
     page.goto((tmp_path / "hits.html").as_uri())
     assert page.inner_text("h2").startswith(MARKUP)
     assert page.locator("tbody tr").count() == page.locator(".diagram svg").count() == len(hits) == 2
+
+
+def test_the_reports_of_predictions(page, tmp_path):
+    sequence = "GGGCGCAAGCCC"
+    write_ensemble_report([mg.ensemble(Record(MARKUP, sequence))], tmp_path / "ensemble.html")
+    page.goto((tmp_path / "ensemble.html").as_uri())
+    assert (page.inner_text("h2"), page.locator("img").count()) == (MARKUP, 1)
+    assert "((((....))))" in page.inner_text("pre")
+    write_models_report(models := mg.build(sequence, "((((....))))", models=2), tmp_path / "models.html")
+    page.goto((tmp_path / "models.html").as_uri())
+    assert page.locator("tbody tr").count() == page.locator(".viewer").count() - 1 == len(models)
