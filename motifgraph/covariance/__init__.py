@@ -1,1 +1,5 @@
-"""Covariance models of RNA families."""
+"""Covariance models of RNA families. __init__.pyi lists the names; each loads on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

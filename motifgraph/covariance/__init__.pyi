@@ -1,0 +1,15 @@
+from .aligning import Aligned as Aligned
+from .aligning import align as align
+from .building import build as build
+from .calibration import calibrate as calibrate
+from .hits import Hit as Hit
+from .hits import format_hits as format_hits
+from .model import CovarianceModel as CovarianceModel
+from .reading import parse_models as parse_models
+from .reading import read_model as read_model
+from .reading import read_models as read_models
+from .searching import search as search
+from .training import Trained as Trained
+from .training import train as train
+from .writing import format_model as format_model
+from .writing import write_models as write_models

@@ -1,0 +1,122 @@
+"""The first filter of a search: local Forward scores of the profile, on sixteen stretches at a time."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+
+from motifgraph.arrays import Array, Floats, Ints
+from motifgraph.covariance.profile import DELETE, INSERT, MATCH, Profile
+from motifgraph.folding.algebra import plus, plus_lanes, times
+from motifgraph.folding.lanes import LANES, LanesType, at, emits, load, put, spread, store
+from motifgraph.jit import kernel
+
+#: A peak is the best score within this many residues on either side.
+_REACH = 24
+# A row of the table: four odds, then these.
+_INSERT_ON, _INSERT_OFF, _DELETE_ON, _DELETE_OFF, _ROW = range(4, 9)
+
+
+def choose(table: Array, start: int, indices: Any) -> Any:
+    """For each lane, one of the four values from `start` on."""
+    return table[start + indices]
+
+
+@emits(choose, lambda table, start, indices: LanesType(table.dtype))
+def _choose(context: Any, builder: Any, call: Any, values: Any) -> Any:
+    def shuffled(first: Any, second: Any, order: list[int]) -> Any:
+        return builder.shuffle_vector(first, second, ir.VectorType(cgutils.int32_t, len(order))(order))
+
+    data = context.make_array(call.args[0])(context, builder, values[0]).data
+    four = ir.VectorType(ir.FloatType(), 4)
+    options, indices = (
+        builder.load(builder.bitcast(builder.gep(data, [values[1]]), four.as_pointer()), align=4),
+        values[2],
+    )
+    if "+avx" in context.codegen().magic_tuple()[2].split(","):
+        # LLVM has no portable name for this instruction, which is three times as fast as selecting.
+        doubled = shuffled(options, options, [0, 1, 2, 3] * 2)
+        halves = [shuffled(indices, indices, list(range(half, half + 8))) for half in (0, 8)]
+        kind = ir.FunctionType(doubled.type, [doubled.type, halves[0].type])
+        permute = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx.vpermilvar.ps.256")
+        first, second = (builder.call(permute, [doubled, half]) for half in halves)
+        return shuffled(first, second, list(range(LANES)))
+    chosen = shuffled(options, options, [0] * LANES)
+    for base in (1, 2, 3):
+        wanted = builder.icmp_signed("==", indices, indices.type([base] * LANES))
+        chosen = builder.select(wanted, shuffled(options, options, [base] * LANES), chosen)
+    return chosen
+
+
+def filter_table(profile: Profile, background: Floats) -> Floats:
+    """The profile's columns against a background, given as odds to the null.
+
+    Each state is held relative to the one way into it from a match, which leaves five products a cell.
+    """
+    t = np.maximum(profile.transitions[1:], 1e-4)
+    onward = t[:, MATCH, MATCH]
+    table = np.zeros((len(t), _ROW))
+    table[:, :4] = profile.odds[:4, 1:].T / background * onward[:, None]
+    table[:, _INSERT_ON] = t[:, INSERT, INSERT]
+    table[:, _INSERT_OFF] = t[:, MATCH, INSERT] / onward * t[:, INSERT, MATCH]
+    opening = t[:, MATCH, DELETE] / onward
+    table[1:, _DELETE_ON] = t[1:, DELETE, DELETE] * opening[:-1] / opening[1:]
+    table[1:, _DELETE_OFF] = t[1:, DELETE, MATCH] * opening[:-1]
+    return table.astype(np.float32).ravel()
+
+
+@kernel
+def _forward(table: Floats, codes: Ints, stride: int, sums: Floats) -> None:
+    """sums[row, lane]: the odds of all local alignments that end at residue lane x stride + row."""
+    columns = len(table) // _ROW
+    spare = np.zeros(2 * LANES * (columns + 1), np.float32)
+    # Aligned, so that no load straddles two cache lines.
+    state, bases = spare[-np.int64(spare.ctypes.data // 4) % LANES :], np.zeros(LANES, np.int32)
+    entry, zero = spread(np.float32(2 / (columns * (columns + 1)))), spread(np.float32(0))
+    for row in range(len(sums) // LANES):
+        for lane in range(LANES):
+            position = min(lane * stride + row, len(codes) - 1)
+            code = at(codes, position)
+            # An IUPAC code becomes a base that depends, as if by chance, on its position.
+            put(bases, lane, code if code < 4 else (position * position * 2654435761 >> 23) & 3)
+        indices, arriving, delete, total = load(bases, 0), zero, zero, zero
+        for k in range(columns):
+            here, base = 2 * LANES * k, _ROW * k
+            match = times(choose(table, base, indices), load(state, here))
+            insert = load(state, here + LANES)
+            store(state, here, plus(arriving, entry))
+            store(state, here + LANES, plus(times(insert, at(table, base + _INSERT_ON)), match))
+            arriving = plus(times(insert, at(table, base + _INSERT_OFF)), match)
+            arriving = plus(times(delete, at(table, base + _DELETE_OFF)), arriving)
+            delete = plus(times(delete, at(table, base + _DELETE_ON)), match)
+            total = plus(total, match)
+        store(sums, row * LANES, total)
+        if plus_lanes(total) > 1e20:
+            for lane in range(LANES):
+                if sums[row * LANES + lane] > 1e18:
+                    for k in range(2 * columns):
+                        state[k * LANES + lane] *= 1e-3
+
+
+def find_peaks(table: Floats, codes: Ints, least: float) -> tuple[Ints, Floats]:
+    """Where local alignments of at least so many bits end, and their scores."""
+    warm_up = min(2 * len(table) // _ROW + 20, 500)
+    stride = max(-(-(len(codes) - warm_up) // LANES), 1)
+    sums = np.empty((stride + warm_up) * LANES, np.float32)
+    _forward(table, codes, stride, sums)
+    found = np.flatnonzero(sums >= 2.0**least)
+    rows, lanes = np.divmod(found, LANES)
+    positions = lanes * stride + rows
+    kept = np.flatnonzero(((rows >= warm_up) | (lanes == 0)) & (positions < len(codes)))
+    kept = kept[np.argsort(positions[kept])]
+    positions, scores = positions[kept], np.log2(sums[found[kept]])
+    peak = np.ones(len(kept), bool)
+    for shift in range(1, _REACH + 1):
+        near = positions[shift:] - positions[:-shift] <= _REACH
+        if not near.any():
+            break
+        rising = scores[shift:] > scores[:-shift]
+        peak[:-shift] &= ~(near & rising)
+        peak[shift:] &= ~near | rising
+    return positions[peak], scores[peak]

@@ -1,0 +1,187 @@
+"""From a stretch of sequence to its hits: filtered, or exact."""
+
+import bisect
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from motifgraph.arrays import Floats, Ints
+from motifgraph.covariance.alphabet import SHARES
+from motifgraph.covariance.chart import I_LOW, J_LOW
+from motifgraph.covariance.filtering import filter_table, find_peaks
+from motifgraph.covariance.model import CovarianceModel
+from motifgraph.covariance.parser import Parser, end_weights, root_cells
+from motifgraph.covariance.scanning import CEILING, Scan, Scanner
+
+# A local alignment ends in a peak, and the hit is taken to cover the residue this far before it.
+_ANCHOR = 5
+# A first Inside pass has narrow bands. A promising hit is scored again, in wide ones and in less sequence.
+_NARROW, _WIDE, _MARGIN = 1e-3, 1e-5, 12
+_PROMISING_PROFILE, _PROMISING = 15.0, 18.0
+# Cells of a chart for each consensus column: for a doubtful candidate, a promising one, and the second pass.
+_FEW_CELLS, _MORE_CELLS, _MANY_CELLS = 250, 1500, 6000
+# Peaks of the first filter, in bits: those above the highest threshold are always examined. So are the best
+# few of the doubtful ones in each batch, down to the lowest threshold.
+# The whole profile around a peak may have a little less.
+LOWEST_PEAK, _HIGHEST_PEAK, _DOUBTFUL, _FEW_PEAKS, WINDOW_SLACK = 5.0, 11.0, 16.0, 4, 2.0
+# Hits with so many bits are taken as real, and later candidates keep clear of them.
+_SURE = 25.0
+
+
+class Span(NamedTuple):
+    score: float
+    start: int
+    stop: int
+    #: The composition correction, which has been taken off the score.
+    bias: float = 0.0
+    #: The 5' end, and the 3' end, is missing.
+    cut: tuple[bool, bool] = (False, False)
+
+
+def composition(gc: float) -> Floats:
+    return np.array([(1 - gc) / 2, gc / 2, gc / 2, (1 - gc) / 2])
+
+
+def bias_bits(model: CovarianceModel, counts: Floats) -> Floats:
+    """[..., base] counts: what a hit loses for being explained by its composition alone."""
+    shares = counts / np.maximum(counts.sum(-1, keepdims=True), 1e-9)
+    bits = (counts * np.log2(np.maximum(shares, 1e-9) / model.null)).sum(-1)
+    result: Floats = np.logaddexp2(0, bits + np.log2(max(model.bias_odds, 1e-300)))
+    return result
+
+
+def without_overlaps(spans: list[Span]) -> list[Span]:
+    """Best first, each unless it overlaps a better one."""
+    kept: list[Span] = []
+    taken: list[tuple[int, int]] = []
+    for span in sorted(spans, key=lambda span: (-span.score, span.start)):
+        at = bisect.bisect(taken, (span.stop, -1))
+        if not at or taken[at - 1][1] <= span.start:
+            taken.insert(at, (span.start, span.stop))
+            kept.append(span)
+    return kept
+
+
+def scanned_spans(model: CovarianceModel, codes: Ints, scan: Scan, least: float) -> list[Span]:
+    starts = np.flatnonzero((scan.scores >= least) & (scan.lengths > 0))
+    stops = starts + scan.lengths[starts]
+    before = np.vstack([np.zeros(4), SHARES[codes].cumsum(0)])
+    biases = bias_bits(model, before[stops] - before[starts])
+    columns = (scan.scores[starts] - biases, starts, stops, biases)
+    return without_overlaps([Span(*row) for row in zip(*(column.tolist() for column in columns))])
+
+
+class Pipeline:
+    def __init__(self, model: CovarianceModel) -> None:
+        self.model, self.parser = model, Parser(model, True, "search")
+
+    @cached_property
+    def scanner(self) -> Scanner:
+        return Scanner(self.model, True)
+
+    @cached_property
+    def _allowance(self) -> float:
+        """A family such as tRNA is known mostly by its pairs, and its members leave lower peaks."""
+        odds = self.parser.profile.odds[:4, 1:]
+        bits = (self.model.null @ (odds * np.log2(odds))).sum()
+        return float(np.clip((42 - bits) / 5, 0, 2.5))
+
+    def peaks(self, codes: Ints, gc: float, least: float = LOWEST_PEAK) -> tuple[Ints, Floats]:
+        """Residues that a hit may cover, and their scores against the sequence's own composition."""
+        table = filter_table(self.parser.profile, composition(gc) / self.model.null)
+        positions, scores = find_peaks(table, codes, least)
+        return positions - _ANCHOR, scores
+
+    def threshold(self, heights: Floats) -> float:
+        """How high a peak must be among these, to be examined."""
+        doubtful = np.sort(heights[heights < _DOUBTFUL])[::-1]
+        if len(doubtful) <= _FEW_PEAKS:
+            return LOWEST_PEAK
+        return min(float(doubtful[_FEW_PEAKS]), _HIGHEST_PEAK - self._allowance)
+
+    def examine(
+        self, codes: Ints, anchors: list[int], cut: tuple[bool, bool], gc: float, least: float
+    ) -> list[Span]:
+        """The hits that cover some anchors, given best first. `cut`: the record ends here, on each side."""
+        spans: list[Span] = []
+        sure = [(-1, 0), (len(codes), len(codes) + 1)]
+        for anchor in anchors:
+            at = bisect.bisect(sure, (anchor, len(codes) + 2))
+            if sure[at - 1][1] <= anchor:
+                low = max(sure[at - 1][1], anchor + 1 - self.model.window)
+                high = min(sure[at][0], anchor + self.model.window)
+                span = self._best_span(codes, low, anchor, high, cut, gc, least)
+                if span:
+                    spans.append(span)
+                    if span.score >= _SURE:
+                        sure.insert(at, (span.start, span.stop))
+        return without_overlaps(spans)
+
+    def _best_span(
+        self,
+        codes: Ints,
+        low: int,
+        anchor: int,
+        high: int,
+        cut: tuple[bool, bool],
+        gc: float,
+        least: float,
+    ) -> Span | None:
+        """The best hit from `low` to `high` that covers the anchor, if the profile has `least` bits."""
+        span: Span | None = None
+        skew = np.log2(composition(gc) / self.model.null) @ SHARES.T
+        for threshold in (_NARROW, _WIDE):
+            ends = (cut[0] and low == 0, cut[1] and high == len(codes))
+            target = self.parser.target(codes[low:high], ends, anywhere=True)
+            target.starts[anchor - low + 2 :] = target.stops[: anchor - low + 2] = 0
+            # Where the model's composition is rare, chance hits score less, and so may those that pass.
+            typical = skew[codes[max(anchor - 20, low) : anchor + _ANCHOR]].sum()
+            bits, chances = self.parser.chances(target, -np.inf if span else least + typical / 2)
+            if not len(chances):
+                return None
+            cells = _MANY_CELLS if span else _MORE_CELLS if bits > _PROMISING_PROFILE else _FEW_CELLS
+            boxes = self.parser.bands(
+                chances, threshold if cells > _FEW_CELLS else 0.01, cells * len(self.model), 1
+            )
+            chart = self.parser.fill(target, boxes, best=False)
+            weights = end_weights(chart, target) * root_cells(chart)
+            if not weights.max() > 0:
+                break
+            i, j = divmod(int(weights.argmax()), weights.shape[1])
+            score = np.log2(weights[i, j]) + chart.scales[0]
+            i, j = i + int(boxes[0, I_LOW]), j + int(boxes[0, J_LOW])
+            start, stop = max(low + i - 1, low), min(low + j - 1, high)
+            bias = float(bias_bits(self.model, SHARES[codes[start:stop]].sum(0)))
+            if not span or score - bias > span.score - 0.01:
+                span = Span(float(score - bias), start, stop, bias, (i == 0, j == len(target.symbols)))
+            if span.score < _PROMISING:
+                break
+            low, high = max(low, start - _MARGIN), min(high, stop + _MARGIN)
+        return span
+
+    def exact(self, codes: Ints, cut: tuple[bool, bool], least: float) -> list[Span]:
+        """Every stretch is scored. Those too good for the scanner, or cut off, are then parsed in bands."""
+        scan = self.scanner.scan(codes)
+        spans = scanned_spans(self.model, codes, scan, least)
+        saturated = [span for span in spans if span.score + span.bias > CEILING - 15]
+        anchors = []
+        if saturated:
+            anchors = [
+                at
+                for at in self.peaks(codes, 0.5)[0].tolist()
+                if at >= 0 and any(s.start <= at < s.stop for s in saturated)
+            ]
+            anchors = [(span.start + span.stop) // 2 for span in saturated] + anchors
+        anchors += [anchor for anchor, is_cut in zip((0, len(codes) - 1), cut) if is_cut]
+        return without_overlaps(spans + self.examine(codes, anchors, cut, 0.5, -np.inf))
+
+    def columns(self, codes: Ints, cut: tuple[bool, bool]) -> tuple[int, int]:
+        """The first and last consensus column, from 1, in the best parse of a hit."""
+        target = self.parser.target(codes, cut)
+        chart = self.parser.fill(
+            target, self.parser.bands(self.parser.chances(target)[1], _NARROW / 10), best=True
+        )
+        places = self.parser.places(self.parser.grammar, chart, target)
+        matched = places[(places > 0) & (places % 2 == 1)] // 2 + 1
+        return (int(matched.min()), int(matched.max())) if matched.size else (1, len(self.model))

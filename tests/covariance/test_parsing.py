@@ -1,0 +1,127 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from motifgraph import covariance
+from motifgraph.alignments import Alignment
+from motifgraph.covariance.alphabet import encode
+from motifgraph.covariance.filtering import filter_table, find_peaks
+from motifgraph.covariance.lengths import length_distributions
+from motifgraph.covariance.parser import Parser
+from motifgraph.covariance.profile import DELETE, INSERT, MATCH
+from motifgraph.covariance.scanning import Scanner
+from motifgraph.covariance.tree import SILENT
+from tests.covariance.families import ANCESTOR, STRUCTURE, members, random_dna
+from tests.reference.alignment_accuracy import pair_accuracy
+from tests.reference.covariance_parses import parses, random_model
+
+TINY = st.builds(
+    random_model, st.sampled_from([".", "()", "(.).", ".(.)", "()()", "(.)()"]), st.integers(0, 99)
+)
+SHORT = st.text("ACGU", min_size=1, max_size=4).map(encode)
+
+
+@given(TINY, SHORT, st.booleans())
+def test_scores_posteriors_and_alignments_equal_enumeration(model, bases, local):
+    every, parser = parses(model, bases, local), Parser(model, local, "search")
+    if not every:
+        return
+    total, target = sum(odds for odds, _ in every), parser.target(bases, (False, False))
+    posterior = np.zeros((len(bases), 2 * len(model) + 1))
+    for odds, places in every:
+        posterior[np.arange(len(bases)), places] += odds / total
+    best, accurate = parser.parse(target, banded=False, cyk=True), parser.parse(target, banded=False)
+    assert accurate.score == pytest.approx(np.log2(total), abs=1e-9)
+    assert best.score == pytest.approx(np.log2(max(odds for odds, _ in every)), abs=1e-9)
+    assert max(odds for odds, places in every if places == best.places.tolist()) == pytest.approx(
+        2**best.score
+    )
+    if not local:
+        rows = np.arange(len(bases))
+        assert accurate.confidence == pytest.approx(posterior[rows, accurate.places], abs=1e-7)
+        most = max(posterior[rows, places].sum() for _, places in every)
+        assert accurate.confidence.sum() == pytest.approx(most, abs=0.01)
+
+
+@given(TINY, SHORT, st.booleans(), st.booleans())
+def test_scanner_equals_enumeration(model, bases, local, cyk):
+    scan = Scanner(model, local, boost=0 if local else 7).scan(bases, cyk)
+    for start in range(len(bases)):
+        stretches = [
+            [odds for odds, _ in parses(model, bases[start:stop], local)]
+            for stop in range(start + 1, len(bases) + 1)
+        ]
+        best = max(max(odds, default=0) if cyk else sum(odds) for odds in stretches)
+        assert 2 ** scan.scores[start] == pytest.approx(best, rel=1e-4, abs=1e-20)
+
+
+@given(TINY)
+def test_length_distribution_equals_enumeration(model):
+    chances = length_distributions(model.tree, model.transitions, 4)[0, SILENT]
+    for length in range(3):
+        sequences = itertools.product(range(4), repeat=length)
+        assert chances[length] == pytest.approx(
+            sum(w for x in sequences for w, _ in parses(model, x)) / 4**length
+        )
+
+
+@given(TINY, st.text("ACGUN", min_size=1, max_size=12).map(encode), st.booleans())
+def test_each_residue_of_a_partial_sequence_is_somewhere(model, bases, local):
+    parser = Parser(model, local)
+    target = parser.target(bases, (True, True))
+    posterior, ended, _ = parser.posteriors(parser.fill(target, parser.no_bands(target), False), target)
+    assert (posterior.sum(1) + ended)[1:-2] == pytest.approx(1, abs=1e-6)
+
+
+def test_filter_equals_a_plain_forward_algorithm(model):
+    profile = Parser(model, True, "search").profile
+    codes = encode(random_dna(1500) + ANCESTOR[5:35] + random_dna(2500, 1))
+    t, odds, size = np.maximum(profile.transitions[1:], 1e-4), profile.odds[:, 1:], len(model)
+    match, insert, delete, sums = np.zeros(size), np.zeros(size), np.zeros(size), []
+    for code in codes:
+        arriving = match * t[:, MATCH, MATCH] + insert * t[:, INSERT, MATCH] + delete * t[:, DELETE, MATCH]
+        insert = match * t[:, MATCH, INSERT] + insert * t[:, INSERT, INSERT]
+        match = (np.r_[0, arriving[:-1]] + 2 / (size * (size + 1))) * odds[code]
+        for k in range(1, size):
+            delete[k] = match[k - 1] * t[k - 1, MATCH, DELETE] + delete[k - 1] * t[k - 1, DELETE, DELETE]
+        sums.append(match @ t[:, MATCH, MATCH])
+    positions, scores = find_peaks(filter_table(profile, np.ones(4)), codes, 1.0)
+    assert len(positions) > 5 and np.argmax(sums) in positions
+    assert scores == pytest.approx(np.log2(sums)[positions], abs=0.01)
+
+
+@pytest.mark.parametrize("local", [False, True])
+def test_bands_lose_nothing(model, local):
+    sequences = [
+        *members(10, seed=1).sequences,
+        ANCESTOR[20:],
+        ANCESTOR[:18] + random_dna(40) + ANCESTOR[18:],
+    ]
+    banded, free = (covariance.align(model, sequences, local=local, banded=flag) for flag in (True, False))
+    assert banded.scores == pytest.approx(free.scores, abs=0.05)
+
+
+def test_new_members_align_to_their_true_pairs(model):
+    truth = members(30, seed=1)
+    found = covariance.align(model, list(zip(truth.names, truth.sequences))).alignment
+    assert found.sequences == truth.sequences
+    assert min(pair_accuracy(truth, found)) > 0.99
+
+
+@pytest.mark.parametrize(("start", "stop"), [(20, 59), (0, 35), (12, 47)])
+@pytest.mark.parametrize("cyk", [False, True])
+def test_partial_sequences_keep_their_columns(model, start, stop, cyk):
+    (parse,) = covariance.align(model, ANCESTOR[start:stop], cyk=cyk).parses
+    assert parse.places.tolist() == [2 * column + 1 for column in range(start, stop)]
+
+
+def test_scores_beyond_the_range_of_doubles():
+    row = "".join(members(30).rows).replace("c", "").replace(".", "").replace("-", "A")
+    long = covariance.build(Alignment(("a",), (row,), {"SS_cons": STRUCTURE * 30}), entropy_weighting=False)
+    (parse,) = covariance.align(long, row).parses
+    assert parse.score > 1100 and parse.confidence.min() > 0.5 and (parse.places % 2).all()
+    (hit,) = covariance.search(long, random_dna(300) + row + random_dna(300, 1), evalue=1e-6)
+    assert (hit.start, hit.end) == (301, 300 + len(row))
