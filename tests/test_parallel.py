@@ -152,6 +152,12 @@ def dask(tmp_path_factory):
             process.wait()
 
 
+def other_work(names):
+    hits = mg.search_shape(names, "1q9a.cif.gz", "A:2655-2657,A:2664-2665")
+    models = mg.build("GGGCGCAAGCCC", "((((....))))", models=2)
+    return list(mg.find_rins(names)), list(hits), [model.score for model in models]
+
+
 def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(dask, tmp_path, monkeypatch):
     address, workers = dask
     monkeypatch.chdir(EXAMPLES)
@@ -161,6 +167,7 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(dask, tmp_path, 
             each.pid for each in workers
         }
         mg.index(names, tmp_path / "index")
+        others = other_work(names)
 
         def kill_midway(items, task, total):
             for done, item in enumerate(items):
@@ -172,5 +179,6 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(dask, tmp_path, 
             remote = mg.cluster(names)
     assert workers[0].wait() == -signal.SIGKILL
     assert summary(remote) == summary(mg.cluster(names)) == summary(mg.cluster(tmp_path / "index"))
+    assert others == other_work(names)
     command = [sys.executable, "-m", "motifgraph", "loops", *names]
     assert subprocess.check_output([*command, "--scheduler", address]) == subprocess.check_output(command)
