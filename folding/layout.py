@@ -139,7 +139,7 @@ def lay_out(sites: Array, partners: Array, span: int) -> int:
         for i in range(1, length + 1):
             while first < count and at(partners, first) <= i + MIN_HAIRPIN:
                 first += 1
-            while stop < count and at(partners, stop) < i + span:
+            while stop < first or (stop < count and at(partners, stop) < i + span):
                 stop += 1
             if at(sites, i).code == base:
                 at(sites, i).first, at(sites, i).stop = first, stop

@@ -82,6 +82,12 @@ def test_bad_models(settings):
         Model(**settings)
 
 
+@pytest.mark.parametrize("span", [1, 3, 4])
+def test_a_span_too_short_for_any_pair(span):
+    model = Model(max_span=span)
+    assert fold(HAIRPIN * 3, model=model).structure == ensemble(HAIRPIN * 3, model=model).mea() == "." * 36
+
+
 def test_limits():
     with pytest.raises(InputError, match=r"50,000 bases need .*--max-span"):
         fold("ACGU" * 12_500)
