@@ -12,6 +12,7 @@ import typer
 from motifgraph import folding
 from motifgraph.cli import folding_options as shared
 from motifgraph.cli import options
+from motifgraph.errors import InputError
 
 if TYPE_CHECKING:
     from motifgraph.folding.bounds import Scheme
@@ -52,6 +53,7 @@ def ensemble(
     dot_plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also draw the probabilities, as .svg, .pdf or .png.")
     ] = None,
+    report: options.Report = None,
     gamma: Annotated[
         float, typer.Option(min=0, metavar="G", help="The weight of pairs in the MEA structure.")
     ] = 1.0,
@@ -78,12 +80,15 @@ def ensemble(
     shape_slope: shared.ShapeSlope = 1.8,
     shape_intercept: shared.ShapeIntercept = -0.6,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """Sum over all secondary structures: probabilities, representative structures, samples and bounds."""
     given = dict(locals())
     _check_usage(given)
-    batch = shared.Batch(given, [output, dot_plot])
+    batch = shared.Batch(given, [output, dot_plot, report])
+    if report:
+        _write_report(batch, report, gamma)
     if dot_plot:
         batch.expect_one("--dot-plot")
 
@@ -107,6 +112,24 @@ def ensemble(
     else:
         header, rows = _choose_table(given)
         batch.write_rows(lambda *job: rows(summed(*job)), header, format, output)
+
+
+def _write_report(batch: shared.Batch, path: Path, gamma: float) -> None:
+    from motifgraph.report.predictions import MOST_ENSEMBLES, write_ensemble_report
+
+    records, ensembles, warnings = batch.sequences.peek(MOST_ENSEMBLES + 1), [], []
+    for record in records[:MOST_ENSEMBLES]:
+        if isinstance(record, InputError):
+            warnings.append(str(record))
+            continue
+        try:
+            ensembles.append(folding.ensemble(record, **batch.conditions_of(record)))
+        except InputError as error:
+            warnings.append(str(batch.sequences.blame(record.id, error)))
+    if len(records) > MOST_ENSEMBLES:
+        warnings.append(f"Only the first {MOST_ENSEMBLES} sequences are shown.")
+    if ensembles:
+        write_ensemble_report(ensembles, path, gamma=gamma, warnings=warnings)
 
 
 def _check_usage(given: dict[str, Any]) -> None:

@@ -43,6 +43,7 @@ def fold(
     shape_slope: shared.ShapeSlope = 1.8,
     shape_intercept: shared.ShapeIntercept = -0.6,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """Find the secondary structure of minimum free energy, or the energy of a given one."""

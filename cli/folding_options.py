@@ -94,7 +94,7 @@ class Batch:
                 f"{self.sequences.name or 'input'}: has several records, but {option} is for one"
             )
 
-    def _conditions_of(self, record: "Record") -> "Conditions":
+    def conditions_of(self, record: "Record") -> "Conditions":
         if not self._constrained:
             return self._conditions
         if not record.structure:
@@ -111,7 +111,7 @@ class Batch:
         from motifgraph.folding.batches import map_sequences
 
         results = map_sequences(
-            lambda record: job(record, self._conditions_of(record)), self.sequences, self._threads
+            lambda record: job(record, self.conditions_of(record)), self.sequences, self._threads
         )
         # Closing stops the workers at once, also on Ctrl-C.
         with contextlib.closing(results):

@@ -28,17 +28,27 @@ def checkpoint() -> None:
         raise CancelledError
 
 
+class _Signals:
+    """What the threads of one batch share. Another machine gets its own."""
+
+    def __init__(self) -> None:
+        self.abandoned, self.turn = threading.Event(), threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _Signals, ()
+
+
 def map_sequences(
     function: Callable[[Record], Result], source: SequenceInput, threads: int | None = None
 ) -> Generator[Result, None, None]:
     """The function's result for each record. One that raises `InputError` fails as in `Sequences`."""
-    sequences, abandoned, turn = Sequences.of(source), threading.Event(), threading.Lock()
+    sequences, signals = Sequences.of(source), _Signals()
 
     def attempt(record: Attempt) -> Result | InputError:
         if isinstance(record, InputError):
             return record
         try:
-            with turn if len(record.sequence) > _ALONE_FROM else contextlib.nullcontext():
+            with signals.turn if len(record.sequence) > _ALONE_FROM else contextlib.nullcontext():
                 checkpoint()
                 return function(record)
         except InputError as error:
@@ -47,7 +57,7 @@ def map_sequences(
             return sequences.blame(record.id, InputError("too large for the available memory"))
 
     def run(job: list[Attempt]) -> list[Result | InputError]:
-        _worker.abandoned = abandoned
+        _worker.abandoned = signals.abandoned
         try:
             return [attempt(record) for record in job]
         finally:
@@ -58,11 +68,11 @@ def map_sequences(
     head = list(itertools.islice(jobs, 2))
     here = len(head) < 2 or _size(head[0]) < _JOB_SIZE * 2
     first = map(run, head[:here])
-    rest = parallel_map(run, itertools.chain(head[here:], jobs), threads)
+    rest = parallel_map(run, itertools.chain(head[here:], jobs), threads, task="folding")
     try:
         yield from sequences.successes(itertools.chain.from_iterable(itertools.chain(first, rest)))
     finally:
-        abandoned.set()
+        signals.abandoned.set()
 
 
 def _size(job: list[Attempt]) -> int:

@@ -7,7 +7,9 @@ from .errors import OutputError as OutputError
 from .errors import WorkerError as WorkerError
 from .folding.bounds import bound as bound
 from .folding.ensembles import ensemble as ensemble
+from .folding.evaluation import evaluate as evaluate
 from .folding.minimum import fold as fold
+from .folding.nesting import nussinov as nussinov
 from .graph.annotation_tables import apply_annotations as apply_annotations
 from .graph.formats import read_graphs as read_graphs
 from .graph.formats import write_graphs as write_graphs

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import lzma
+import math
 import os
 import shutil
 import zlib
@@ -41,7 +42,8 @@ def read_blocks(path: PathLike, size: int = _BLOCK) -> Iterator[bytes]:
     try:
         # Opened by descriptor, so that xopen goes by the content and not by the extension.
         with Path(path).open("rb") as named, io.open(named.fileno(), "rb", closefd=False) as raw:  # noqa: UP020
-            allowed = os.fstat(raw.fileno()).st_size * _MAX_EXPANSION + _FREE_EXPANSION
+            # A pipe has no size to compare with.
+            allowed = (os.fstat(raw.fileno()).st_size or math.inf) * _MAX_EXPANSION + _FREE_EXPANSION
             with xopen(raw, "rb", threads=0) as stream:
                 while block := stream.read(size):
                     allowed -= len(block)

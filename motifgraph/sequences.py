@@ -91,6 +91,13 @@ class Sequences:
     def of(source: "SequenceInput") -> "Sequences":
         return source if isinstance(source, Sequences) else Sequences(source)
 
+    def __getstate__(self) -> dict[str, object]:
+        """A worker on another machine needs only the names, for its messages."""
+        return vars(self) | {
+            "_opened": None,
+            "_source": self._source if isinstance(self._source, str) else (),
+        }
+
     def __iter__(self) -> Iterator[Record]:
         return self.successes(self.attempts())
 

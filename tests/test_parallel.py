@@ -180,5 +180,8 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(dask, tmp_path, 
     assert workers[0].wait() == -signal.SIGKILL
     assert summary(remote) == summary(mg.cluster(names)) == summary(mg.cluster(tmp_path / "index"))
     assert others == other_work(names)
+    (tmp_path / "many.fa").write_text("".join(f">{size}\n{'GGGAAACCCU' * size}\n" for size in range(1, 20)))
+    fold = [sys.executable, "-m", "motifgraph", "fold", tmp_path / "many.fa"]
+    assert subprocess.check_output([*fold, "--scheduler", address]) == subprocess.check_output(fold)
     command = [sys.executable, "-m", "motifgraph", "loops", *names]
     assert subprocess.check_output([*command, "--scheduler", address]) == subprocess.check_output(command)
