@@ -37,6 +37,15 @@ class _Signals:
     def __reduce__(self) -> tuple[type, tuple[()]]:
         return _Signals, ()
 
+    @contextlib.contextmanager
+    def watched(self) -> Iterator[None]:
+        """Within it, `checkpoint` looks at this batch."""
+        _worker.abandoned = self.abandoned
+        try:
+            yield
+        finally:
+            _worker.abandoned = None
+
 
 def map_sequences(
     function: Callable[[Record], Result], source: SequenceInput, threads: int | None = None
@@ -57,11 +66,8 @@ def map_sequences(
             return sequences.blame(record.id, InputError("too large for the available memory"))
 
     def run(job: list[Attempt]) -> list[Result | InputError]:
-        _worker.abandoned = signals.abandoned
-        try:
+        with signals.watched():
             return [attempt(record) for record in job]
-        finally:
-            _worker.abandoned = None
 
     jobs = _jobs(sequences.attempts())
     # The first records run here, where Ctrl-C can interrupt the compiler too, unless they are long.
