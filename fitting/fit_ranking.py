@@ -1,0 +1,91 @@
+"""Print the weights that rank motifs, and the accuracy on RNA families that the library has not seen.
+
+python -m fitting.fit_ranking
+
+Families fall into folds. The loops of all other folds are clustered, and the true motif of a loop that was
+left out is the one that `classify` gives it from its coordinates. The weights are fitted on the first folds
+and the accuracy is that of the others.
+"""
+
+import logging
+import zlib
+from collections import defaultdict
+
+import numpy as np
+
+import motifgraph as mg
+from fitting.reference_data import reference_folder
+from fitting.rna_families import chain_families, family_of
+from motifgraph.modules import Query, open_predictor, predict
+from motifgraph.modules.grammar import rotated
+from motifgraph.modules.prediction import Comparison
+from motifgraph.motifs.classification import classify_loops
+
+FITTED, TESTED = ("small subunit", 0), ("large subunit", 1, 2)
+
+
+def loops_by_fold():
+    families, folds = chain_families(), defaultdict(list)
+    for loop in mg.find_loops(reference_folder() / "structures", threads=1):
+        family = family_of(loop.units[0], families)
+        folds[family if family.endswith("subunit") else zlib.crc32(family.encode()) % 3].append(loop)
+    return folds
+
+
+def held_out(folds, names):
+    """Each distinct (sequence, true motif), with the predictor that has not seen its family."""
+    for name in names:
+        library = mg.cluster_loops([loop for n in folds if n != name for loop in folds[n]], threads=1)
+        usable = [
+            loop for loop in folds[name] if loop.status == "valid" and set(loop.sequence) <= set("ACGU*")
+        ]
+        found = classify_loops(usable, library, threads=1)
+        for sequence, motif in sorted({(loop.sequence, motif.id) for loop, motif, *_ in found if motif}):
+            yield sequence, motif, open_predictor(library)
+
+
+def accuracy(cases):
+    """By loop type and whether the sequence is new: count, top-1, top-5, and top-5 with acceptance."""
+    outcomes = defaultdict(list)
+    for sequence, motif, predictor in cases:
+        strands = sequence.count("*") + 1
+        known = {loop for grammar in predictor.panel(strands).grammars for loop in grammar.sequences}
+        unseen = known.isdisjoint(rotated(sequence, turn) for turn in range(strands))
+        [found] = predict(sequence, predictor, read_as="loop")
+        true = next((each for each in found.candidates if each.motif_id == motif), None)
+        outcome = (true.rank == 1, true.rank <= 5, true.rank <= 5 and true.accepted) if true else (0, 0, 0)
+        for kind in ("all", motif[:2] if strands < 3 else "junctions"):
+            for group in ("any", "unseen")[: 1 + unseen]:
+                outcomes[kind, group].append(outcome)
+    return {
+        key: (len(rows), *np.mean(rows, axis=0).round(3).tolist()) for key, rows in sorted(outcomes.items())
+    }
+
+
+def fit(cases):
+    """Multinomial logistic regression, by Newton's method."""
+    examples = []
+    for sequence, motif, predictor in cases:
+        panel = predictor.panel(sequence.count("*") + 1)
+        evidence = Comparison(panel, Query("", (sequence,))).evidence
+        is_true = np.array([grammar.motif_id == motif for grammar in panel.grammars])
+        if (is_true & (possible := np.isfinite(evidence[0]))).any():
+            examples.append((evidence[:, possible], evidence[:, is_true][:, 0]))
+    weights = np.zeros(len(examples[0][1]))
+    for _ in range(40):
+        slope, curvature = -weights, np.eye(len(weights))
+        for evidence, true in examples:
+            chances = np.exp(weights @ evidence - (weights @ evidence).max())
+            mean = evidence @ (chances := chances / chances.sum())
+            slope = slope + true - mean
+            curvature += (evidence * chances) @ evidence.T - np.outer(mean, mean)
+        weights += np.linalg.solve(curvature, slope) / 2
+    return weights.round(2)
+
+
+if __name__ == "__main__":
+    logging.disable(logging.WARNING)
+    folds = loops_by_fold()
+    print("weights", fit(held_out(folds, FITTED)))
+    for key, row in accuracy(held_out(folds, TESTED)).items():
+        print(*key, *row)

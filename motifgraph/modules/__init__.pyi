@@ -1,0 +1,16 @@
+from .frames import train_module as train_module
+from .hints import add_predicted_pairs as add_predicted_pairs
+from .hits import Cluster as Cluster
+from .hits import Hit as Hit
+from .isostericity import idi_table as idi_table
+from .module_files import open_modules as open_modules
+from .module_files import read_modules as read_modules
+from .module_files import write_modules as write_modules
+from .network import Module as Module
+from .prediction import Candidate as Candidate
+from .prediction import Prediction as Prediction
+from .prediction import predict as predict
+from .predictor import Predictor as Predictor
+from .predictor import open_predictor as open_predictor
+from .queries import Query as Query
+from .scanning import scan as scan

@@ -1,0 +1,237 @@
+"""The loops to ask about: written out, or cut from a structure, a folding ensemble or an alignment."""
+
+import logging
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from motifgraph.alignments import GAPS, Alignment
+from motifgraph.arrays import Ints
+from motifgraph.errors import InputError
+from motifgraph.files import PathLike
+from motifgraph.graph.dot_bracket import parse_brackets
+from motifgraph.graph.elements import find_elements
+from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.loops import Loop
+from motifgraph.modules.hits import format_strands
+from motifgraph.modules.predictor import CLOSING_PAIRS
+from motifgraph.modules.sources import body_lines, find_alignments, sequences_of, source_text
+from motifgraph.sequences import Record
+
+MAX_LOOP = 300
+#: Longer text without * is a sequence to fold.
+_LONGEST_HAIRPIN = 30
+_SAMPLES, _ROWS_FOLDED = 1000, 50
+_FORM = (
+    "write a loop with its closing pairs and * between strands, as in the hairpin CGAAAG "
+    "or the internal loop CUCAGUAU*AGAACCG"
+)
+_PLAIN = str.maketrans("acgutT", "ACGUUU", GAPS)
+_SURE_LOOP = re.compile(r"[-A-Z.]*\*[-A-Z.*]*")
+_log = logging.getLogger(__name__)
+
+Source: TypeAlias = PathLike | Record | Alignment | InteractionGraph | Loop
+Reading: TypeAlias = Literal["auto", "loop", "sequence"]
+_Strands: TypeAlias = tuple[range, ...]
+
+
+class Query(NamedTuple):
+    id: str
+    #: One loop or, from an alignment, each distinct loop of its rows, the commonest first.
+    sequences: tuple[str, ...]
+    #: Its indices in the sequence, or columns in the alignment, from 0. Empty for a loop given alone.
+    strands: _Strands = ()
+    #: Its probability in the ensemble, or the share of the alignment's rows that have it; otherwise 1.
+    weight: float = 1.0
+
+
+def parse_loop(text: str) -> str:
+    """In upper case, with U for T and without gaps, or an error that shows the right form."""
+    loop = "".join(text.translate(_PLAIN).split())
+    if foreign := re.search(r"[^ACGU*]", loop):
+        raise InputError(f"{foreign[0]!r} is not one of A, C, G and U; {_FORM}")
+    strands = loop.split("*")
+    if min(map(len, strands)) < 2 or len(loop) < 3:
+        raise InputError(f"a strand is too short to hold both its closing bases; {_FORM}")
+    if len(loop) > MAX_LOOP:
+        raise InputError(f"longer than the limit of {MAX_LOOP} for a loop")
+    for strand, following in zip(strands, strands[1:] + strands[:1]):
+        if strand[-1] + following[0] not in CLOSING_PAIRS:
+            raise InputError(f"{following[0]} and {strand[-1]} cannot be a closing pair; {_FORM}")
+    return loop
+
+
+def _is_loop(text: str) -> bool:
+    """It has several strands, or is short and no stem of five Watson-Crick pairs."""
+    letters = text.translate(_PLAIN).strip()
+    stem = len(letters) > 12 and all(letters[k] + letters[-1 - k] in CLOSING_PAIRS[:4] for k in range(5))
+    return "*" in letters or (len(letters) <= _LONGEST_HAIRPIN and not stem)
+
+
+@dataclass
+class QueryReader:
+    structure: str | None = None
+    read_as: Reading = "auto"
+    least_weight: float = 0.1
+    seed: int = 0
+    failures: list[str] = field(default_factory=list)
+
+    def read(self, sources: Sequence[Source]) -> list[Query]:
+        """A bad input among several is logged and kept in `failures`. If all are bad, the error is raised."""
+        if self.read_as not in ("auto", "loop", "sequence"):
+            raise InputError(f"cannot read input as {self.read_as!r}; choose auto, loop or sequence")
+        items = [item for source in sources for item in self._items(source)]
+        if self.structure is not None and len(items) > 1:
+            raise InputError("a structure goes with one sequence; in a file, put each below its sequence")
+        queries: list[Query] = []
+        for label, item in items:
+            try:
+                queries += self._queries(label, item)
+            except InputError as error:
+                self.failures.append(f"{label}: {error}" if label else str(error))
+        hopeless = len(self.failures) == len(items)
+        for failure in self.failures[: len(items) - 1]:
+            _log.error("%s", failure)
+        if hopeless:
+            raise InputError(self.failures[-1] if items else f"no input; {_FORM}")
+        return queries
+
+    def _items(self, source: Source) -> list[tuple[str, Source | InputError]]:
+        """The records or alignments of a source, each with what messages call it."""
+        if not isinstance(source, str | os.PathLike):
+            return [(source.id if isinstance(source, Record | Loop) else source.name, source)]
+        if isinstance(source, str) and _SURE_LOOP.fullmatch(source):
+            return [(source[:60], Record(source, source, has_header=False))]
+        try:
+            name, text = source_text(source)
+            if not name and self._means_loop(text) and ">" not in text:
+                return [(text[:60], Record(text.strip(), text, has_header=False))]
+            if any("*" in line for line in body_lines(text)) and "STOCKHOLM" not in text:
+                return [(f"{name}: record {record.id}", record) for record in _loop_records(text)]
+            if alignments := find_alignments(name, text):
+                return [(name, alignment) for alignment in alignments]
+            records = list(sequences_of(source, name, text).attempts())
+        except InputError as error:
+            return [("", error)]
+        prefix = f"{name}: " if name else ""
+        return [
+            (f"{prefix}record {record.id}" if isinstance(record, Record) else "", record)
+            for record in records
+        ] or [(name, InputError("holds no loops or sequences"))]
+
+    def _means_loop(self, text: str) -> bool:
+        if self.read_as != "auto":
+            return self.read_as == "loop"
+        return self.structure is None and _is_loop(text)
+
+    def _queries(self, label: str, item: Source | InputError) -> list[Query]:
+        if isinstance(item, InputError):
+            raise item
+        if isinstance(item, Loop):
+            return [Query(item.id, (parse_loop(item.sequence),), item.strands)]
+        if isinstance(item, InteractionGraph):
+            loops = [part.strands for part in item.elements if part.type not in ("stem", "exterior")]
+            found = _cut(item.name, [item.sequence], dict.fromkeys(loops, 1.0))
+        elif isinstance(item, Alignment):
+            found = _cut(item.name, item.rows, dict.fromkeys(_loops(self._consensus(item)), 1.0))
+        else:
+            assert isinstance(item, Record)
+            if not item.structure and self._means_loop(item.sequence):
+                loop = parse_loop(item.sequence)
+                return [Query(item.id if item.has_header else loop, (loop,))]
+            found = _cut(item.id, [item.sequence], self._weighted_loops(item))
+        if not found:
+            _log.warning("%s: has no loops", label)
+        return found
+
+    def _weighted_loops(self, record: Record) -> dict[_Strands, float]:
+        if structure := self.structure or record.structure:
+            return dict.fromkeys(_loops(_nested(structure, len(record.sequence))), 1.0)
+        from motifgraph.folding import ensemble
+
+        counts: Counter[_Strands] = Counter()
+        for structure, count in Counter(ensemble(record).sample(_SAMPLES, self.seed)).items():
+            counts.update(dict.fromkeys(_loops(np.array(parse_brackets(structure))), count))
+        return {loop: n / _SAMPLES for loop, n in counts.items() if n / _SAMPLES >= self.least_weight}
+
+    def _consensus(self, alignment: Alignment) -> Ints:
+        """The structure that was given, or else the pairs of columns that are more likely than not."""
+        if self.structure:
+            return _nested(self.structure, alignment.width)
+        if alignment.structure:
+            return _nested(alignment.structure, alignment.width)
+        from motifgraph.folding import ensemble
+
+        filled = np.flatnonzero(alignment.occupied.any(axis=1))
+        rows = filled[:: 1 + len(filled) // _ROWS_FOLDED].tolist()
+        shares: dict[tuple[int, int], float] = {}
+        for row in rows:
+            columns = np.flatnonzero(alignment.occupied[row])
+            first, second, chances = ensemble(re.sub("[XI]", "N", alignment.sequences[row])).pairs.at_least(
+                0.01
+            )
+            for pair, chance in zip(zip(columns[first].tolist(), columns[second].tolist()), chances.tolist()):
+                shares[pair] = shares.get(pair, 0) + chance / len(rows)
+        partner = np.full(alignment.width, -1)
+        for (i, j), share in shares.items():
+            if share > 0.5 + 1e-9:
+                partner[i], partner[j] = j, i
+        return partner
+
+
+def _loop_records(text: str) -> Iterator[Record]:
+    """FASTA, or a loop on each line."""
+    lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] not in "#;"]
+    name, body = None, ""
+    for line in [*lines, ">"]:
+        if line.startswith(">"):
+            if name is not None:
+                yield Record(name or body, body, has_header=bool(name))
+            name, body = "".join(line[1:].split()[:1]), ""
+        elif name is None:
+            yield Record(line[:60], line, has_header=False)
+        else:
+            body += line
+
+
+def _nested(structure: str, length: int) -> Ints:
+    """The partners in a structure. Pseudoknots count as unpaired: letters, and pairs across earlier kinds."""
+    structure = re.sub("[A-Za-z]", ".", structure.strip())
+    if len(structure) != length:
+        raise InputError(f"the sequence has {length} positions but the structure {len(structure)}")
+    partner = np.array(parse_brackets(structure), int)
+    kept = np.full(length, -1)
+    for i in sorted(np.flatnonzero(partner > np.arange(length)), key=lambda i: "(<[{".index(structure[i])):
+        inner = kept[i : partner[i]]
+        if ((inner < 0) | ((inner > i) & (inner < partner[i]))).all():
+            kept[i], kept[partner[i]] = partner[i], i
+    return kept
+
+
+def _loops(partner: Ints) -> list[_Strands]:
+    elements = find_elements(partner, np.zeros(len(partner), int))
+    return [element.strands for element in elements if element.type not in ("stem", "exterior")]
+
+
+def _cut(name: str, rows: Iterable[str], weights: dict[_Strands, float]) -> list[Query]:
+    """A row has a loop if it has the closing bases, and more than these. Most rows must."""
+    queries, rows = [], list(rows)
+    for strands in sorted(weights, key=lambda loop: [(strand.start, strand.stop) for strand in loop]):
+        label = f"{name}/{format_strands(strands)}"
+        closed = (row for row in rows if not any(row[s[0]] in GAPS or row[s[-1]] in GAPS for s in strands))
+        texts = ("*".join(row[s.start : s.stop] for s in strands).translate(_PLAIN) for row in closed)
+        loops = [text for text in texts if len(strands) > 2 or len(text) > 3 * len(strands) - 1]
+        if 2 * len(loops) < len(rows):
+            continue
+        counts = Counter(loop for loop in loops if len(loop) <= MAX_LOOP and re.fullmatch("[ACGU*]+", loop))
+        if not counts:
+            _log.warning("%s: passed over, for unknown bases or more than %d symbols", label, MAX_LOOP)
+            continue
+        ranked = tuple(loop for loop, _ in counts.most_common())
+        queries.append(Query(label, ranked, strands, weights[strands] * len(loops) / len(rows)))
+    return queries

@@ -1,0 +1,207 @@
+"""Scanning sequences and alignments for modules (RMDetect: Cruz and Westhof 2011)."""
+
+import functools
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from motifgraph.alignments import Alignment
+from motifgraph.arrays import Floats, Ints
+from motifgraph.errors import InputError
+from motifgraph.folding.ensembles import Ensemble, ensemble
+from motifgraph.modules.hits import Cluster, Hit, cluster_hits
+from motifgraph.modules.module_files import ModuleInput, open_modules
+from motifgraph.modules.network import COMPLEMENTARY, Module
+from motifgraph.modules.placing import UNKNOWN, Placer
+from motifgraph.modules.significance import Tail
+from motifgraph.modules.sources import find_alignments, sequences_of, source_text
+from motifgraph.parallel import parallel_map
+from motifgraph.sequences import Record, SequenceInput, Sequences
+
+WINDOW, LEAST_PROBABILITY, LEAST_FRACTION = 150, 0.001, 0.25
+MAX_WINDOW = 2000
+_WINDOWS_PER_JOB = 40
+#: Added to each base's count, lest a short sequence make its rarest base look telling.
+_PSEUDOCOUNT = 1
+_CODES = bytes("ACGU".find(chr(code)) % (UNKNOWN + 1) for code in range(256))
+_log = logging.getLogger(__name__)
+
+ScanInput: TypeAlias = "SequenceInput | Alignment"
+
+
+class _Job(NamedTuple):
+    number: int
+    record: Record
+    composition: Floats
+    starts: Sequence[int]
+
+
+def window_starts(length: int, window: int = WINDOW) -> list[int]:
+    """Windows overlap by half, and the last ends with the sequence."""
+    return [*range(0, length - window, window // 2), max(length - window, 0)]
+
+
+def _encode(sequence: str) -> Ints:
+    return np.frombuffer(bytearray(sequence.encode().translate(_CODES)), np.uint8)
+
+
+@functools.lru_cache(64)
+def _prepared(module: Module) -> tuple[Placer, Tail]:
+    return Placer(module), Tail(module)
+
+
+class Scanner:
+    def __init__(
+        self, modules: Sequence[Module], window: int, min_score: float | None, min_probability: float
+    ) -> None:
+        longest = max(map(len, modules))
+        if not longest < window <= MAX_WINDOW:
+            raise InputError(f"the window must be from {longest + 1} to {MAX_WINDOW}, not {window}")
+        if not 0 < min_probability <= 1:
+            raise InputError(f"the least probability must be above 0 and at most 1, not {min_probability}")
+        self.modules, self.window, self.min_probability = modules, window, min_probability
+        self._least = [module.threshold if min_score is None else min_score for module in modules]
+
+    def scan(self, records: Iterable[Record], threads: int | None) -> Iterator[tuple[int, list[Hit]]]:
+        """The number of each record, and its hits from 5' to 3'."""
+        done = parallel_map(self._run, self._jobs(records), threads)
+        for number, parts in groupby(done, key=lambda part: part[0]):
+            hits = sorted(chain.from_iterable(hits for _, hits in parts), key=_merit)
+            yield number, sorted(_distinct(hits), key=lambda hit: (min(hit.starts), hit.module))
+
+    def _jobs(self, records: Iterable[Record]) -> Iterator[_Job]:
+        for number, record in enumerate(records):
+            counts = np.array([record.sequence.count(base) for base in "ACGU"]) + _PSEUDOCOUNT
+            starts = window_starts(len(record.sequence), self.window) if record.sequence else []
+            for first in range(0, len(starts), _WINDOWS_PER_JOB):
+                yield _Job(number, record, counts / counts.sum(), starts[first : first + _WINDOWS_PER_JOB])
+
+    def _run(self, job: _Job) -> tuple[int, list[Hit]]:
+        prepared = list(map(_prepared, self.modules))
+        tables = [placer.tables(job.composition) for placer, _ in prepared]
+        name, sequence, hits = job.record.id, job.record.sequence, []
+        for start in job.starts:
+            text = sequence[start : start + self.window]
+            folded, codes = ensemble(text), _encode(text)
+            may_pair = folded.probabilities >= self.min_probability
+            for module, (placer, tail), own, least in zip(self.modules, prepared, tables, self._least):
+                places, scores, complete = placer.place(codes, own, may_pair, least)
+                if not complete:
+                    _log.warning(
+                        "%s: %s fits too often from %d on, so hits may be missing; raise the least score",
+                        *(name, module.name, start + 1),
+                    )
+                for row, score, probability in self._formed(module, folded, codes, places, scores):
+                    nodes = tuple(at + start if at >= 0 else None for at in row)
+                    letters = "*".join(
+                        "".join(text[row[node]] if row[node] >= 0 else "." for node in strand)
+                        for strand in module.strands
+                    )
+                    chances = tail.placements(len(sequence), self.window, self.window // 2)
+                    evalue = chances * tail.chance(score, job.composition)
+                    hits.append(Hit(name, module.name, nodes, letters, score, probability, evalue))
+        return job.number, hits
+
+    def _formed(
+        self, module: Module, folded: Ensemble, codes: Ints, places: Ints, scores: Floats
+    ) -> Iterator[tuple[list[int], float, float]]:
+        """The placements whose pairs are likely enough together, less those that shift a better one."""
+        taken: list[list[set[int]]] = []
+        for row, score in zip(places.tolist(), scores.tolist()):
+            strands = [{row[node] for node in strand} - {-1} for strand in module.strands]
+            if any(_overlap(strands, other) for other in taken):
+                continue
+            pairs, unpaired = (
+                [(row[i], row[j]) for i, j in module.required],
+                [row[i] for i in module.unpaired],
+            )
+            for i, j in ((row[i], row[j]) for i, j in module.optional):
+                if i >= 0 and j >= 0 and COMPLEMENTARY[codes[i], codes[j]]:
+                    pairs.append((i, j))
+                else:
+                    unpaired += i, j
+            unpaired = [at for at in unpaired if at >= 0]
+            # No joint probability exceeds that of any of its parts, and those are known already.
+            parts = chain(
+                (folded.probabilities[pair] for pair in pairs), (folded.unpaired[at] for at in unpaired)
+            )
+            if all(part >= self.min_probability for part in parts):
+                # The last digits of a vectorised sum can differ from run to run.
+                probability = float(f"{folded.joint_probability(pairs, unpaired):.8g}")
+                if probability >= self.min_probability:
+                    taken.append(strands)
+                    yield row, score, probability
+
+
+def _overlap(first: Sequence[set[int]], second: Sequence[set[int]]) -> bool:
+    return all(any(strand & other for other in second) for strand in first)
+
+
+def _merit(hit: Hit) -> tuple[float, float]:
+    return -round(hit.score, 9), -hit.probability
+
+
+def _distinct(hits: Iterable[Hit]) -> Iterator[Hit]:
+    """Of hits that two windows share, or that overlap on every strand, the first."""
+    holders: dict[tuple[str, int], list[list[set[int]]]] = {}
+    for hit in hits:
+        strands = list(map(set, hit.strands))
+        if not any(
+            _overlap(strands, other) for at in strands[0] for other in holders.get((hit.module, at), ())
+        ):
+            for at in chain.from_iterable(strands):
+                holders.setdefault((hit.module, at), []).append(strands)
+            yield hit
+
+
+def scan(
+    source: ScanInput,
+    modules: ModuleInput = None,
+    *,
+    window: int = WINDOW,
+    min_score: float | None = None,
+    min_probability: float = LEAST_PROBABILITY,
+    min_fraction: float = LEAST_FRACTION,
+    threads: int | None = None,
+    failures: list[str] | None = None,
+) -> list[Hit] | list[Cluster]:
+    """The hits in sequences or, for Stockholm and for FASTA with gaps, the clusters in each alignment.
+
+    A hit needs `min_score` bits, by default its module's own threshold, and its pairs must form together
+    with `min_probability`. A cluster needs hits in `min_fraction` of the rows. Records that fail beside
+    others that do not are logged, and added to `failures`.
+    """
+    scanner = Scanner(open_modules(modules), window, min_score, min_probability)
+    alignments = [source] if isinstance(source, Alignment) else []
+    if isinstance(source, str | os.PathLike):
+        name, text = source_text(source)
+        if not (alignments := find_alignments(name, text)):
+            source = sequences_of(source, name, text)
+    if alignments:
+        return [
+            cluster
+            for alignment in alignments
+            for cluster in cluster_hits(
+                alignment, scan_rows(scanner, alignment, threads), scanner.modules, min_fraction
+            )
+        ]
+    assert not isinstance(source, Alignment)
+    sequences = Sequences.of(source)
+    found = [hit for _, hits in scanner.scan(sequences, threads) for hit in hits]
+    if failures is not None:
+        failures += sequences.failures
+    return found
+
+
+def scan_rows(scanner: Scanner, alignment: Alignment, threads: int | None) -> list[list[Hit]]:
+    """The hits of each row. Rows with the same sequence are scanned once."""
+    texts = [text.translate(str.maketrans("TXI", "UNN")) for text in alignment.sequences]
+    records = [Record(name, text) for text, name in dict(zip(texts, alignment.names)).items()]
+    found = {records[number].sequence: hits for number, hits in scanner.scan(records, threads)}
+    return [
+        [hit._replace(id=name) for hit in found.get(text, ())] for name, text in zip(alignment.names, texts)
+    ]
