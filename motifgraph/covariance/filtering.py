@@ -14,6 +14,8 @@ from motifgraph.jit import kernel
 
 #: A peak is the best score within this many residues on either side.
 _REACH = 24
+#: Most members are whole, so the first and last columns get this share more of the starts and of the ends.
+END_SHARE = 0.2
 # A row of the table: four odds, then these.
 _INSERT_ON, _INSERT_OFF, _DELETE_ON, _DELETE_OFF, _ROW = range(4, 9)
 
@@ -58,6 +60,7 @@ def filter_table(profile: Profile, background: Floats) -> Floats:
     onward = t[:, MATCH, MATCH]
     table = np.zeros((len(t), _ROW))
     table[:, :4] = profile.odds[:4, 1:].T / background * onward[:, None]
+    table[[0, -1], :4] *= 1 + len(t) * END_SHARE
     table[:, _INSERT_ON] = t[:, INSERT, INSERT]
     table[:, _INSERT_OFF] = t[:, MATCH, INSERT] / onward * t[:, INSERT, MATCH]
     opening = t[:, MATCH, DELETE] / onward
@@ -74,13 +77,13 @@ def _forward(table: Floats, codes: Ints, stride: int, sums: Floats) -> None:
     # Aligned, so that no load straddles two cache lines.
     state, bases = spare[-np.int64(spare.ctypes.data // 4) % LANES :], np.zeros(LANES, np.int32)
     entry, zero = spread(np.float32(2 / (columns * (columns + 1)))), spread(np.float32(0))
+    for lane in range(LANES):
+        bases[lane] = codes[lane * stride]
     for row in range(len(sums) // LANES):
-        for lane in range(LANES):
-            position = min(lane * stride + row, len(codes) - 1)
-            code = at(codes, position)
-            # An IUPAC code becomes a base that depends, as if by chance, on its position.
-            put(bases, lane, code if code < 4 else (position * position * 2654435761 >> 23) & 3)
         indices, arriving, delete, total = load(bases, 0), zero, zero, zero
+        # Gathered a row ahead, since reading lanes just after writing them one by one stalls.
+        for lane in range(LANES):
+            put(bases, lane, at(codes, lane * stride + row + 1))
         for k in range(columns):
             here, base = 2 * LANES * k, _ROW * k
             match = times(choose(table, base, indices), load(state, here))
@@ -104,7 +107,13 @@ def find_peaks(table: Floats, codes: Ints, least: float) -> tuple[Ints, Floats]:
     warm_up = min(2 * len(table) // _ROW + 20, 500)
     stride = max(-(-(len(codes) - warm_up) // LANES), 1)
     sums = np.empty((stride + warm_up) * LANES, np.float32)
-    _forward(table, codes, stride, sums)
+    bases = np.zeros(LANES * stride + warm_up + 1, np.uint8)
+    bases[: len(codes)] = codes
+    if bases.max() > 3:
+        # An IUPAC code becomes a base that depends, as if by chance, on its position.
+        unsure = np.flatnonzero(bases > 3)
+        bases[unsure] = (unsure * unsure * 2654435761 >> 23) & 3
+    _forward(table, bases, stride, sums)
     found = np.flatnonzero(sums >= 2.0**least)
     rows, lanes = np.divmod(found, LANES)
     positions = lanes * stride + rows

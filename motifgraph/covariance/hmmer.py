@@ -48,6 +48,8 @@ def _seven_transitions(model: CovarianceModel) -> Floats:
     t = full[
         :, [MATCH] * 3 + [INSERT] * 2 + [DELETE] * 2, [MATCH, INSERT, DELETE, MATCH, INSERT, MATCH, DELETE]
     ]
+    # The profile has no local ends, so its inserts must be able to take an intron.
+    t[:, II] = np.maximum(t[:, II], 0.8)
     t[:, IM], t[:, DM] = 1 - t[:, II], 1 - t[:, DD]
     t[-1, MM], t[-1, MD] = 1 - t[-1, MI], 0
     t[[0, -1], DM], t[[0, -1], DD] = 1, 0

@@ -18,13 +18,12 @@ from motifgraph.covariance.scanning import CEILING, Scan, Scanner
 _ANCHOR = 5
 # A first Inside pass has narrow bands. A promising hit is scored again, in wide ones and in less sequence.
 _NARROW, _WIDE, _MARGIN = 1e-3, 1e-5, 12
-_PROMISING_PROFILE, _PROMISING = 15.0, 18.0
+_PROMISING_PROFILE, _PROMISING = 14.0, 12.0
 # Cells of a chart for each consensus column: for a doubtful candidate, a promising one, and the second pass.
-_FEW_CELLS, _MORE_CELLS, _MANY_CELLS = 250, 1500, 6000
+_FEW_CELLS, _MORE_CELLS, _MANY_CELLS = 120, 1500, 6000
 # Peaks of the first filter, in bits: those above the highest threshold are always examined. So are the best
 # few of the doubtful ones in each batch, down to the lowest threshold.
-# The whole profile around a peak may have a little less.
-LOWEST_PEAK, _HIGHEST_PEAK, _DOUBTFUL, _FEW_PEAKS, WINDOW_SLACK = 5.0, 11.0, 16.0, 4, 2.0
+LOWEST_PEAK, _HIGHEST_PEAK, _DOUBTFUL, _FEW_PEAKS = 5.0, 11.0, 16.0, 4
 # Hits with so many bits are taken as real, and later candidates keep clear of them.
 _SURE = 25.0
 
@@ -37,6 +36,11 @@ class Span(NamedTuple):
     bias: float = 0.0
     #: The 5' end, and the 3' end, is missing.
     cut: tuple[bool, bool] = (False, False)
+
+
+def window_threshold(peak_threshold: float) -> float:
+    """The bits that the whole profile needs around a peak. Where peaks are scarce, it may have fewer."""
+    return peak_threshold - min(max(10.5 - peak_threshold, 0), 2)
 
 
 def composition(gc: float) -> Floats:
@@ -85,7 +89,7 @@ class Pipeline:
         """A family such as tRNA is known mostly by its pairs, and its members leave lower peaks."""
         odds = self.parser.profile.odds[:4, 1:]
         bits = (self.model.null @ (odds * np.log2(odds))).sum()
-        return float(np.clip((42 - bits) / 5, 0, 2.5))
+        return float(np.clip((42 - bits) / 4, 0, 3.5))
 
     def peaks(self, codes: Ints, gc: float, least: float = LOWEST_PEAK) -> tuple[Ints, Floats]:
         """Residues that a hit may cover, and their scores against the sequence's own composition."""
@@ -142,7 +146,7 @@ class Pipeline:
                 return None
             cells = _MANY_CELLS if span else _MORE_CELLS if bits > _PROMISING_PROFILE else _FEW_CELLS
             boxes = self.parser.bands(
-                chances, threshold if cells > _FEW_CELLS else 0.01, cells * len(self.model), 1
+                chances, threshold if cells > _FEW_CELLS else 0.025, cells * len(self.model), 1
             )
             chart = self.parser.fill(target, boxes, best=False)
             weights = end_weights(chart, target) * root_cells(chart)

@@ -18,7 +18,7 @@ from motifgraph.covariance.pipeline import composition
 from motifgraph.covariance.tree import BIF, END, IL, IR, ML, MP, MR, SILENT, SLOTS
 from motifgraph.jit import helper, kernel
 
-_FLANK, _LONGEST = 16, 300
+_FLANK, _LONGEST = 12, 300
 # The score of a hit is typically this much above that of one of its parses.
 _PARSE_GAP, _PARSE_SPREAD = 5.0, 4.0
 _FLATTENING, _DAMPING = 0.9, 0.98

@@ -11,7 +11,7 @@ from motifgraph.covariance.alphabet import COMPLEMENT, encode
 from motifgraph.covariance.calibration import chance_curve, local_tail
 from motifgraph.covariance.hits import Hit
 from motifgraph.covariance.model import CovarianceModel
-from motifgraph.covariance.pipeline import WINDOW_SLACK, Pipeline, Span, without_overlaps
+from motifgraph.covariance.pipeline import Pipeline, Span, window_threshold, without_overlaps
 from motifgraph.covariance.reading import ModelInput, as_models
 from motifgraph.errors import InputError
 from motifgraph.parallel import parallel_map
@@ -227,7 +227,7 @@ def _spans(
             chosen = slice(splits[k], splits[k + 1])
             ranked = (anchors[chosen][np.argsort(-heights[chosen], kind="stable")] - bounds[k]).tolist()
             spans = pipeline.examine(
-                part, [at for at in ranked if at in own], cut, gc, threshold - WINDOW_SLACK
+                part, [at for at in ranked if at in own], cut, gc, window_threshold(threshold)
             )
         else:
             spans = [span for span in pipeline.exact(part, cut, least) if span.start in own]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from motifgraph import covariance
 from motifgraph.alignments import Alignment
 from motifgraph.covariance.alphabet import encode
-from motifgraph.covariance.filtering import filter_table, find_peaks
+from motifgraph.covariance.filtering import END_SHARE, filter_table, find_peaks
 from motifgraph.covariance.lengths import length_distributions
 from motifgraph.covariance.parser import Parser
 from motifgraph.covariance.profile import DELETE, INSERT, MATCH
@@ -80,6 +80,7 @@ def test_filter_equals_a_plain_forward_algorithm(model):
     profile = Parser(model, True, "search").profile
     codes = encode(random_dna(1500) + ANCESTOR[5:35] + random_dna(2500, 1))
     t, odds, size = np.maximum(profile.transitions[1:], 1e-4), profile.odds[:, 1:], len(model)
+    odds = odds * np.r_[1 + size * END_SHARE, np.ones(size - 2), 1 + size * END_SHARE]
     match, insert, delete, sums = np.zeros(size), np.zeros(size), np.zeros(size), []
     for code in codes:
         arriving = match * t[:, MATCH, MATCH] + insert * t[:, INSERT, MATCH] + delete * t[:, DELETE, MATCH]
