@@ -36,6 +36,26 @@ class Scan(NamedTuple):
     total: float
 
 
+class _Work(NamedTuple):
+    """The tables for one block of `size` residues. A row has `stride` cells, and a deck `deck`."""
+
+    size: int
+    longest: int
+    stride: int
+    deck: int
+    cyk: bool
+    decks: Floats
+    #: Rows of odds by position: for each slot, and for a pair with each `present` symbol on its right.
+    emitted: Floats
+    present: Ints
+    is_symbol: Floats
+    #: [length]: the weight of a local end.
+    looping: Floats
+    #: The rows that a state adds up, and their weights.
+    sources: Ints
+    weights: Floats
+
+
 class Scanner:
     """`boost` shifts the range of glocal scores that can be told apart down by so many bits."""
 
@@ -52,24 +72,40 @@ class Scanner:
         self.decks = (
             _WAITING + 1 + int(np.cumsum((tree.kinds == BEGR)[::-1] * 1 - (tree.kinds == BIF)[::-1]).max())
         )
-        self.block = max(3 * model.window, 600) if model.window < 1000 else 2 * model.window
+        self.block = max(4 * model.window, 800) if model.window < 1000 else 2 * model.window
 
     def scan(self, codes: Ints, cyk: bool = False) -> Scan:
         """Any length of sequence, in overlapping blocks. `total` is of the last block."""
         longest = min(self.model.window, len(codes))
         stride = (min(self.block, len(codes)) // LANES + 5) * LANES
-        if 4 * self.decks * (longest + 1) * stride > MAX_BYTES:
+        deck = (longest + 4) * stride
+        if 4 * self.decks * deck > MAX_BYTES:
             raise InputError(
                 f"{self.model.name}: scanning without the filter needs over {MAX_BYTES >> 30} GB"
             )
-        decks = np.zeros(self.decks * (longest + 1) * stride + LANES, np.float32)
+        decks = np.zeros(self.decks * deck + LANES, np.float32)
         decks = decks[-(decks.ctypes.data // 4) % LANES :]
+        emitted, is_symbol = np.ones((2, (SLOTS + SYMBOLS) * stride), np.float32)
+        looping = self.grammar.extension ** np.arange(longest + 1)
+        scratch = np.zeros(SLOTS, np.int64), np.zeros(SLOTS, np.float32)
         odds, lengths, total = np.zeros(len(codes)), np.zeros(len(codes), np.int64), 0.0
         for start in range(0, len(codes), self.block - longest):
             part = slice(start, start + self.block)
-            total = _scan(
-                self.grammar, self.bands, codes[part], longest, stride, cyk, decks, odds[part], lengths[part]
+            size, present = len(codes[part]), np.flatnonzero(np.bincount(codes[part]))
+            work = _Work(
+                size,
+                min(longest, size),
+                stride,
+                deck,
+                cyk,
+                decks,
+                emitted,
+                present,
+                is_symbol,
+                looping,
+                *scratch,
             )
+            total = _scan(self.grammar, self.bands, codes[part], work, odds[part], lengths[part])
             if part.stop >= len(codes):
                 break
         return Scan(np.log2(odds + 1e-300) - self.boost, lengths, total)
@@ -107,26 +143,7 @@ def _gather(
     return first, second
 
 
-@helper
-def _emit_row(
-    decks: Floats,
-    target: int,
-    count: int,
-    sources: Ints,
-    weights: Floats,
-    live: int,
-    start: Any,
-    emitted: Floats,
-    emission: int,
-    cyk: bool,
-) -> None:
-    for i in range(0, count, 2 * LANES):
-        first, second = _gather(decks, sources, weights, live, i, start, cyk)
-        store(decks, target + i, capped(times(first, load(emitted, emission + i))))
-        store(decks, target + i + LANES, capped(times(second, load(emitted, emission + i + LANES))))
-
-
-@helper
+@inline
 def _pair_row(emitted: Floats, is_symbol: Floats, kinds: int, stride: int, d: int, count: int) -> None:
     """The odds of pairing each position with the one d - 1 further on."""
     for i in range(0, count + LANES, LANES):
@@ -138,123 +155,90 @@ def _pair_row(emitted: Floats, is_symbol: Floats, kinds: int, stride: int, d: in
         store(emitted, MP * stride + i, odds)
 
 
-@helper
-def _bifurcate(
-    decks: Floats,
-    target: int,
-    left: int,
-    right: int,
-    ranges: tuple[int, int, int, int],
-    d: int,
-    count: int,
-    stride: int,
-    cyk: bool,
-) -> None:
-    low, high = max(ranges[0], d - ranges[3]), min(ranges[1], d - ranges[2])
-    for i in range(0, count, 2 * LANES):
+@inline
+def _bifurcate(w: _Work, bands: Ints, n: int, other: int, target: int, right: int, d: int) -> None:
+    decks, stride, left = w.decks, w.stride, (4 * (~n & 1) + SILENT) * w.deck
+    low = max(bands[n + 1, SILENT, 0], d - bands[other, SILENT, 1])
+    high = min(bands[n + 1, SILENT, 1], d - bands[other, SILENT, 0])
+    for i in range(0, w.size - d + 1, 2 * LANES):
         first = second = spread(np.float32(_FLOOR))
         for k in range(low, high + 1):
             here, there = left + k * stride + i, right + (d - k) * stride + i + k
-            first = _add(first, times(load(decks, here), load(decks, there)), cyk)
-            second = _add(second, times(load(decks, here + LANES), load(decks, there + LANES)), cyk)
+            first = _add(first, times(load(decks, here), load(decks, there)), w.cyk)
+            second = _add(second, times(load(decks, here + LANES), load(decks, there + LANES)), w.cyk)
         store(decks, target + i, capped(first))
         store(decks, target + i + LANES, capped(second))
 
 
+@inline
+def _row_of(w: _Work, n: int, slot: int, d: int) -> int:
+    """Nodes take turns with two sets of decks. An insert state needs only its last few rows."""
+    if slot >= IL:
+        return (_INSERTS + slot - IL) * w.deck + (d & 3) * w.stride
+    return (4 * (n & 1) + slot) * w.deck + d * w.stride
+
+
+@inline
+def _fill_row(g: Grammar, bands: Ints, w: _Work, n: int, slot: int, d: int, target: int) -> None:
+    left, right = int(slot in (MP, ML, IL)), int(slot in (MP, MR, IR))
+    rest, live, count = d - left - right, 0, w.size - d + 1
+    for y in range(SLOTS):
+        owner = n + (y < IL)
+        if g.transitions[n, slot, y] and bands[owner, y, 0] <= rest <= bands[owner, y, 1]:
+            put(w.sources, live, _row_of(w, owner, y, rest) + left)
+            put(w.weights, live, g.transitions[n, slot, y])
+            live += 1
+    end = g.exits[n] * at(w.looping, rest) if slot == g.main[n] and rest >= 0 else 0.0
+    start = spread(np.float32(max(end, _FLOOR, g.kinds[n] == END and d == 0)))
+    if slot == MP and rest >= 0:
+        _pair_row(w.emitted, w.is_symbol, len(w.present), w.stride, d, count)
+    emission = slot * w.stride + (d - 1 if slot in (MR, IR) and d else 0)
+    for i in range(0, count, 2 * LANES):
+        first, second = _gather(w.decks, w.sources, w.weights, live, i, start, w.cyk)
+        store(w.decks, target + i, capped(times(first, load(w.emitted, emission + i))))
+        store(w.decks, target + i + LANES, capped(times(second, load(w.emitted, emission + i + LANES))))
+
+
+@helper
+def _fill_node(g: Grammar, bands: Ints, codes: Ints, w: _Work, n: int, waiting: int) -> None:
+    """`waiting` is where the latest right branch is kept, or where this one is to be."""
+    for slot in (ML, MR, IL, IR):
+        for p in range(w.size if bands[n, slot, 1] else 0):
+            put(w.emitted, slot * w.stride + p, g.singles[n, slot, at(codes, p)])
+    for k in range(len(w.present) if bands[n, MP, 1] else 0):
+        for p in range(w.size):
+            put(w.emitted, (SLOTS + k) * w.stride + p, g.pairs[n, at(codes, p), w.present[k]])
+    entry = np.float32(g.entries[n] if n else not g.local)
+    for d in range(w.longest + 1):
+        for slot in range(SLOTS - 1, -1, -1):
+            if not bands[n, slot, 0] <= d <= bands[n, slot, 1]:
+                continue
+            target = waiting + d * w.stride if g.kinds[n] == BEGR and slot < IL else _row_of(w, n, slot, d)
+            if g.kinds[n] == BIF:
+                _bifurcate(w, bands, n, g.right_child[n], target, waiting, d)
+            else:
+                _fill_row(g, bands, w, n, slot, d, target)
+            for i in range(0, w.size - d + 1 if entry and slot == g.main[n] else 0, LANES):
+                cell, entering = _ROOT * w.deck + d * w.stride + i, times(load(w.decks, target + i), entry)
+                store(w.decks, cell, _add(load(w.decks, cell), entering, w.cyk))
+
+
 @kernel
-def _scan(
-    g: Grammar,
-    bands: Ints,
-    codes: Ints,
-    longest: int,
-    stride: int,
-    cyk: bool,
-    decks: Floats,
-    odds: Floats,
-    lengths: Ints,
-) -> float:
-    size, deck = len(codes), (longest + 1) * stride
-    root, waiting, end = _ROOT * deck, _WAITING, 0.0
-    sources, weights = np.zeros(SLOTS, np.int64), np.zeros(SLOTS, np.float32)
-    # Rows of odds by position: for each slot, and for a pair with each symbol on its right.
-    emitted, is_symbol = (
-        np.ones((SLOTS + SYMBOLS) * stride, np.float32),
-        np.zeros(SYMBOLS * stride, np.float32),
-    )
-    present, kinds = np.zeros(SYMBOLS, np.int64), 0
-    for symbol in range(SYMBOLS):
-        found = False
-        for p in range(size):
-            if codes[p] == symbol:
-                is_symbol[kinds * stride + p], found = 1, True
-        present[kinds], kinds = symbol, kinds + found
-    looping = np.ones(longest + 1)
-    for d in range(longest):
-        looping[d + 1] = looping[d] * g.extension
-    for p in range(deck):
-        put(decks, root + p, 0)
+def _scan(g: Grammar, bands: Ints, codes: Ints, w: _Work, odds: Floats, lengths: Ints) -> float:
+    root, waiting, total = _ROOT * w.deck, _WAITING, 0.0
+    for p in range(w.deck):
+        put(w.decks, root + p, 0)
+    for k in range(len(w.present)):
+        for p in range(w.size):
+            w.is_symbol[k * w.stride + p] = codes[p] == w.present[k]
     for n in range(len(g.kinds) - 1, -1, -1):
-        own, below = 4 * (n & 1), 4 * (~n & 1)
-        for slot in (ML, MR, IL, IR):
-            for p in range(size if bands[n, slot, 1] else 0):
-                put(emitted, slot * stride + p, g.singles[n, slot, at(codes, p)])
-        for k in range(kinds if bands[n, MP, 1] else 0):
-            for p in range(size):
-                put(emitted, (SLOTS + k) * stride + p, g.pairs[n, at(codes, p), present[k]])
         waiting -= g.kinds[n] == BIF
-        for d in range(min(longest, size) + 1):
-            count = size - d + 1
-            for slot in range(SLOTS - 1, -1, -1):
-                if not bands[n, slot, 0] <= d <= bands[n, slot, 1] or (d and not bands[n, slot, 1]):
-                    continue
-                left, right = np.int64(slot in (MP, ML, IL)), np.int64(slot in (MP, MR, IR))
-                rest, live = d - left - right, 0
-                if slot >= IL:
-                    target = (_INSERTS + slot - IL) * deck + (d & 3 if longest > 3 else d) * stride
-                else:
-                    target = (waiting if g.kinds[n] == BEGR else own + slot) * deck + d * stride
-                if g.kinds[n] == BIF:
-                    other = g.right_child[n]
-                    ranges = (
-                        bands[n + 1, SILENT, 0],
-                        bands[n + 1, SILENT, 1],
-                        bands[other, SILENT, 0],
-                        bands[other, SILENT, 1],
-                    )
-                    _bifurcate(
-                        decks, target, (below + SILENT) * deck, waiting * deck, ranges, d, count, stride, cyk
-                    )
-                else:
-                    for y in range(SLOTS):
-                        owner = n + (y < IL)
-                        if (
-                            g.transitions[n, slot, y]
-                            and max(bands[owner, y, 0], 0) <= rest <= bands[owner, y, 1]
-                        ):
-                            row = rest & 3 if y >= IL and longest > 3 else rest
-                            sources[live] = (
-                                (below + y if y < IL else _INSERTS + y - IL) * deck + row * stride + left
-                            )
-                            weights[live], live = g.transitions[n, slot, y], live + 1
-                    end = g.exits[n] * looping[rest] if slot == g.main[n] and rest >= 0 else 0.0
-                    start = spread(np.float32(max(end, _FLOOR, g.kinds[n] == END and d == 0)))
-                    emission = slot * stride + (d - 1 if slot in (MR, IR) and d else 0)
-                    if slot == MP and rest >= 0:
-                        _pair_row(emitted, is_symbol, kinds, stride, d, count)
-                    _emit_row(decks, target, count, sources, weights, live, start, emitted, emission, cyk)
-                entry = np.float32(g.entries[n] if n else not g.local)
-                if entry and slot == g.main[n]:
-                    for i in range(0, count, LANES):
-                        cell = root + d * stride + i
-                        store(
-                            decks, cell, _add(load(decks, cell), times(load(decks, target + i), entry), cyk)
-                        )
+        _fill_node(g, bands, codes, w, n, waiting * w.deck)
         waiting += g.kinds[n] == BEGR
-    total_odds = 0.0
-    for d in range(1, min(longest, size) + 1):
-        for i in range(size - d + 1):
-            value = at(decks, root + d * stride + i)
-            total_odds += value
+    for d in range(1, w.longest + 1):
+        for i in range(w.size - d + 1):
+            value = at(w.decks, root + d * w.stride + i)
+            total += value
             if value > odds[i]:
                 odds[i], lengths[i] = value, d
-    return total_odds
+    return total
