@@ -23,7 +23,7 @@ _PROMISING_PROFILE, _PROMISING = 14.0, 12.0
 _FEW_CELLS, _MORE_CELLS, _MANY_CELLS = 120, 1500, 6000
 # Peaks of the first filter, in bits: those above the highest threshold are always examined. So are the best
 # few of the doubtful ones in each batch, down to the lowest threshold.
-LOWEST_PEAK, _HIGHEST_PEAK, _DOUBTFUL, _FEW_PEAKS = 5.0, 11.0, 16.0, 4
+LOWEST_PEAK, _HIGHEST_PEAK, _DOUBTFUL, _FEW_PEAKS = 5.0, 12.0, 16.0, 4
 # Hits with so many bits are taken as real, and later candidates keep clear of them.
 _SURE = 25.0
 
@@ -89,7 +89,7 @@ class Pipeline:
         """A family such as tRNA is known mostly by its pairs, and its members leave lower peaks."""
         odds = self.parser.profile.odds[:4, 1:]
         bits = (self.model.null @ (odds * np.log2(odds))).sum()
-        return float(np.clip((42 - bits) / 4, 0, 3.5))
+        return float(np.clip((44 - bits) / 3, 0, 4.5))
 
     def peaks(self, codes: Ints, gc: float, least: float = LOWEST_PEAK) -> tuple[Ints, Floats]:
         """Residues that a hit may cover, and their scores against the sequence's own composition."""

@@ -24,8 +24,8 @@ MAX_BYTES = 4 << 30
 _FLOOR = 1e-30
 # A local end is longer than this once in ten million parses.
 _LONGEST_END = 150
-# Two sets of split states, the two insert states, the root, and then the waiting right branches.
-_INSERTS, _ROOT, _WAITING = 8, 10, 11
+# The decks after those of the split states. The last is the first of the waiting right branches.
+_BRANCHING, _INSERTS, _ROOT, _WAITING = 4, 5, 7, 8
 
 
 class Scan(NamedTuple):
@@ -156,14 +156,17 @@ def _pair_row(emitted: Floats, is_symbol: Floats, kinds: int, stride: int, d: in
 
 
 @inline
-def _bifurcate(w: _Work, bands: Ints, n: int, other: int, target: int, right: int, d: int) -> None:
-    decks, stride, left = w.decks, w.stride, (4 * (~n & 1) + SILENT) * w.deck
+def _bifurcate(g: Grammar, bands: Ints, w: _Work, n: int, target: int, right: int, d: int) -> None:
+    decks, stride, other = w.decks, w.stride, g.right_child[n]
+    left = SILENT * w.deck
     low = max(bands[n + 1, SILENT, 0], d - bands[other, SILENT, 1])
     high = min(bands[n + 1, SILENT, 1], d - bands[other, SILENT, 0])
     for i in range(0, w.size - d + 1, 2 * LANES):
         first = second = spread(np.float32(_FLOOR))
+        row = _row_of(g, w, n + 1, SILENT, low)
         for k in range(low, high + 1):
-            here, there = left + k * stride + i, right + (d - k) * stride + i + k
+            here, there = row + i, right + (d - k) * stride + i + k
+            row = left if row == left + (w.longest + 3) * stride else row + stride
             first = _add(first, times(load(decks, here), load(decks, there)), w.cyk)
             second = _add(second, times(load(decks, here + LANES), load(decks, there + LANES)), w.cyk)
         store(decks, target + i, capped(first))
@@ -171,11 +174,12 @@ def _bifurcate(w: _Work, bands: Ints, n: int, other: int, target: int, right: in
 
 
 @inline
-def _row_of(w: _Work, n: int, slot: int, d: int) -> int:
-    """Nodes take turns with two sets of decks. An insert state needs only its last few rows."""
+def _row_of(g: Grammar, w: _Work, n: int, slot: int, d: int) -> int:
+    """To stay in the cache, row d replaces row d - 3 of the next node, and inserts keep four rows."""
     if slot >= IL:
         return (_INSERTS + slot - IL) * w.deck + (d & 3) * w.stride
-    return (4 * (n & 1) + slot) * w.deck + d * w.stride
+    row = np.uint32(d + 3 * n) % np.uint32(w.longest + 4)
+    return (_BRANCHING if g.kinds[n] == BIF else slot) * w.deck + int(np.int64(row)) * w.stride
 
 
 @inline
@@ -185,7 +189,7 @@ def _fill_row(g: Grammar, bands: Ints, w: _Work, n: int, slot: int, d: int, targ
     for y in range(SLOTS):
         owner = n + (y < IL)
         if g.transitions[n, slot, y] and bands[owner, y, 0] <= rest <= bands[owner, y, 1]:
-            put(w.sources, live, _row_of(w, owner, y, rest) + left)
+            put(w.sources, live, _row_of(g, w, owner, y, rest) + left)
             put(w.weights, live, g.transitions[n, slot, y])
             live += 1
     end = g.exits[n] * at(w.looping, rest) if slot == g.main[n] and rest >= 0 else 0.0
@@ -213,9 +217,9 @@ def _fill_node(g: Grammar, bands: Ints, codes: Ints, w: _Work, n: int, waiting: 
         for slot in range(SLOTS - 1, -1, -1):
             if not bands[n, slot, 0] <= d <= bands[n, slot, 1]:
                 continue
-            target = waiting + d * w.stride if g.kinds[n] == BEGR and slot < IL else _row_of(w, n, slot, d)
+            target = waiting + d * w.stride if g.kinds[n] == BEGR and slot < IL else _row_of(g, w, n, slot, d)
             if g.kinds[n] == BIF:
-                _bifurcate(w, bands, n, g.right_child[n], target, waiting, d)
+                _bifurcate(g, bands, w, n, target, waiting, d)
             else:
                 _fill_row(g, bands, w, n, slot, d, target)
             for i in range(0, w.size - d + 1 if entry and slot == g.main[n] else 0, LANES):
