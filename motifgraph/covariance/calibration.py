@@ -25,7 +25,7 @@ _NOMINAL_RESIDUES = 1_600_000
 _SMOOTHING = 3.5
 # Among hits that pass the filter, poor scores fall off no faster than this.
 _BULK_SLOPE = 0.33
-_TRIES, _FILTERED_DRAWS, _EXACT_DRAWS, _STORED_DRAWS = 2000, 24, 80, 300
+_TRIES, _FILTERED_DRAWS, _EXACT_DRAWS, _STORED_DRAWS = 2000, 24, 120, 300
 # Cells that one glocal simulation may fill.
 _GLOCAL_WORK = 1e10
 
