@@ -1,4 +1,4 @@
-"""Whether the pairs of predicted motifs help `build`: C4' RMSDs on the small targets, without and with them.
+"""Whether the pairs of predicted motifs help `build`: C4' RMSDs of the targets, without and with them.
 
 python -m benchmarks.predicted_fragments
 
@@ -10,11 +10,13 @@ import logging
 import numpy as np
 
 import motifgraph as mg
-from fitting.modelling_targets import small_cases
+from fitting.modelling_targets import large_cases, small_cases
 from motifgraph.assembly import build, read_fragments
 from motifgraph.assembly.models import NoModelError
 from motifgraph.modules import add_predicted_pairs
 from motifgraph.motifs.storage import bundled_library
+
+LONGEST = 90
 
 
 def rmsds(case, graph, fragments):
@@ -29,7 +31,7 @@ def rmsds(case, graph, fragments):
 def main():
     logging.disable(logging.WARNING)
     loops, rows = bundled_library().loops, []
-    for case in small_cases():
+    for case in [*small_cases(), *(case for case in large_cases() if len(case.graph) <= LONGEST)]:
         fragments = case.fragments()
         barred = {name.partition("|")[0] for name in set(read_fragments().chains) - set(fragments.chains)}
         kept = [loop for loop in loops if loop.units[0].entry not in barred | {case.name.upper()}]

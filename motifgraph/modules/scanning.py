@@ -63,6 +63,8 @@ class Scanner:
             raise InputError(f"the window must be from {longest + 1} to {MAX_WINDOW}, not {window}")
         if not 0 < min_probability <= 1:
             raise InputError(f"the least probability must be above 0 and at most 1, not {min_probability}")
+        if min_score is not None and np.isnan(min_score):
+            raise InputError("the least score must be a number")
         self.modules, self.window, self.min_probability = modules, window, min_probability
         self._least = [module.threshold if min_score is None else min_score for module in modules]
 

@@ -143,3 +143,5 @@ def test_a_search_that_stops_says_so(caplog):
     anything = Module("anything", (1, 1), (Variable((), None),) * 2, threshold=0)
     scan("A" * 100, replace(anything, separation=1))
     assert "hits may be missing" in caplog.text
+    with pytest.raises(InputError, match="must be a number"):
+        scan(KINK, min_score=math.nan)
