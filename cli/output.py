@@ -57,6 +57,13 @@ def protect_inputs(structures: "Structures", *outputs: Path | None) -> None:
                 raise OutputError(f"{output}: would replace the input {path}")
 
 
+def refuse_overwriting(output: Path | None, *inputs: str | Path) -> None:
+    # Unlike Path.exists, this accepts a sequence that is too long for a file name.
+    for path in filter(os.path.exists, inputs):
+        if output and output.is_file() and output.resolve().is_relative_to(Path(path).resolve()):
+            raise OutputError(f"{output}: would replace the input {path}")
+
+
 def finish(failures: Sized) -> None:
     if len(failures):
         print(f"finished, but {len(failures)} of the inputs failed", file=sys.stderr)

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import emit_rows, finish
-from motifgraph.errors import OutputError
+from motifgraph.cli.output import emit_rows, finish, refuse_overwriting
 
 if TYPE_CHECKING:
     from motifgraph.modules import Prediction
@@ -72,15 +71,6 @@ def predict(
         more = f" and {len(unfitted) - _MOST_NAMED} more" if len(unfitted) > _MOST_NAMED else ""
         logging.getLogger(__name__).warning("no motif fits %s%s", "; ".join(unfitted[:_MOST_NAMED]), more)
     finish(failures)
-
-
-def refuse_overwriting(output: Path | None, *inputs: str | Path) -> None:
-    import os
-
-    # Unlike Path.exists, this accepts a sequence that is too long for a file name.
-    for path in filter(os.path.exists, inputs):
-        if output and output.is_file() and output.resolve().is_relative_to(Path(path).resolve()):
-            raise OutputError(f"{output}: would replace the input {path}")
 
 
 def _rows(prediction: "Prediction") -> Iterator[tuple[Any, ...]]:

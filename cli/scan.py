@@ -6,8 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import emit_rows, finish
-from motifgraph.cli.predict import refuse_overwriting
+from motifgraph.cli.output import emit_rows, finish, refuse_overwriting
 
 COLUMNS = ("id", "module", "positions", "score", "probability", "evalue", "sequence")
 OF_CLUSTERS = ("count", "fraction", "mutual_information")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.predict import refuse_overwriting
+from motifgraph.cli.output import refuse_overwriting
 from motifgraph.errors import InputError
 
 if TYPE_CHECKING:

@@ -1,3 +1,8 @@
+from . import assembly as assembly
+from . import covariance as covariance
+from . import folding as folding
+from . import modules as modules
+from . import networks as networks
 from .assembly.building import build as build
 from .assembly.constraints import Constraints as Constraints
 from .assembly.models import NoModelError as NoModelError
@@ -19,6 +24,9 @@ from .graph.selection import select_nucleotides as select_nucleotides
 from .graph.units import UnitId as UnitId
 from .matching.cliques import clique_partition as clique_partition
 from .matching.cliques import maximum_clique as maximum_clique
+from .modules.frames import train_module as train_module
+from .modules.prediction import predict as predict
+from .modules.scanning import scan as scan
 from .motifs.classification import classify as classify
 from .motifs.clustering import cluster as cluster
 from .motifs.clustering import cluster_loops as cluster_loops

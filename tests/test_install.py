@@ -59,4 +59,4 @@ def test_the_demo_runs_from_the_wheel(wheel, tmp_path, monkeypatch):
 
 
 def test_every_public_name_loads():
-    assert all(callable(getattr(mg, name)) for name in mg.__all__)
+    assert all(getattr(mg, name).__name__.endswith(name) for name in mg.__all__)

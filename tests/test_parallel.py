@@ -113,7 +113,6 @@ def test_progress_shows_on_a_terminal_only_and_ctrl_c_stops_it():
         [sys.executable, "-c", SLOW_COMMAND, "slow", "900"],
         stderr=theirs,
         env=os.environ | {"TERM": "xterm", "COLUMNS": "90"},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     os.close(theirs)
     shown = b""
