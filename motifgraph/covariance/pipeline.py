@@ -89,7 +89,7 @@ class Pipeline:
         """A family such as tRNA is known mostly by its pairs, and its members leave lower peaks."""
         odds = self.parser.profile.odds[:4, 1:]
         bits = (self.model.null @ (odds * np.log2(odds))).sum()
-        return float(np.clip((44 - bits) / 3, 0, 4.5))
+        return float(np.clip((44 - bits) / 4, 0, 2.7))
 
     def peaks(self, codes: Ints, gc: float, least: float = LOWEST_PEAK) -> tuple[Ints, Floats]:
         """Residues that a hit may cover, and their scores against the sequence's own composition."""
