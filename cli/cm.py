@@ -207,6 +207,7 @@ def search(
     ] = "target",
     name: ChosenName = None,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """Find members of each model's family."""

@@ -3,6 +3,7 @@ from . import covariance as covariance
 from . import folding as folding
 from . import modules as modules
 from . import networks as networks
+from .alignments import read_alignment as read_alignment
 from .assembly.building import build as build
 from .assembly.constraints import Constraints as Constraints
 from .assembly.models import NoModelError as NoModelError

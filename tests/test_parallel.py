@@ -10,12 +10,14 @@ import pytest
 
 import motifgraph as mg
 from motifgraph import checkpoints
+from motifgraph.alignments import parse_alignments
 from motifgraph.data import EXAMPLES
 from motifgraph.motifs import matches
 from motifgraph.parallel import parallel_map
 from motifgraph.progress import showing_progress
 
 SMALL = sorted(path for path in EXAMPLES.iterdir() if path.stat().st_size < 1e5)
+FAMILY = "# STOCKHOLM 1.0\na GGGCGCAAGCCC\nb GGACGAAAGUCC\n#=GC SS_cons <<<<....>>>>\n//\n"
 
 
 def summary(library):
@@ -154,7 +156,10 @@ def dask(tmp_path_factory):
 def other_work(names):
     hits = mg.search_shape(names, "1q9a.cif.gz", "A:2655-2657,A:2664-2665")
     models = mg.build("GGGCGCAAGCCC", "((((....))))", models=2)
-    return list(mg.find_rins(names)), list(hits), [model.score for model in models]
+    family = mg.covariance.build(parse_alignments(FAMILY)[0])
+    members = mg.covariance.search(family, ["UUUUAAUUGGGCGCAAGCCCAAUUUU"], evalue=100)
+    assert members
+    return list(mg.find_rins(names)), list(hits), [model.score for model in models], members
 
 
 def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(dask, tmp_path, monkeypatch):

@@ -99,7 +99,7 @@ def search(
         return index, passing, found
 
     candidates: list[dict[tuple[int, int, str], dict[Span, str]]] = [defaultdict(dict) for _ in pipelines]
-    for index, passing, found in parallel_map(run, jobs(), threads):
+    for index, passing, found in parallel_map(run, jobs(), threads, task="searching"):
         leniency[index] += passing
         for key, span, letters in found:
             candidates[index][key][span] = letters
