@@ -145,6 +145,9 @@ class Problem:
         weights, dtype = loop_weights(self.model, algebra, scale), algebra.dtype
         stride, cells = scratch_stride(self.length), self.cells
         memory = aligned(2 * cells + SCRATCH_ROWS * stride, dtype)
+        if algebra is Algebra.BOLTZMANN:
+            # The check for underflow also reads the cells that no fill writes.
+            memory[cells : 2 * cells] = 0
         unused = bonus = probing = memory[:0]
         if self.probing is not None:
             probing = algebra.weigh(self.probing, self.model)

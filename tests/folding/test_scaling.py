@@ -7,7 +7,7 @@ import pytest
 
 from motifgraph.folding import Model, ensemble, fold, log_partition, partition
 from motifgraph.folding.model import Algebra
-from motifgraph.folding.problem import Problem
+from motifgraph.folding.problem import Problem, aligned
 from tests.reference.folding import random_sequence
 
 UNEVEN = {
@@ -35,6 +35,18 @@ def test_scaling_loses_nothing(name, monkeypatch):
         exact = ensemble(sequence, model=model)
         assert found.log_q == pytest.approx(exact.log_q, abs=1e-5)
         assert found.unpaired == pytest.approx(exact.unpaired, abs=1e-5)
+
+
+def test_what_memory_held_before_changes_nothing(monkeypatch):
+    def dirty(size, dtype):
+        memory = aligned(size, dtype)
+        memory[:] = 1e-300
+        return memory
+
+    sequence = random_sequence(1, 400)
+    clean = log_partition(sequence)
+    monkeypatch.setattr("motifgraph.folding.problem.aligned", dirty)
+    assert log_partition(sequence) == clean
 
 
 @pytest.mark.parametrize("bonus", [-5000, -400, 25, 600])
