@@ -29,7 +29,7 @@ def saved(tmp_path):
         CLEAN.rstrip(),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         "; note\n\n> one\tfirst RNA \ngggaa\n# note\nat ccn\n\n  >two\nAC\nGTRy\n\n",
     ],
 )
@@ -76,7 +76,7 @@ def test_a_structure_may_follow(saved):
         ("@read\nACGU\n+\nIIII\n", "not FASTA"),
         ("A" * 60 + "\nACG\n", "one wrapped sequence or several"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
-        (gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),
     ],
 )
 def test_bad_files(content, cause, saved):
