@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from motifgraph.cli import options
-from motifgraph.errors import OutputError
+from motifgraph.cli.output import protect_inputs
 
 if TYPE_CHECKING:
-    from motifgraph.assembly.constraints import Constraints, Distance
+    from motifgraph.assembly.constraints import Distance
 
 _DISTANCE = re.compile(
     r"([^,/]+)(?:/([^,]+))?,([^,/]+)(?:/([^,]+))?,(?:([0-9]*\.?[0-9]+)-)?([0-9]*\.?[0-9]+)?"
@@ -53,12 +53,12 @@ def build(
         Path | None, typer.Option(metavar="FILE", help="A structure to copy a part from.")
     ] = None,
     fix: Annotated[
-        str | None, typer.Option(metavar="POSITIONS", help="The part that the template fixes.")
-    ] = None,
-    select: Annotated[
         str | None,
-        typer.Option(metavar="TEXT", help="Its nucleotides there, such as A:27-43.  [default: all]"),
+        typer.Option(
+            metavar="POSITIONS", help="The positions that take the shape of the template, or of its --select."
+        ),
     ] = None,
+    select: options.Select = None,
     fragments: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="A library from `fragments`.  [default: the bundled one]"),
@@ -108,8 +108,8 @@ def build(
         [Template(template, fix, select)] if template and fix else [],
     )
     given += read_constraints(constraints) if constraints else Constraints()
-    for path in filter(None, (output, report)):
-        _protect(path, graph, given)
+    templates = [each.structure for each in given.templates if isinstance(each.structure, Path)]
+    protect_inputs([sequence, graph, constraints, fragments, *templates], output, report)
     result = building.build(
         graph or sequence or "",
         structure,
@@ -144,10 +144,3 @@ def _parse_distance(text: str) -> "Distance":
         raise typer.BadParameter(f"--distance {text}: write it like 5,40,12 or 5/P,40/N1,6-9")
     first, own, second, other, low, high = match.groups()
     return Distance(first, second, float(low or 0), float(high or "inf"), (own or "C1'", other or "C1'"))
-
-
-def _protect(output: Path, graph: Path | None, constraints: "Constraints") -> None:
-    """An earlier model can be an input, and must then outlive this run."""
-    for path in (graph, *(template.structure for template in constraints.templates)):
-        if isinstance(path, Path) and path.resolve().is_relative_to(output.resolve()):
-            raise OutputError(f"{output}: would replace the input {path}")

@@ -23,7 +23,7 @@ def classify(
     from motifgraph.structure.inputs import Structures
 
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
-    protect_inputs(structures, output, report)
+    protect_inputs([structures, library], output, report)
     found = classification.classify(structures, library, threads=threads)
     rows = (
         (loop.id, loop.units, motif.id if motif else "", name, value, loop.sequence)

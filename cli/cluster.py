@@ -21,7 +21,7 @@ def cluster(
     previous: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep the motif ids of this library.")
     ] = None,
-    report: options.WithReport = True,
+    no_report: options.NoReport = False,
     models: options.Models = "first",
     annotations: options.Annotations = None,
     threads: options.Threads = None,
@@ -38,8 +38,8 @@ def cluster(
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     protect_inputs(structures, output)
     library = clustering.cluster(structures, method=method, rules=rules, previous=previous, threads=threads)
-    write_library(library, output, report=report, threads=threads)
-    result = output / "index.html" if report else output
+    write_library(library, output, report=not no_report, threads=threads)
+    result = output if no_report else output / "index.html"
     print(
         f"{len(library)} motifs from {sum(map(len, library))} loops: open {result}",
         file=sys.stderr,

@@ -7,8 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import emit, emit_rows, finish
-from motifgraph.errors import OutputError
+from motifgraph.cli.output import emit, emit_rows, finish, protect_inputs
 
 cm = typer.Typer(
     help="Covariance models of RNA families, in Infernal's format.",
@@ -17,9 +16,6 @@ cm = typer.Typer(
 )
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.cm", help="An Infernal 1.1 model file.")]
-SequenceSource = Annotated[
-    str, typer.Argument(metavar="SEQUENCES", help="A FASTA file, - for standard input, or one sequence.")
-]
 NewName = Annotated[str | None, typer.Option("--name", metavar="NAME", help="What to call the model.")]
 ChosenName = Annotated[
     str | None, typer.Option("--name", metavar="NAME", help="Use only the model with this name or accession.")
@@ -27,18 +23,6 @@ ChosenName = Annotated[
 Calibrate = Annotated[
     bool, typer.Option("--calibrate", help="Also calibrate, as Infernal's cmsearch needs; ours does not.")
 ]
-
-
-def _protect(inputs: list[Path | str], *outputs: Path | None) -> None:
-    taken = {
-        Path(source).resolve(): f"the input {source}"
-        for source in inputs
-        if len(str(source)) < 4096 and str(source) != "-"
-    }
-    for output in filter(None, outputs):
-        if output.resolve() in taken and not output.is_char_device():
-            raise OutputError(f"{output}: would replace {taken[output.resolve()]}")
-        taken[output.resolve()] = "another output"
 
 
 @cm.command()
@@ -61,7 +45,7 @@ def build(
     from motifgraph.alignments import read_alignments
     from motifgraph.files import naming
 
-    _protect([alignment], output)
+    protect_inputs([alignment], output)
     alignments = read_alignments(alignment)
     if name and len(alignments) > 1:
         raise typer.BadParameter(f"{alignment} holds {len(alignments)} alignments", param_hint="--name")
@@ -77,7 +61,7 @@ def build(
 
 @cm.command()
 def train(
-    sequences: SequenceSource,
+    sequences: options.Sequences,
     output: options.OutputFile = None,
     alignment: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the learned alignment here.")
@@ -96,7 +80,7 @@ def train(
     from motifgraph.alignments import write_alignment
     from motifgraph.sequences import Sequences
 
-    _protect([sequences], output, alignment)
+    protect_inputs([sequences], output, alignment)
     source = Sequences(sequences)
     trained = covariance.train(source, name=name, starts=starts, rounds=rounds, seed=seed, threads=threads)
     if not trained.converged:
@@ -129,7 +113,7 @@ def calibrate(
 @cm.command()
 def align(
     model: ModelFile,
-    sequences: SequenceSource,
+    sequences: options.Sequences,
     output: options.OutputFile = None,
     format: Annotated[
         Literal["stockholm", "fasta"], typer.Option(help="The alignment's format.")
@@ -158,7 +142,7 @@ def align(
     from motifgraph.alignments import format_alignment
     from motifgraph.sequences import Sequences
 
-    _protect([model, sequences], output, scores)
+    protect_inputs([model, sequences], output, scores)
     chosen, source = covariance.read_model(model, name), Sequences(sequences)
     aligned = covariance.align(
         chosen,
@@ -181,7 +165,7 @@ def align(
 @cm.command()
 def search(
     models: ModelFile,
-    sequences: SequenceSource,
+    sequences: options.Sequences,
     output: options.OutputFile = None,
     format: Annotated[
         Literal["tsv", "json", "bed", "gff3", "fasta"], typer.Option(help="How to write the hits.")
@@ -219,7 +203,7 @@ def search(
         raise typer.BadParameter("cannot go with --gathering", param_hint="--min-score")
     if not evalue > 0 or math.isnan(min_score or 0):
         raise typer.BadParameter("the E-value must be above 0, and the score a number")
-    _protect([models, sequences], output)
+    protect_inputs([models, sequences], output)
     chosen, source = as_models(models, name), Sequences(sequences)
     least: float | Literal["gathering"] | None = "gathering" if gathering else min_score
     hits = covariance.search(

@@ -30,8 +30,7 @@ def compare(
     from motifgraph.structure.inputs import Structures
 
     native, structures = Structures(reference), Structures(inputs, models=models, threads=threads)
-    for each in (native, structures):
-        protect_inputs(each, output, report)
+    protect_inputs([native, structures], output, report)
     results = comparison.compare(native, structures, motifs=motifs or bool(report))
     if motifs:
         header = ("model", "loop_id", *comparison.MotifCheck._fields[1:])

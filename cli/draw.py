@@ -23,9 +23,7 @@ def draw(
         ),
     ],
     output: options.OutputFile = None,
-    select: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Draw only these, like A:10-14,A:22, or unit ids.")
-    ] = None,
+    select: options.Select = None,
     loop: Annotated[
         str | None, typer.Option(metavar="ID", help="Draw only this loop, as `loops` names it.")
     ] = None,

@@ -25,13 +25,13 @@ _BOUND_COLUMNS = "log_q_lower log_q_estimate log_q_upper samples precise"
 
 
 def ensemble(
-    sequences: shared.SequencesArgument,
+    sequences: options.Sequences,
     output: options.OutputFile = None,
     format: Annotated[
         Format, typer.Option(help="A table (tsv, json), or a graph with weighted pairs.")
     ] = "tsv",
     pairs: Annotated[bool, typer.Option("--pairs", help="List the probability of each pair.")] = False,
-    cutoff: Annotated[
+    min_probability: Annotated[
         float, typer.Option(min=0, max=1, metavar="P", help="The least probable pair to list or draw.")
     ] = 1e-5,
     unpaired: Annotated[
@@ -97,11 +97,11 @@ def ensemble(
         if dot_plot:
             from motifgraph.report.dot_plot import write_dot_plot
 
-            write_dot_plot(found, dot_plot, folding.fold(record, **conditions).structure, cutoff)
+            write_dot_plot(found, dot_plot, folding.fold(record, **conditions).structure, min_probability)
         return found
 
     if format != "tsv" and format != "json":
-        batch.write_graphs(lambda *job: summed(*job).to_graph(cutoff), format, output)
+        batch.write_graphs(lambda *job: summed(*job).to_graph(min_probability), format, output)
     elif bound:
         sampling = folding.Sampling(precision, max_samples, samples)
         batch.write_rows(
@@ -148,7 +148,7 @@ def _check_usage(given: dict[str, Any]) -> None:
 
 def _choose_table(given: dict[str, Any]) -> "tuple[str, Callable[[folding.Ensemble], Rows]]":
     if given["pairs"]:
-        return "i j probability", functools.partial(_pair_rows, given["cutoff"])
+        return "i j probability", functools.partial(_pair_rows, given["min_probability"])
     if given["unpaired"]:
         return "position base probability", lambda found: zip(
             range(1, len(found.sequence) + 1), found.sequence, map(_significant, found.unpaired)
@@ -182,8 +182,8 @@ def _summary_rows(gamma: float, found: "folding.Ensemble") -> Iterator[tuple[Any
     )
 
 
-def _pair_rows(cutoff: float, found: "folding.Ensemble") -> Rows:
-    first, second, probability = found.pairs.at_least(cutoff)
+def _pair_rows(least: float, found: "folding.Ensemble") -> Rows:
+    first, second, probability = found.pairs.at_least(least)
     return zip((first + 1).tolist(), (second + 1).tolist(), map(_significant, probability.tolist()))
 
 

@@ -19,7 +19,7 @@ Format = Literal["dbn", "tsv", "json", "bpseq", "ct", "graphml", "node-link"]
 
 
 def fold(
-    sequences: shared.SequencesArgument,
+    sequences: options.Sequences,
     output: options.OutputFile = None,
     format: Annotated[
         Format, typer.Option(help="RNAfold's layout (dbn), a table (tsv, json), or a graph format.")

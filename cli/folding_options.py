@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import typer
 
-from motifgraph.cli.output import emit, finish
-from motifgraph.errors import InputError, OutputError
+from motifgraph.cli import options
+from motifgraph.cli.output import emit, finish, protect_inputs
+from motifgraph.errors import InputError
 
 if TYPE_CHECKING:
     from motifgraph.folding.problem import Conditions
@@ -18,10 +19,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-SequencesArgument = Annotated[
-    str,
-    typer.Argument(metavar="SEQUENCES", help="A FASTA file, - for standard input, or one sequence."),
-]
+SequencesArgument = options.Sequences
 Temperature = Annotated[
     float, typer.Option("--temperature", "-T", min=-50, max=150, metavar="C", help="In degrees Celsius.")
 ]
@@ -68,10 +66,7 @@ class Batch:
         self.sequences, self._threads = Sequences(given["sequences"]), given["threads"]
         self._constrained = given["constrained"]
         bonuses, shape = given["bonuses"], given["shape"]
-        for output in filter(None, outputs):
-            for source in filter(None, (self.sequences.path, bonuses, shape, Path(given["parameters"]))):
-                if output.is_file() and source.exists() and output.samefile(source):
-                    raise OutputError(f"{output}: would replace the input {source}")
+        protect_inputs([self.sequences.path, bonuses, shape, given["parameters"]], *outputs)
         lonely_pairs = not given["no_lonely_pairs"]
         self._conditions: Conditions = {
             "model": Model(

@@ -13,6 +13,13 @@ Inputs = Annotated[
         show_default=False,
     ),
 ]
+Sequences = Annotated[
+    str, typer.Argument(metavar="SEQUENCES", help="A FASTA file, - for standard input, or one sequence.")
+]
+Select = Annotated[
+    str | None,
+    typer.Option(metavar="TEXT", help="Nucleotides of the structure, such as A:10-14,A:22, or unit ids."),
+]
 OutputFile = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here instead of standard output.")
 ]
@@ -28,7 +35,7 @@ Annotations = Annotated[
     ),
 ]
 Near = Annotated[bool, typer.Option("--near", help="Add near interactions, such as ncWW.")]
-WithReport = Annotated[bool, typer.Option(help="Write index.html and its pages.")]
+NoReport = Annotated[bool, typer.Option("--no-report", help="Leave out index.html and its pages.")]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report, as one page.")]
 
 

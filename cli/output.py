@@ -2,25 +2,25 @@
 
 import os
 import sys
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import typer
 
 from motifgraph.errors import OutputError
+from motifgraph.files import is_stream, replacing
 
 if TYPE_CHECKING:
     from motifgraph.structure.inputs import Structures
     from motifgraph.tables import TableFormat
 
+Input: TypeAlias = "Structures | str | Path | None"
 SOME_INPUTS_FAILED = 3
 
 
 def emit(pieces: Iterable[str], output: Path | None) -> None:
     """Write text as it arrives. A file appears only once it is whole."""
-    from motifgraph.files import replacing
-
     if output and str(output) != "-":
         with replacing(output) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
             stream.writelines(pieces)
@@ -45,23 +45,29 @@ def emit_rows(
     emit(stream_rows(header, rows, format), output)
 
 
-def protect_inputs(structures: "Structures", *outputs: Path | None) -> None:
-    """Refuse an output that would replace an input, or another output."""
-    named = [output for output in outputs if output]
-    if len({output.resolve() for output in named}) < len(named):
-        raise OutputError(f"{named[-1]}: is named for two outputs")
-    for output in filter(Path.exists, named):
-        for source in structures.sources:
-            path = getattr(source.content, "index_path", source.content)
-            if isinstance(path, Path) and path.resolve().is_relative_to(output.resolve()):
+def protect_inputs(inputs: "Structures | Iterable[Input]", *outputs: Path | None) -> None:
+    """Refuse an output that would replace an input, a file of an input folder, or another output.
+
+    Text that names no file, such as a literal sequence, is passed over.
+    """
+    files = [each for each in outputs if each and str(each) != "-" and not is_stream(each)]
+    places = [Path(os.path.realpath(output)) for output in files]
+    for index, (output, place) in enumerate(zip(files, places)):
+        if place in places[:index]:
+            raise OutputError(f"{output}: would replace another output")
+        # Unlike the methods of Path, these accept text that is too long for a file name.
+        for path in filter(os.path.exists, _paths([inputs]) if os.path.exists(place) else ()):  # noqa: PTH110
+            source = Path(path).resolve()
+            if source.is_relative_to(place) or (place.is_file() and place.is_relative_to(source)):
                 raise OutputError(f"{output}: would replace the input {path}")
 
 
-def refuse_overwriting(output: Path | None, *inputs: str | Path) -> None:
-    # Unlike Path.exists, this accepts a sequence that is too long for a file name.
-    for path in filter(os.path.exists, inputs):
-        if output and output.is_file() and output.resolve().is_relative_to(Path(path).resolve()):
-            raise OutputError(f"{output}: would replace the input {path}")
+def _paths(inputs: Iterable[Any]) -> Iterator[str | Path]:
+    for each in filter(None, inputs):
+        if isinstance(each, str | Path):
+            yield each
+        else:
+            yield from each.paths if hasattr(each, "paths") else _paths(each)
 
 
 def finish(failures: Sized) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import emit_rows, finish, refuse_overwriting
+from motifgraph.cli.output import emit_rows, finish, protect_inputs
 
 if TYPE_CHECKING:
     from motifgraph.modules import Prediction
@@ -53,7 +53,7 @@ def predict(
     """Predict the 3D motifs of loops from their sequences."""
     from motifgraph import modules
 
-    refuse_overwriting(output, *inputs, *library or ())
+    protect_inputs([*inputs, *(library or ())], output)
     failures: list[str] = []
     found = modules.predict(
         inputs,

@@ -31,7 +31,7 @@ def rins(
     budget: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Steps for one comparison.  [default: 100 million]")
     ] = None,
-    report: options.WithReport = True,
+    no_report: options.NoReport = False,
     models: options.Models = "first",
     annotations: options.Annotations = None,
     threads: options.Threads = None,
@@ -55,11 +55,11 @@ def rins(
         identity=None if keep_copies else identity,
         budget=budget or SEED_BUDGET,
     )
-    write_rins(catalogue, output, report=report)
+    write_rins(catalogue, output, report=not no_report)
     groups = len({chain.group for chain in catalogue.chains})
     print(
         f"{len(catalogue)} RINs in {len(catalogue.chains)} chains of {groups} different molecules: "
-        f"open {output / 'index.html' if report else output}",
+        f"open {output if no_report else output / 'index.html'}",
         file=sys.stderr,
     )
     if not catalogue and groups < len(catalogue.chains):

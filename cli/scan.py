@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import emit_rows, finish, refuse_overwriting
+from motifgraph.cli.output import emit_rows, finish, protect_inputs
 
 COLUMNS = ("id", "module", "positions", "score", "probability", "evalue", "sequence")
 OF_CLUSTERS = ("count", "fraction", "mutual_information")
@@ -55,7 +55,7 @@ def scan(
         positions, letters = zip(*strands)
         return each.id, each.module, format_strands(positions), *numbers, "*".join(letters).replace(".", "")
 
-    refuse_overwriting(output, source, *module or ())
+    protect_inputs([source, *(module or ())], output)
     failures: list[str] = []
     found = modules.scan(
         source,

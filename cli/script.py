@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from motifgraph.cli import options
 from motifgraph.errors import InputError
 
 
@@ -25,9 +26,7 @@ def script(
         str | None,
         typer.Option(metavar="ID", help="The motif of a library, or the value that a table's row must hold."),
     ] = None,
-    select: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Select these, like A:10-14,A:22, or unit ids.")
-    ] = None,
+    select: options.Select = None,
 ) -> None:
     """Write a PyMOL or ChimeraX script for a motif or for hits."""
     from motifgraph.graph.selection import select_nucleotides

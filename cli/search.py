@@ -10,7 +10,6 @@ import typer
 
 from motifgraph.cli import options
 from motifgraph.cli.output import emit_rows, finish, protect_inputs
-from motifgraph.errors import OutputError
 
 if TYPE_CHECKING:
     from motifgraph.structure.inputs import Structures
@@ -45,10 +44,7 @@ def search(
     like: Annotated[
         str | None, typer.Option(metavar="FILE", help="Search for nucleotides like those of this structure.")
     ] = None,
-    select: Annotated[
-        str | None,
-        typer.Option(metavar="TEXT", help="Which of them, such as 0:2692-2694,0:2701.  [default: all]"),
-    ] = None,
+    select: options.Select = None,
     by: Annotated[
         Literal["shape", "graph"] | None, typer.Option(help="What --like compares.  [default: shape]")
     ] = None,
@@ -93,11 +89,7 @@ def search(
     from motifgraph.structure.inputs import Structures
 
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
-    _protect(
-        structures,
-        [rins, rins and rins / "rins.json", Path(like) if like else None],
-        [output, superposed, report],
-    )
+    protect_inputs([structures, rins, like], output, superposed, report)
     limits: dict[str, Any] = {"budget": budget} if budget else {}
     name_of = functools.lru_cache(1 << 17)(UnitId.__str__)
     if by_shape:
@@ -163,15 +155,6 @@ def _refuse_idle_options(context: typer.Context, applies: list[bool]) -> None:
         for name in names:
             if not allowed and context.params[name] is not None and context.params[name] is not False:
                 context.fail(f"--{name.replace('_', '-')} is only for {purpose}")
-
-
-def _protect(structures: "Structures", queries: list[Path | None], outputs: list[Path | None]) -> None:
-    taken = {path.resolve() for path in queries if path}
-    for output in filter(None, outputs):
-        protect_inputs(structures, output)
-        if output.resolve() in taken:
-            raise OutputError(f"{output}: would replace the query or the other output")
-        taken.add(output.resolve())
 
 
 def _query(like: str, structures: "Structures", annotations: list[Path] | None) -> "Structures":

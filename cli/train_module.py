@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import refuse_overwriting
+from motifgraph.cli.output import finish, protect_inputs
 from motifgraph.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,14 +36,13 @@ def train_module(
 ) -> None:
     """Train a module for `scan` from a motif or a RIN, and from alignments."""
     from motifgraph import modules
-    from motifgraph.cli.output import finish
     from motifgraph.motifs.classification import open_library
     from motifgraph.networks.storage import read_rins
     from motifgraph.structure.inputs import Structures
 
     if bool(rins) != bool(structures) or (rins and library):
         raise typer.BadParameter("--rins and --structures go together, and without --library")
-    refuse_overwriting(output, *filter(None, (library, rins)), *structures or (), *alignment or ())
+    protect_inputs([library, rins, *(structures or ()), *(alignment or ())], output)
     known: list[Motif | Rin] = [*read_rins(rins)] if rins else [*open_library(library)]
     # The first that has a name is the one with the most instances.
     source = next((each for each in known if wanted.lower() in (each.id.lower(), each.name.lower())), None)

@@ -6,6 +6,7 @@ import lzma
 import math
 import os
 import shutil
+import stat
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -97,11 +98,19 @@ def _writing(destination: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
+def is_stream(path: PathLike) -> bool:
+    """Whether it is a pipe or a device such as /dev/null, which is written to and never replaced."""
+    try:
+        return stat.S_IFMT(Path(path).stat().st_mode) in (stat.S_IFCHR, stat.S_IFIFO)
+    except OSError:
+        return False
+
+
 @contextlib.contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """A scratch path that becomes `path` if the block succeeds."""
     given = Path(path)
-    if given.is_char_device() or given.is_fifo():
+    if is_stream(given):
         yield given
         return
     destination = given.resolve()

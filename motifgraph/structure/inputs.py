@@ -65,6 +65,13 @@ class Structures:
     def of(inputs: Inputs, threads: int | None = None) -> "Structures":
         return inputs if isinstance(inputs, Structures) else Structures(inputs, threads=threads)
 
+    @property
+    def paths(self) -> list[Path]:
+        """Every file that is read: structures, indexes and annotation tables."""
+        found = [getattr(source.content, "index_path", source.content) for source in self.sources]
+        found += [table for source in self.sources for table in source.tables or ()]
+        return list(dict.fromkeys(path for path in found if isinstance(path, Path)))
+
     def again(self, entries: Container[str]) -> "Structures | None":
         """Some of the inputs, to read once more without repeating their notes. A pipe cannot be."""
         some = copy.copy(self)

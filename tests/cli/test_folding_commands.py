@@ -70,7 +70,7 @@ def test_ensemble_tables(run):
     (row,) = json.loads(run("ensemble", HAIRPIN, "--format", "json").out)
     assert list(row) == ["id", "log_q", "energy", "centroid", "mea", "diversity"]
     assert (row["log_q"], row["mea"]) == (round(found.log_q, 4), "((((....))))")
-    pairs = run("ensemble", HAIRPIN, "--pairs", "--cutoff", 0.5).rows
+    pairs = run("ensemble", HAIRPIN, "--pairs", "--min-probability", 0.5).rows
     assert [(row["i"], row["j"]) for row in pairs] == [("1", "12"), ("2", "11"), ("3", "10"), ("4", "9")]
     for words, expected in (
         (["--unpaired"], found.unpaired[0]),
@@ -82,7 +82,7 @@ def test_ensemble_tables(run):
         row["structure"] for row in run("ensemble", HAIRPIN, "--samples", 30, "--seed", 2).rows
     ] == found.sample(30, 2)
     assert [row["energy"] for row in run("ensemble", HAIRPIN, "--suboptimal", 2).rows] == ["-5.4", "-4.2"]
-    run("ensemble", HAIRPIN, "--format", "graphml", "--cutoff", 0.01, "-o", "out")
+    run("ensemble", HAIRPIN, "--format", "graphml", "--min-probability", 0.01, "-o", "out")
     assert mg.read_graphs("out") == [found.to_graph()]
 
 

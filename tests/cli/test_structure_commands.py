@@ -185,3 +185,18 @@ def test_an_index_serves_commands_and_scripts(run, tmp_path):
     assert run("loops", "db", "-o", "db").status == 1
     assert run("script", "db", "--table", "found.tsv", "--only", "T-loop", "-o", "view.pml").status == 0
     assert "(chain A and resi 53+54+55+56+57+58+59+60+61)" in (tmp_path / "view.pml").read_text()
+
+
+def test_tables_and_libraries_are_inputs_too(run, tmp_path):
+    trna = EXAMPLES / "1ehz.cif.gz"
+    run("annotate", trna, "-o", "calls.tsv")
+    run("cluster", trna, "-o", "atlas", "--no-report")
+    assert not (tmp_path / "atlas" / "index.html").exists()
+    for kept, words in [
+        ("calls.tsv", ("loops", trna, "--annotations", "calls.tsv")),
+        ("atlas/library.json", ("classify", trna, "--library", "atlas")),
+    ]:
+        before = (tmp_path / kept).read_bytes()
+        result = run(*words, "-o", kept)
+        assert (result.status, "would replace the input" in result.err) == (1, True)
+        assert (tmp_path / kept).read_bytes() == before
