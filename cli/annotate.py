@@ -31,6 +31,8 @@ def annotate(
     seed: options.Seed = 0,
 ) -> None:
     """List base pairs, stacks, and base-phosphate and base-ribose contacts."""
+    if notes and format not in ("tsv", "json"):
+        raise typer.BadParameter("--notes gives a table; use --format tsv or json")
     from motifgraph.graph.tabulate import INTERACTION_COLUMNS
     from motifgraph.structure.inputs import Structures
     from motifgraph.tables import join_parts

@@ -96,7 +96,7 @@ def build(
     from motifgraph.files import check_replaceable, replacing_folder
     from motifgraph.report.predictions import write_models_report
 
-    check_replaceable(output)
+    check_replaceable(output, "build")
     given = Constraints(
         [tuple(text.split(",")) for text in pair or ()],
         [tuple(text.split(",")) for text in stack or ()],
@@ -126,7 +126,7 @@ def build(
         threads=threads,
     )
     inside = report is not None and report.resolve().parent == output.resolve()
-    with replacing_folder(output) as folder:
+    with replacing_folder(output, "build") as folder:
         write_model_files(result, folder, format)
         if report and inside:
             write_models_report(result, folder / report.name)

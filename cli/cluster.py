@@ -34,7 +34,7 @@ def cluster(
     from motifgraph.report.atlas import write_library
     from motifgraph.structure.inputs import Structures
 
-    check_replaceable(output)
+    check_replaceable(output, "cluster")
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     protect_inputs(structures, output)
     library = clustering.cluster(structures, method=method, rules=rules, previous=previous, threads=threads)

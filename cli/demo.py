@@ -20,10 +20,10 @@ def demo(
     from motifgraph.report.rins import fill_rins_folder
     from motifgraph.structure.inputs import Structures
 
-    check_replaceable(output)
+    check_replaceable(output, "demo")
     graphs = list(Structures(EXAMPLES, threads=threads))
     library, catalogue = cluster(graphs, threads=threads), find_rins(graphs, threads=threads)
-    with replacing_folder(output) as folder:
+    with replacing_folder(output, "demo") as folder:
         fill_library_folder(library, folder, [("Recurrent interaction networks (RINs)", "rins.html")])
         fill_rins_folder(catalogue, folder, "rins.html", [("Motif atlas", "index.html")])
     print(

@@ -1,5 +1,7 @@
 """`motifgraph draw`."""
 
+import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,6 +35,8 @@ def draw(
     near: options.Near = False,
     stacks: Annotated[bool, typer.Option("--stacks", help="Add stacks, as dotted lines.")] = False,
     annotations: options.Annotations = None,
+    threads: options.Threads = None,
+    seed: options.Seed = 0,
 ) -> None:
     """Draw a Leontis-Westhof diagram as SVG."""
     from motifgraph.report import drawing
@@ -51,13 +55,8 @@ def draw(
 def _read(
     source: str, sequence: str | None, annotations: list[Path] | None, output: Path | None
 ) -> "InteractionGraph":
-    import os
-    import re
-
-    from motifgraph.graph.formats import read_graphs
     from motifgraph.graph.interaction_graph import InteractionGraph
-    from motifgraph.structure.inputs import Structures, annotate
-    from motifgraph.structure.sources import holds_coordinates
+    from motifgraph.structure.inputs import Structures, read_graph
 
     if sequence or (
         re.fullmatch(r"[.&]*[(\[{<][A-Za-z.&()\[\]{}<>]*", source) and not os.path.lexists(source)
@@ -65,12 +64,7 @@ def _read(
         return InteractionGraph.from_dot_bracket(sequence or re.sub("[^&]", "N", source), source)
     structures = Structures(source, annotations=annotations)
     protect_inputs(structures, output)
-    if holds_coordinates(structures.sources[0]):
-        return annotate(structures, near=True)
-    graphs = read_graphs(source)
-    if len(graphs) > 1:
-        raise InputError(f"{source}: holds {len(graphs)} structures, and a diagram shows one")
-    return graphs[0]
+    return read_graph(structures, near=True)
 
 
 def _find_loop(graph: "InteractionGraph", loop_id: str) -> "Loop":

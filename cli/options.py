@@ -1,9 +1,12 @@
 """Arguments and options that mean the same in every command."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+
+from motifgraph.errors import OutputError
 
 Inputs = Annotated[
     list[str],
@@ -20,8 +23,26 @@ Select = Annotated[
     str | None,
     typer.Option(metavar="TEXT", help="Nucleotides of the structure, such as A:10-14,A:22, or unit ids."),
 ]
+
+
+def _check_output_file(path: Path | None) -> Path | None:
+    """A slip in the name should not show only when the work is done."""
+    if path and os.path.isdir(path):  # noqa: PTH112 - never raises
+        raise OutputError(f"{path}: cannot write: it is a folder")
+    if path and not os.path.isdir(path.parent):  # noqa: PTH112
+        raise OutputError(f"{path}: cannot write: there is no folder {path.parent}")
+    return path
+
+
 OutputFile = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here instead of standard output.")
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        callback=_check_output_file,
+        help="Write here instead of standard output.",
+    ),
 ]
 OutputFolder = Annotated[
     Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder, or an earlier result to replace.")

@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 
 Input: TypeAlias = "Structures | str | Path | None"
 SOME_INPUTS_FAILED = 3
+#: These may lead to a file that the shell appends to, which must not be replaced.
+_STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1")
 
 
 def emit(pieces: Iterable[str], output: Path | None) -> None:
     """Write text as it arrives. A file appears only once it is whole."""
-    if output and str(output) != "-":
+    if output and str(output) not in _STANDARD_OUTPUT:
         with replacing(output) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
             stream.writelines(pieces)
         return
@@ -50,7 +52,7 @@ def protect_inputs(inputs: "Structures | Iterable[Input]", *outputs: Path | None
 
     Text that names no file, such as a literal sequence, is passed over.
     """
-    files = [each for each in outputs if each and str(each) != "-" and not is_stream(each)]
+    files = [each for each in outputs if each and str(each) not in _STANDARD_OUTPUT and not is_stream(each)]
     places = [Path(os.path.realpath(output)) for output in files]
     for index, (output, place) in enumerate(zip(files, places)):
         if place in places[:index]:

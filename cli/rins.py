@@ -1,5 +1,6 @@
 """`motifgraph rins`."""
 
+import logging
 import sys
 from typing import Annotated, Literal
 
@@ -45,7 +46,7 @@ def rins(
     from motifgraph.report.rins import write_rins
     from motifgraph.structure.inputs import Structures
 
-    check_replaceable(output)
+    check_replaceable(output, "rins")
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     protect_inputs(structures, output)
     catalogue = find_rins(
@@ -63,8 +64,7 @@ def rins(
         file=sys.stderr,
     )
     if not catalogue and groups < len(catalogue.chains):
-        print(
-            "note: copies of one molecule do not count as recurrence; --keep-copies counts them",
-            file=sys.stderr,
+        logging.getLogger(__name__).warning(
+            "copies of one molecule do not count as recurrence; --keep-copies counts them"
         )
     finish(catalogue.failures)

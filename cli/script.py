@@ -27,16 +27,18 @@ def script(
         typer.Option(metavar="ID", help="The motif of a library, or the value that a table's row must hold."),
     ] = None,
     select: options.Select = None,
+    threads: options.Threads = None,
+    seed: options.Seed = 0,
 ) -> None:
     """Write a PyMOL or ChimeraX script for a motif or for hits."""
     from motifgraph.graph.selection import select_nucleotides
     from motifgraph.graph.unit_tables import read_unit_sets
     from motifgraph.motifs.storage import read_library
     from motifgraph.report.viewer_scripts import write_motif_script, write_script
-    from motifgraph.structure.inputs import annotate
+    from motifgraph.structure.inputs import Structures, annotate
 
     if table and select is None:
-        write_script(output, read_unit_sets(table, only), inputs)
+        write_script(output, read_unit_sets(table, only), Structures(inputs, threads=threads))
     elif select is not None and not table and not only:
         graph = annotate(inputs)
         write_script(

@@ -1,6 +1,5 @@
 """`motifgraph search`."""
 
-import functools
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,16 +21,12 @@ _ONLY_FOR = {
 }
 
 
-def _flag(name: str, help: str) -> Any:
-    return typer.Option(name, help=help)
-
-
 def search(
     context: typer.Context,
     inputs: options.Inputs,
     rins: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Search for the RINs of a rins.json, or of its folder."),
+        typer.Option(metavar="PATH", help="Search for the RINs of a rins.json, or of its folder."),
     ] = None,
     pattern: Annotated[
         list[str] | None,
@@ -48,23 +43,27 @@ def search(
     by: Annotated[
         Literal["shape", "graph"] | None, typer.Option(help="What --like compares.  [default: shape]")
     ] = None,
-    same_bases: Annotated[bool, _flag("--same-bases", "With --like: require the same bases.")] = False,
+    same_bases: Annotated[
+        bool, typer.Option("--same-bases", help="With --like: require the same bases.")
+    ] = False,
     cutoff: Annotated[
         float | None,
         typer.Option(min=0, metavar="D", help="By shape: the largest discrepancy.  [default: 0.4]"),
     ] = None,
-    collapse: Annotated[bool, _flag("--collapse", "By shape: keep the best of overlapping hits.")] = False,
+    collapse: Annotated[
+        bool, typer.Option("--collapse", help="By shape: keep the best of overlapping hits.")
+    ] = False,
     superposed: Annotated[
         Path | None, typer.Option(metavar="FILE.cif", help="By shape: write the hits, moved onto the query.")
     ] = None,
     near: Annotated[
-        bool, _flag("--near", "By graph: accept near interactions, such as ncWW for cWW.")
+        bool, typer.Option("--near", help="By graph: accept near interactions, such as ncWW for cWW.")
     ] = False,
     missing: Annotated[
         int | None, typer.Option(min=0, max=100, metavar="K", help="By graph: allow up to K absent edges.")
     ] = None,
     stacks: Annotated[
-        bool, _flag("--stacks", "With --by graph: require the selection's stacks too.")
+        bool, typer.Option("--stacks", help="With --by graph: require the selection's stacks too.")
     ] = False,
     budget: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Steps per structure.  [default: about a minute's]")
@@ -85,13 +84,12 @@ def search(
     _refuse_idle_options(
         context, [like is not None, not by_shape, like is not None and not by_shape, by_shape]
     )
-    from motifgraph.graph.units import UnitId
+    from motifgraph.graph.units import format_units
     from motifgraph.structure.inputs import Structures
 
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     protect_inputs([structures, rins, like], output, superposed, report)
     limits: dict[str, Any] = {"budget": budget} if budget else {}
-    name_of = functools.lru_cache(1 << 17)(UnitId.__str__)
     if by_shape:
         from motifgraph.motifs.shape_search import CUTOFF, search_shape
         from motifgraph.structure.writing import write_mmcif
@@ -109,7 +107,7 @@ def search(
         if superposed:
             write_mmcif(superposed, (hit.superposed for hit in hits if hit.superposed), "hits")
         ranked = (
-            (hit.query, ",".join(map(name_of, hit.units)), round(hit.discrepancy, 5), not hits.limits_reached)
+            (hit.query, format_units(hit.units), round(hit.discrepancy, 5), not hits.limits_reached)
             for hit in hits
         )
         emit_rows(("query", "units", "discrepancy", "complete"), ranked, format, output)
@@ -138,7 +136,7 @@ def search(
             found = [hit for part in kept for hit in part.hits]
             stopped = [part.limit_reached for part in kept if part.limit_reached]
         rows = (
-            (hit.query, ",".join(map(name_of, hit.units)), hit.missing, not part.limit_reached)
+            (hit.query, format_units(hit.units), hit.missing, not part.limit_reached)
             for part in parts
             for hit in part.hits
         )

@@ -2,5 +2,18 @@
 
 from pathlib import Path
 
+from motifgraph.files import PathLike, replacing_folder
+
 DATA = Path(__file__).parent
 EXAMPLES = DATA / "examples"
+TUTORIAL = DATA / "tutorial"
+
+
+def write_examples(folder: PathLike) -> None:
+    """Copy the tutorials' inputs: the bundled structures, an alignment, and a sequence to search."""
+    with replacing_folder(folder, "examples") as scratch:
+        (scratch / "structures").mkdir()
+        # Contents alone: the permissions of a read-only install must not come along.
+        for source, target in (EXAMPLES, scratch / "structures"), (TUTORIAL, scratch):
+            for path in source.iterdir():
+                (target / path.name).write_bytes(path.read_bytes())

@@ -8,6 +8,7 @@ from .assembly.building import build as build
 from .assembly.constraints import Constraints as Constraints
 from .assembly.models import NoModelError as NoModelError
 from .assembly.models import write_models as write_models
+from .data import write_examples as write_examples
 from .errors import InputError as InputError
 from .errors import OutputError as OutputError
 from .errors import WorkerError as WorkerError
@@ -36,6 +37,7 @@ from .motifs.finding import find_loops as find_loops
 from .motifs.library import Library as Library
 from .motifs.matches import match_loops as match_loops
 from .motifs.motif import Motif as Motif
+from .motifs.novelty import classify_motifs as classify_motifs
 from .motifs.shape_search import search_shape as search_shape
 from .motifs.storage import bundled_library as bundled_library
 from .motifs.storage import read_library as read_library

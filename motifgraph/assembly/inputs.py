@@ -11,12 +11,10 @@ from motifgraph.assembly.target import Target, check_length, make_target
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
 from motifgraph.graph import labels
-from motifgraph.graph.formats import read_graphs
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.nesting import CAN_PAIR, nest_greedily
 from motifgraph.sequences import Sequences, read_sequences
-from motifgraph.structure.inputs import Structures, annotate
-from motifgraph.structure.sources import holds_coordinates
+from motifgraph.structure.inputs import read_graph
 
 _STRANDS = re.compile(r"[A-Za-z\s]+([&+][A-Za-z\s]*)+")
 _log = logging.getLogger(__name__)
@@ -29,7 +27,7 @@ def read_target(
     if not isinstance(target, str):
         if structure is not None:
             raise InputError("give a graph, or a sequence with a structure, not both")
-        return make_target(_read_graph(target) if isinstance(target, os.PathLike) else target, constraints)
+        return make_target(read_graph(target) if isinstance(target, os.PathLike) else target, constraints)
     if _STRANDS.fullmatch(target):
         sequence = "".join(target.split())
         if structure is None:
@@ -49,16 +47,6 @@ def read_target(
         unpaired = InteractionGraph.from_dot_bracket(sequence, "." * len(sequence))
         return _fold(make_target(unpaired, constraints))
     return make_target(InteractionGraph.from_dot_bracket(sequence, "".join(structure.split())), constraints)
-
-
-def _read_graph(path: PathLike) -> InteractionGraph:
-    structures = Structures(path)
-    if holds_coordinates(structures.sources[0]):
-        return annotate(structures)
-    graphs = read_graphs(path)
-    if len(graphs) > 1:
-        raise InputError(f"{path}: holds {len(graphs)} graphs, and one is built at a time")
-    return graphs[0]
 
 
 def _fold(target: Target) -> Target:

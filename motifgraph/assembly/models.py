@@ -100,7 +100,7 @@ class NoModelError(InputError):
 
 def write_models(models: Models, folder: PathLike, format: ModelFormat = "cif") -> None:
     """A folder with model_001.cif and so on, and models.tsv. It appears whole or not at all."""
-    with replacing_folder(folder) as scratch:
+    with replacing_folder(folder, "build") as scratch:
         write_model_files(models, scratch, format)
 
 

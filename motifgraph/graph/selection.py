@@ -31,14 +31,14 @@ def select_nucleotides(graph: InteractionGraph, selection: str, *, gaps: bool = 
     """
     chains: dict[str, dict[tuple[int, str], int]] = {}
     for index, unit in enumerate(graph.units):
-        chains.setdefault(_chain_name(unit), {}).setdefault((unit.number, unit.insertion), index)
+        chains.setdefault(unit.chain_label, {}).setdefault((unit.number, unit.insertion), index)
     chosen: dict[int, None] = {}
     chain = None
     for item in _ITEM.finditer(selection.translate(_DASHES)):
         try:
             if "|" in item[0]:
                 indices = [_find_unit(graph, chains, UnitId.parse(item[0]))]
-                chain = _chain_name(graph.units[indices[0]])
+                chain = graph.units[indices[0]].chain_label
             else:
                 chain, numbers = _split_item(item[0], chain, list(chains))
                 indices = list(_find_range(graph, chain, chains[chain], numbers, gaps))
@@ -51,10 +51,6 @@ def select_nucleotides(graph: InteractionGraph, selection: str, *, gaps: bool = 
     if not chosen:
         raise InputError("the selection is empty; write it like A:10-14,A:22")
     return list(chosen)
-
-
-def _chain_name(unit: UnitId) -> str:
-    return f"{unit.chain}-{unit.symmetry}" if unit.symmetry else unit.chain
 
 
 def _split_item(item: str, previous: str | None, chains: list[str]) -> tuple[str, str]:
@@ -106,7 +102,7 @@ def _find_number(chain: str, places: dict[tuple[int, str], int], number: int, in
 
 
 def _find_unit(graph: InteractionGraph, chains: dict[str, dict[tuple[int, str], int]], unit: UnitId) -> int:
-    chain, _ = _split_item(f"{_chain_name(unit)}:", None, list(chains))
+    chain, _ = _split_item(f"{unit.chain_label}:", None, list(chains))
     index = _find_number(chain, chains[chain], unit.number, unit.insertion)
     own = graph.units[index]
     same = (own.entry.upper(), own.model, own.residue.upper()) == (

@@ -11,9 +11,14 @@ PADDING = ' \t\xa0\ufeff,;"'
 _CELL = re.compile(r'[^\s,;"]+')
 
 
+def split_lines(text: str) -> list[str]:
+    """At the line ends of any system, and unlike `str.splitlines` nowhere else."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines that hold anything, as they are, with their numbers."""
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+    for number, line in enumerate(split_lines(text), 1):
         if line.strip().strip(PADDING):
             yield number, line
 

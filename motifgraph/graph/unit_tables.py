@@ -1,13 +1,14 @@
 """Reading back the `units` column of any of our tables."""
 
 import csv
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, naming, read_text
+from motifgraph.graph.text import load_json, split_lines
 from motifgraph.graph.units import UnitId
 
 _HEADER = re.compile(
@@ -21,7 +22,7 @@ def read_unit_sets(path: PathLike, only: str | None = None) -> dict[str, list[Un
     """Per row, named by its id or query and a serial number. With `only`, the rows that have such a cell."""
     found, serials = {}, Counter[str]()
     with naming(path):
-        for place, row in _rows(read_text(path).replace("\r\n", "\n").replace("\r", "\n")):
+        for place, row in _rows("\n".join(split_lines(read_text(path)))):
             if only is None or only in row.values():
                 name = next(filter(None, map(row.get, _NAME_COLUMNS)), "hit")
                 serials[name] += 1
@@ -39,7 +40,8 @@ def read_unit_sets(path: PathLike, only: str | None = None) -> dict[str, list[Un
 def _rows(text: str) -> Iterator[tuple[str, dict[str, str]]]:
     try:
         if text.lstrip().startswith("["):
-            for number, record in enumerate(json.loads(text), 1):
+            records: Any = load_json(text)
+            for number, record in enumerate(records, 1):
                 yield f"item {number}", {key: str(value) for key, value in record.items()}
             return
         if not (header := _HEADER.search(text)):
@@ -55,5 +57,5 @@ def _rows(text: str) -> Iterator[tuple[str, dict[str, str]]]:
                 raise InputError(f"line {above + reader.line_num} has more cells than the header")
             if any(cells) and not cells[0].startswith("#") and [cell.lower() for cell in cells] != names:
                 yield f"line {above + reader.line_num}", dict(zip(names, cells))
-    except (csv.Error, json.JSONDecodeError, AttributeError, RecursionError) as error:
+    except (csv.Error, AttributeError) as error:
         raise InputError(f"not a table: {error}") from None

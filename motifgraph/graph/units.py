@@ -62,13 +62,22 @@ class UnitId(NamedTuple):
         return self.entry, self.model, self.chain, self.symmetry
 
     @property
+    def chain_label(self) -> str:
+        """The chain as selections and written files name it: A, or A-2_555 for a symmetry copy."""
+        return f"{self.chain}-{self.symmetry}" if self.symmetry else self.chain
+
+    @property
     def position(self) -> tuple[str, int, str, str]:
         """The place in the model, whichever residue or conformer fills it."""
         return self.chain, self.number, self.insertion, self.symmetry
 
 
+#: `str`, for results that name each nucleotide many times.
+format_unit = lru_cache(1 << 17)(UnitId.__str__)
+
+
 def format_units(units: Iterable[UnitId]) -> str:
-    return ",".join(map(str, units))
+    return ",".join(map(format_unit, units))
 
 
 def parent_base(residue: str) -> str:

@@ -33,7 +33,7 @@ def write_library(
 
     The folder appears whole or not at all. One that holds anything but an earlier result is refused.
     """
-    with replacing_folder(folder) as scratch:
+    with replacing_folder(folder, "cluster") as scratch:
         fill_library_folder(library, scratch, report=report, threads=threads)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from motifgraph.files import PathLike, replacing_folder
-from motifgraph.graph.units import UnitId
+from motifgraph.graph.units import format_unit, format_units
 from motifgraph.networks.catalogue import Catalogue, Rin
 from motifgraph.networks.storage import FILE_NAME, format_rins
 from motifgraph.report.drawing import draw
@@ -19,7 +19,7 @@ _SHOWN = 500
 
 def write_rins(catalogue: Catalogue, folder: PathLike, *, report: bool = True) -> None:
     """Write rins.json, the tables and the report. The folder appears whole or not at all."""
-    with replacing_folder(folder) as scratch:
+    with replacing_folder(folder, "rins") as scratch:
         fill_rins_folder(catalogue, scratch, report=report)
 
 
@@ -33,20 +33,19 @@ def fill_rins_folder(
     (folder / FILE_NAME).write_text(format_rins(catalogue, not catalogue.limits_reached), "utf-8")
     write_table(folder / "rins.tsv", tabulate_rins(catalogue))
     write_table(folder / "chains.tsv", tabulate_chains(catalogue))
-    names = _UnitNames()
     rows = (
-        (rin.id, names.join(units), representative)
+        (rin.id, format_units(units), representative)
         for rin in catalogue
         for units, representative in zip(rin.occurrences, rin.representative)
     )
     with (folder / "occurrences.tsv").open("w", encoding="utf-8", newline="") as stream:
         stream.writelines(stream_rows(("rin_id", "units", "representative"), rows, "tsv"))
     if report:
-        _write_pages(catalogue, folder, page_name, links, names)
+        _write_pages(catalogue, folder, page_name, links)
 
 
 def _write_pages(
-    catalogue: Catalogue, folder: Path, page_name: str, links: Sequence[tuple[str, str]], names: "_UnitNames"
+    catalogue: Catalogue, folder: Path, page_name: str, links: Sequence[tuple[str, str]]
 ) -> None:
     (folder / "rins").mkdir()
     within: dict[str, list[str]] = {rin.id: [] for rin in catalogue}
@@ -62,7 +61,7 @@ def _write_pages(
             *[("Its mesh", f"../meshes.html#mesh-{rin.mesh}")] * (rin.mesh in meshes),
         ]
         (folder / f"{stem}.svg").write_text(draw(rin), "utf-8")
-        (folder / f"{stem}.html").write_text(_rin_page(rin, within[rin.id], back, names), "utf-8")
+        (folder / f"{stem}.html").write_text(_rin_page(rin, within[rin.id], back), "utf-8")
         words = [
             *rin.motifs,
             *sorted(
@@ -90,10 +89,10 @@ def _write_pages(
     (folder / "meshes.html").write_text(page, "utf-8")
 
 
-def _rin_page(rin: Rin, within: list[str], links: Sequence[tuple[str, str]], names: "_UnitNames") -> str:
+def _rin_page(rin: Rin, within: list[str], links: Sequence[tuple[str, str]]) -> str:
     chosen = sorted(range(rin.count), key=lambda row: not rin.representative[row])[:_SHOWN]
     rows = (
-        ("yes" if rin.representative[row] else "copy", *map(names.__getitem__, rin.occurrences[row]))
+        ("yes" if rin.representative[row] else "copy", *map(format_unit, rin.occurrences[row]))
         for row in chosen
     )
     return render(
@@ -106,16 +105,6 @@ def _rin_page(rin: Rin, within: list[str], links: Sequence[tuple[str, str]], nam
         occurrences=Table.from_rows(["distinct", *map(str, range(1, rin.network.size + 1))], rows),
         most=_SHOWN,
     )
-
-
-class _UnitNames(dict[UnitId, str]):
-    """A nucleotide is in many occurrences, so its name is formatted once."""
-
-    def __missing__(self, unit: UnitId) -> str:
-        return self.setdefault(unit, str(unit))
-
-    def join(self, units: tuple[UnitId, ...]) -> str:
-        return ",".join(map(self.__getitem__, units))
 
 
 def tabulate_rins(catalogue: Catalogue) -> Table:

@@ -4,6 +4,7 @@ Nothing of a user's reaches a script unless it is made of letters, digits and a 
 that a viewer could not be told to load, or would number differently, is replaced by a copy that we write.
 """
 
+import copy
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -43,7 +44,7 @@ def write_script(path: PathLike, selections: Mapping[str, Sequence[UnitId]], inp
         if len({unit[:2] for unit in units}) != 1:
             raise InputError(f"{name} must lie in one model of one entry")
         wanted.setdefault(units[0][:2], {})[name] = units
-    structures = Structures.of(inputs)
+    structures = copy.copy(Structures.of(inputs))
     sources = {source.entry: source for source in structures.sources}
     if absent := sorted({entry for entry, _ in wanted} - sources.keys()):
         raise InputError(

@@ -19,7 +19,7 @@ from motifgraph.structure.annotation import annotate_model
 from motifgraph.structure.outside_annotations import assign_tables, with_near, with_tables
 from motifgraph.structure.paths import workers_for
 from motifgraph.structure.reading import SEVERAL_MODELS, Models, Note, read_models
-from motifgraph.structure.sources import Inputs, Source, find_sources
+from motifgraph.structure.sources import Inputs, Source, find_sources, holds_coordinates
 
 Result = TypeVar("Result")
 Digest: TypeAlias = Callable[[Iterator[InteractionGraph]], Iterable[Result]]
@@ -148,6 +148,20 @@ def annotate(structure: Inputs, *, near: bool = False) -> InteractionGraph:
         raise InputError(f"expected one structure, not {len(structures.sources)}")
     (graph,) = structures.map_inputs(lambda models: [next(models)] if structures.models == "all" else models)
     return graph if near else graph.without_near()
+
+
+def read_graph(source: Inputs, *, near: bool = False) -> InteractionGraph:
+    """The one graph of a graph file, such as a dot-bracket, or else the annotation of a structure."""
+    from motifgraph.graph.formats import read_graphs
+
+    structures = Structures.of(source)
+    first = structures.sources[0]
+    if len(structures.sources) > 1 or holds_coordinates(first):
+        return annotate(structures, near=near)
+    graphs = read_graphs(first.label)
+    if len(graphs) > 1:
+        raise InputError(f"{first}: holds {len(graphs)} structures, and one is expected")
+    return graphs[0]
 
 
 def _process(function: Digest[Any], models: Models, source: Source) -> _Outcome:

@@ -9,6 +9,7 @@ from motifgraph.arrays import Bools, Floats, Ints, norms
 from motifgraph.errors import InputError
 from motifgraph.graph.geometry import FIRST_BASE_SLOT, SLOT, SLOTS, Geometry
 from motifgraph.graph.nesting import BASES, encode_bases
+from motifgraph.graph.units import parent_base
 from motifgraph.structure.atoms import ResidueTable, lookup, packed, unpacked
 from motifgraph.structure.bases import BASE_ATOMS, HEAVY, fit_frames
 from motifgraph.structure.recognition import STANDARD_RESIDUES, recognise_base
@@ -96,7 +97,7 @@ def _lack_base_atoms(atom_at: Ints, bases: Ints) -> Bools:
 def _tabulated_parent(name: str) -> str:
     known = gemmi.find_tabulated_residue(name) if name.isascii() else None
     letter = known.one_letter_code.upper() if known and known.is_nucleic_acid() else "N"
-    return letter if letter in "ACGUT" else "N"
+    return letter if letter in "ACGUT" else parent_base(name)
 
 
 def _recognise(table: ResidueTable, names: Ints, rows: Ints, named: str, atom_at: Ints) -> str:

@@ -13,7 +13,7 @@ from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
 from motifgraph.structure.fidelity import score_model
-from motifgraph.structure.inputs import Structures
+from motifgraph.structure.inputs import Digest, Result, Structures
 from motifgraph.structure.sources import Inputs
 
 
@@ -47,18 +47,23 @@ class Occupancy:
     interactions: tuple[Occupied, ...]
 
 
-def _all_models(inputs: Inputs, threads: int | None) -> Structures:
-    return inputs if isinstance(inputs, Structures) else Structures(inputs, models="all", threads=threads)
+def _over_all_models(inputs: Inputs, threads: int | None, function: Digest[Result]) -> Iterator[Result]:
+    structures = Structures.of(inputs, threads)
+    chosen, structures.models = structures.models, "all"
+    try:
+        yield from structures.map_inputs(function)
+    finally:
+        structures.models = chosen
 
 
 def occupancy(inputs: Inputs, *, near: bool = False, threads: int | None = None) -> list[Occupancy]:
     """Per input, the share of its models that have each interaction. Models are read one at a time."""
-    return list(_all_models(inputs, threads).map_inputs(functools.partial(_count, near)))
+    return list(_over_all_models(inputs, threads, functools.partial(_count, near)))
 
 
 def summarise_frames(inputs: Inputs, *, threads: int | None = None) -> Iterator[Frame]:
     """A summary of each model, as it is read."""
-    return _all_models(inputs, threads).map_inputs(_summarise)
+    return _over_all_models(inputs, threads, _summarise)
 
 
 def _count(near: bool, models: Iterator[InteractionGraph]) -> Iterator[Occupancy]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from motifgraph.errors import InputError
-from motifgraph.files import is_result_folder
+from motifgraph.files import written_by
 from motifgraph.parallel import worker_count
 from motifgraph.store.index_file import Stored, is_index, list_files, opened
 
@@ -17,6 +17,7 @@ Inputs: TypeAlias = Any
 COMPRESSION = r"(\.(gz|bz2|xz|zst))?$"
 STRUCTURE_SUFFIX = re.compile(r"\.(pdb\d*|ent|cif|mmcif|pdbx)" + COMPRESSION, re.IGNORECASE)
 _PDB_ID = re.compile(r"(?P<prefix>pdb:)?(?P<id>[1-9][a-z0-9]{3}|pdb_[a-z0-9]{8})", re.IGNORECASE | re.ASCII)
+_LIBRARY_WRITERS = ("cluster", "demo")
 #: Below about a second of work, starting a process costs more than it saves.
 _BYTES_WORTH_A_PROCESS = 8 << 20
 _BYTES_PER_FILE_OVERHEAD = 30_000
@@ -91,7 +92,9 @@ def _fetch(pdb_id: str, explicit: bool) -> Path | InputError:
 
 
 def _search_folder(folder: Path) -> list[Path | InputError]:
-    """Hidden files and our own result folders are passed over."""
+    """Hidden files are passed over, and so are motif libraries, whose coordinates are only copies."""
+    if written_by(folder) in _LIBRARY_WRITERS:
+        return [InputError(f"{folder}: is a motif library, not structures; `classify --motifs` takes one")]
     found: list[Path | InputError] = []
     visited = set()
 
@@ -100,7 +103,7 @@ def _search_folder(folder: Path) -> list[Path | InputError]:
 
     for parent, folders, files in os.walk(folder, onerror=unreadable, followlinks=True):
         here = Path(parent)
-        if here.resolve() in visited or (here != folder and is_result_folder(here)):
+        if here.resolve() in visited or written_by(here) in _LIBRARY_WRITERS:
             folders.clear()
             continue
         visited.add(here.resolve())

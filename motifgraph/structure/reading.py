@@ -45,7 +45,7 @@ def read_models(path: "PathLike | StructureObject", entry: str, models: Models =
     """The models of a PDB or mmCIF file, a `gemmi.Structure` or a `Bio.PDB` structure.
 
     `entry` becomes the first field of the unit ids. An `InputError` gives the cause but not the file's name,
-    which `files.naming` adds. docs/structures.md states the policies.
+    which `files.naming` adds. docs/formats.md states the policies.
     """
     if models not in ("first", "all"):
         raise ValueError(f"models must be 'first' or 'all', not {models!r}")

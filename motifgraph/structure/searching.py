@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar, overload
 from motifgraph.errors import InputError
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.selection import select_nucleotides
-from motifgraph.structure.inputs import Structures
+from motifgraph.structure.inputs import Structures, annotate
 from motifgraph.structure.sources import Inputs
 
 Hit = TypeVar("Hit")
@@ -70,13 +70,7 @@ def search_all(
 
 def read_selection(structure: Inputs, selection: str | None) -> tuple[InteractionGraph, list[int]]:
     """The first model of one structure, and the selected nucleotides, by default all."""
-    if isinstance(structure, InteractionGraph):
-        graph = structure
-    else:
-        structures = Structures.of(structure)
-        if len(structures.sources) > 1:
-            raise InputError(f"a query comes from one structure, not {len(structures.sources)}")
-        graph = next(iter(structures))
+    graph = structure if isinstance(structure, InteractionGraph) else annotate(structure, near=True)
     indices = list(range(len(graph))) if selection is None else select_nucleotides(graph, selection)
     if len(indices) < 2:
         raise InputError("a query needs at least two nucleotides")

@@ -47,7 +47,7 @@ def _format_block(models: Iterable[InteractionGraph], name: str) -> Iterator[str
         geometry = graph.coordinates
         residues = []
         for place, (unit, b_factor) in enumerate(zip(graph.units, geometry.b_factors.tolist()), 1):
-            chain = _quoted(f"{unit.chain}-{unit.symmetry}" if unit.symmetry else unit.chain)
+            chain = _quoted(unit.chain_label)
             insertion = _quoted(unit.insertion) if unit.insertion else "?"
             residues.append(
                 f"{_quoted(unit.residue)} {chain} {place} {insertion} 1 {b_factor:.2f} "

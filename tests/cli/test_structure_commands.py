@@ -200,3 +200,29 @@ def test_tables_and_libraries_are_inputs_too(run, tmp_path):
         result = run(*words, "-o", kept)
         assert (result.status, "would replace the input" in result.err) == (1, True)
         assert (tmp_path / kept).read_bytes() == before
+
+
+def test_standard_output_by_name_is_appended_to(tmp_path):
+    (tmp_path / "all.tsv").write_text("earlier\n")
+    with (tmp_path / "all.tsv").open("a") as stream:
+        command = [sys.executable, "-m", "motifgraph", "loops", SARCIN, "-o", "/dev/stdout"]
+        subprocess.run(command, stdout=stream, check=True)
+    assert (tmp_path / "all.tsv").read_text().startswith("earlier\nloop_id\t")
+
+
+@pytest.mark.parametrize("output", ["absent/out.tsv", "."])
+def test_an_unusable_output_is_refused_before_any_input_is_read(run, output):
+    result = run("classify", "typo.cif", "-o", output)
+    assert (result.status, "cannot write" in result.err, "typo" in result.err) == (1, True, False)
+
+
+def test_motifs_are_new_if_the_library_has_none_of_their_instances(run):
+    run("cluster", SARCIN, "-o", "known", "--no-report")
+    run("cluster", TRNA, EXAMPLES / "430d.cif.gz", "-o", "mine", "--no-report")
+    rows = run("classify", "mine", "--motifs", "--library", "known").rows
+    loops = run("classify", TRNA, EXAMPLES / "430d.cif.gz", "--library", "known").rows
+    assert [row["motif_id"] for row in rows] == [motif.id for motif in mg.read_library("mine")]
+    assert {(row["sequence"], row["known_as"]) for row in rows} == {
+        (row["sequence"], row["motif_id"]) for row in loops
+    }
+    assert {row["name"]: row["new"] for row in rows}.items() >= {"GNRA": "false", "T-loop": "true"}.items()

@@ -1,4 +1,5 @@
 import contextlib
+import gzip
 import os
 import resource
 import shutil
@@ -52,6 +53,8 @@ def stored_keys(db):
 
 
 def test_an_index_stands_for_its_files(folder, db):
+    misnamed = gzip.decompress(SMALL[1].read_bytes()).replace(b" G ", b" ZZZ ")
+    (folder / SMALL[1].name).write_bytes(misnamed)
     assert mg.index(folder, db) == (len(SMALL), len(SMALL), 0, ())
     stored, read = mg.Structures(db), mg.Structures(folder)
     for first, second in zip(stored, read, strict=True):

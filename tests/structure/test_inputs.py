@@ -6,6 +6,7 @@ import pytest
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
+from motifgraph.files import replacing_folder
 from motifgraph.structure import paths as input_paths
 from motifgraph.structure.sources import find_sources
 
@@ -37,12 +38,30 @@ def test_entries_are_distinct(tmp_path, names, entry, expected):
     assert expected in (entries, None)
 
 
-def test_folders_are_searched_once_without_hidden_files_or_results(tmp_path):
-    place(
-        tmp_path, "a.cif", "deep/er/b.cif", "._a.cif", "notes.txt", "result/c.cif", "result/.motifgraph-files"
-    )
+def test_folders_are_searched_once_without_hidden_files_or_libraries(tmp_path):
+    place(tmp_path, "a.cif", "deep/er/b.cif", "._a.cif", "notes.txt")
+    for command, name in ("cluster", "c.cif"), ("build", "d.cif"):
+        with replacing_folder(tmp_path / command, command) as folder:
+            place(folder, name)
     (tmp_path / "deep" / "again").symlink_to(tmp_path)
-    assert [source.entry for source in find_sources([tmp_path, tmp_path / "a.cif"])] == ["a", "b"]
+    assert [source.entry for source in find_sources([tmp_path, tmp_path / "a.cif"])] == ["a", "d", "b"]
+    with pytest.raises(mg.InputError, match="is a motif library"):
+        list(mg.Structures(tmp_path / "cluster"))
+
+
+def test_common_modified_residues_need_no_note():
+    structures = mg.Structures(EXAMPLES / "1ehz.cif.gz")
+    (graph,) = structures
+    assert (graph.units[39].residue, graph.sequence[39], structures.notes) == ("5MC", "C", {})
+
+
+def test_functions_do_not_narrow_the_structures_they_are_given(tmp_path):
+    graph = mg.annotate(SMALL)
+    mg.write_mmcif(tmp_path / "frames.cif", [graph, graph])
+    structures = mg.Structures([tmp_path / "frames.cif", SMALL])
+    mg.write_script(tmp_path / "a.pml", {"first": graph.units[:2]}, structures)
+    assert [each.frames for each in mg.occupancy(structures)] == [2, 1]
+    assert [each.name for each in structures] == ["frames", "1Q9A"]
 
 
 def test_a_failed_input_is_named_and_the_others_finish(tmp_path):
