@@ -1,5 +1,6 @@
 """`motifgraph cm`."""
 
+import logging
 import math
 from pathlib import Path
 from typing import Annotated, Literal
@@ -84,7 +85,7 @@ def train(
     source = Sequences(sequences)
     trained = covariance.train(source, name=name, starts=starts, rounds=rounds, seed=seed, threads=threads)
     if not trained.converged:
-        typer.echo(f"note: the score was not yet stable after {rounds} rounds", err=True)
+        logging.getLogger(__name__).warning("the score was not yet stable after %d rounds", rounds)
     model = covariance.calibrate(trained.model, seed=seed, threads=threads) if calibrated else trained.model
     emit([covariance.format_model(model)], output)
     if alignment:
@@ -116,7 +117,8 @@ def align(
     sequences: options.Sequences,
     output: options.OutputFile = None,
     format: Annotated[
-        Literal["stockholm", "fasta"], typer.Option(help="The alignment's format.")
+        Literal["stockholm", "fasta", "dbn"],
+        typer.Option(help="An alignment, or each sequence with its pairs (dbn)."),
     ] = "stockholm",
     scores: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each sequence's score in bits here.")

@@ -16,9 +16,10 @@ from motifgraph.arrays import Bools, Ints
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, naming, read_text, write_text
 from motifgraph.graph.dot_bracket import parse_brackets
+from motifgraph.graph.nesting import CAN_PAIR, encode_bases
 from motifgraph.graph.text import line_error, numbered_lines, quoted
 
-AlignmentFormat: TypeAlias = Literal["stockholm", "fasta"]
+AlignmentFormat: TypeAlias = Literal["stockholm", "fasta", "dbn"]
 _Lines: TypeAlias = list[tuple[int, str]]
 
 GAPS = "-._~"
@@ -293,8 +294,14 @@ def _check_structure(row: _Row) -> None:
 
 
 def format_alignment(alignment: Alignment, format: AlignmentFormat = "stockholm") -> str:
-    """One line per row. Aligned FASTA keeps no annotation but the descriptions."""
+    """One line per row. Aligned FASTA keeps no annotation but the descriptions.
+
+    `dbn` gives each row without gaps, and below it the consensus pairs that it can form.
+    """
     names = {name: _safe_name(name) for name in alignment.names}
+    if format == "dbn":
+        records = zip(names.values(), alignment.sequences, _row_structures(alignment))
+        return "".join(">{}\n{}\n{}\n".format(*record) for record in records)
     if format == "fasta":
         titles = (f"{names[n]} {alignment.row_features.get(n, {}).get('DE', '')}".split() for n in names)
         return "".join(f">{' '.join(title)}\n{row}\n" for title, row in zip(titles, alignment.rows))
@@ -308,6 +315,14 @@ def format_alignment(alignment: Alignment, format: AlignmentFormat = "stockholm"
     margin = max(len(label) for label, _ in body)
     head = "".join(f"{label} {line}\n" for label, value in notes for line in value.splitlines())
     return f"# STOCKHOLM 1.0\n{head}\n" + "".join(f"{a:{margin}} {text}\n" for a, text in body) + "//\n"
+
+
+def _row_structures(alignment: Alignment) -> Iterator[str]:
+    partner = alignment.partner()
+    brackets = np.where(partner > np.arange(alignment.width), "(", ")")
+    for row, occupied in zip(alignment.rows, alignment.occupied):
+        bases = encode_bases(row.upper())
+        yield "".join(np.where((partner >= 0) & CAN_PAIR[bases, bases[partner]], brackets, ".")[occupied])
 
 
 def _safe_name(name: str) -> str:

@@ -95,3 +95,13 @@ def test_round_trip(rows):
 def test_a_ragged_remark_is_dropped_with_a_note(caplog):
     assert parse_alignments(PLAIN.replace("//", "#=GC ligand ..X\n//")) == parse_alignments(PLAIN)
     assert "line 9: ignoring ligand" in caplog.text
+
+
+def test_rows_as_dot_brackets_keep_the_pairs_that_they_can_form():
+    rows = ("GGC.AAAGCC", "G-CuAAAGCU", "GAC.AAAGCC")
+    alignment = Alignment(("whole", "gap", "mismatch"), rows, {"SS_cons": "<<<.___>>>"})
+    assert format_alignment(alignment, "dbn").split() == [
+        *(">whole", "GGCAAAGCC", "(((...)))"),
+        *(">gap", "GCUAAAGCU", "((....).)"),
+        *(">mismatch", "GACAAAGCC", "(.(...).)"),
+    ]
