@@ -1,69 +1,38 @@
-"""CPU time of reading and annotating, beside `gemmi.read_structure` on the same files.
+"""Reading and annotating, beside gemmi, which only reads, and RNApolis."""
 
-python -m benchmarks.annotation FOLDER [LARGE_FILE]
-"""
-
-import argparse
-import resource
-import subprocess
-import sys
-import time
-from collections import Counter
-from pathlib import Path
+import gzip
 
 import gemmi
 
-from motifgraph.structure.annotation import annotate_model
-from motifgraph.structure.reading import read_models
-
-REPEATS = 7
-
-
-def timed(function, *arguments):
-    start = time.process_time()
-    result = function(*arguments)
-    return result, time.process_time() - start
+import motifgraph as mg
+from benchmarks.table import Row, share_of_baseline
+from benchmarks.timing import time_call, time_ours, time_peer
+from fitting.reference_data import reference_folder, structure_path
 
 
-def gemmi_seconds(path):
-    return timed(gemmi.read_structure, str(path))[1]
+def _read(path):
+    return time_call(gemmi.read_structure, str(path), repeats=1)
 
 
-def time_folder(folder):
-    """Both programs take each file in turn, so that a busy machine slows them alike."""
-    seconds = Counter()
-    paths = sorted(folder.iterdir())
-    for path in paths:
-        seconds["gemmi"] += gemmi_seconds(path)
-        (model,), reading = timed(list, read_models(path, "entry"))
-        seconds.update(reading=reading, annotating=timed(annotate_model, model)[1])
-    ratio = (seconds["reading"] + seconds["annotating"]) / seconds["gemmi"]
-    print(f"{len(paths)} files:", *(f"{name} {value:.2f} s," for name, value in seconds.items()), end=" ")
-    print(f"ratio {ratio:.2f}")
+def entries(folder):
+    """All reference entries. Both programs take each in turn, so that a busy machine slows them alike."""
+    everything = reference_folder() / "structures"
+    pairs = [(time_call(mg.annotate, path, repeats=1), _read(path)) for path in sorted(everything.iterdir())]
+    ours, theirs = map(sum, zip(*pairs))
+    job = f"annotate {len(pairs)} entries"
+    yield Row(job, ours, "gemmi, reading only", theirs, (share_of_baseline(1.5),))
+    yield Row(job, time_ours("annotate", everything), "gemmi, reading only", theirs)
 
 
-def command_seconds(path):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    command = [Path(sys.executable).with_name("motifgraph"), "annotate", path]
-    subprocess.run(command, check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def single(folder):
+    """One ribosome and one small RNA. RNApolis runs if its `annotator` is on the path."""
+    ribosome = structure_path("4V9F")
+    ours, theirs = map(min, zip(*((time_ours("annotate", ribosome), _read(ribosome)) for _ in range(3))))
+    yield Row("annotate 4V9F", ours, "gemmi, reading only", theirs, (share_of_baseline(3.5),))
+    intron = folder / "1kxk.cif"
+    intron.write_bytes(gzip.decompress(structure_path("1KXK").read_bytes()))
+    yield Row("annotate 1KXK", time_ours("annotate", intron), "RNApolis", time_peer("annotator", intron))
+    yield Row("annotate 1KXK", time_call(mg.annotate, intron), "gemmi, reading only", _read(intron))
 
 
-def time_command(path):
-    peer, ours = map(min, zip(*((gemmi_seconds(path), command_seconds(path)) for _ in range(REPEATS))))
-    print(f"{path.name}: gemmi {peer:.2f} s, whole process {ours:.2f} s, ratio {ours / peer:.2f}")
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path, help="structure files to time through the Python API")
-    parser.add_argument("large_file", type=Path, nargs="?", help="one to time through the command line")
-    arguments = parser.parse_args()
-    time_folder(arguments.folder)
-    if arguments.large_file:
-        time_command(arguments.large_file)
-
-
-if __name__ == "__main__":
-    main()
+QUICK = entries, single

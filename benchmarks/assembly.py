@@ -1,17 +1,13 @@
-"""The accuracy and speed of `build`. The large targets take several minutes.
+"""The accuracy and speed of `build`."""
 
-python -m benchmarks.assembly [trna] [small] [large] [relatives] [speed]
-"""
-
-import logging
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
 import motifgraph as mg
-from benchmarks.timing import MOTIFGRAPH, best_cpu, time_command
+from benchmarks.table import Row, within
+from benchmarks.timing import best_cpu, time_call, time_ours
 from fitting.modelling_targets import large_cases, small_cases, trna_case
 from motifgraph.assembly import build, write_models
 from tests.reference.assembly import assert_sound
@@ -50,49 +46,58 @@ def measure(case, **options):
     return min(rmsds), rmsds[0]
 
 
-def summarise(cases):
+def _summary(cases):
     results = np.array([measure(case) for case in cases])
-    print(
-        "best and top-ranked: mean", results.mean(axis=0).round(2), "median", np.median(results, 0).round(2)
+    return (
+        f"best and top-ranked: mean {results.mean(axis=0).round(2)}, median {np.median(results, 0).round(2)}"
     )
 
 
-def speed():
-    graph = trna_case().graph
-    sequence, structure = graph.to_dot_bracket()
-    with tempfile.TemporaryDirectory() as scratch:
-        mg.write_graphs(graph, f"{scratch}/trna.json")
-        common = (*MOTIFGRAPH, "build", "--threads", 1, "-o", f"{scratch}/out")
-        hairpin = (*common, "--sequence", "GGGCGCAAGCCU", "--structure", "((((....))))")
-        print("first hairpin:", time_command("env", f"NUMBA_CACHE_DIR={scratch}/cache", *hairpin))
-        print("hairpin, 10 models:", time_command(*hairpin, repeats=2))
-        common += ("--models", 20, "--max-identity", 0.8)
-        print("tRNA, full graph:", time_command(*common, "--graph", f"{scratch}/trna.json"))
-        print("tRNA, 2D:", time_command(*common, "--sequence", sequence, "--structure", structure))
+def trna(folder):
+    """Its two loops from single nucleotides, and all of it from its whole graph."""
+    for case, domains in (
+        (trna_case(27, 43), "nucleotides"),
+        (trna_case(49, 65), "nucleotides"),
+        (trna_case(), "all"),
+    ):
+        yield f"{case.name}: best of 20 {measure(case, domains=domains)[0]:.2f}"
 
 
-def main():
-    logging.disable(logging.WARNING)
-    parts = sys.argv[1:] or ["trna", "small", "large", "relatives", "speed"]
-    build("GGGCGCAAGCCU", "((((....))))", models=1, attempts=2)
-    if "trna" in parts:
-        measure(trna_case(27, 43), domains="nucleotides")
-        measure(trna_case(49, 65), domains="nucleotides")
-        measure(trna_case())
-    if "small" in parts:
-        summarise(small_cases())
-    if "large" in parts:
-        summarise(large_cases())
-    if "relatives" in parts:
-        for case in (trna_case(), *small_cases(), *large_cases()):
-            if (
-                case.name in RELATIVES
-                and (library := case.fragments()).without(RELATIVES[case.name]).chains != library.chains
-            ):
-                measure(case, exclude=RELATIVES[case.name])
-    if "speed" in parts:
-        speed()
+def small(folder):
+    """The RMSDs of the small targets."""
+    yield _summary(small_cases())
 
 
-if __name__ == "__main__":
-    main()
+def large(folder):
+    """The RMSDs of the large targets."""
+    yield _summary(large_cases())
+
+
+def relatives(folder):
+    """Targets with a relative in the library, built without it."""
+    for case in (trna_case(), *small_cases(), *large_cases()):
+        barred = RELATIVES.get(case.name)
+        if barred and (library := case.fragments()).without(barred).chains != library.chains:
+            yield f"{case.name}: best of 20 {measure(case, exclude=barred)[0]:.2f}"
+
+
+def speed(folder):
+    """A hairpin, and tRNA from its canonical pairs."""
+    hairpin = "GGGCGCAAGCCU", "((((....))))"
+    yield Row("build 10 models of a hairpin", time_call(build, *hairpin, threads=1))
+    sequence, structure = trna_case().graph.to_dot_bracket()
+    yield _twenty_trnas("2D", folder, "--sequence", sequence, "--structure", structure)
+
+
+def speed_from_graph(folder):
+    """tRNA from all its interactions."""
+    mg.write_graphs(trna_case().graph, folder / "trna.json")
+    yield _twenty_trnas("whole graph", folder, "--graph", folder / "trna.json")
+
+
+def _twenty_trnas(source, folder, *words):
+    usage = time_ours("build", *words, "--models", 20, "--max-identity", 0.8, "-o", folder / "models")
+    return Row(f"build 20 models of tRNA, {source}", usage, targets=(within(20),))
+
+
+QUICK, SLOW = (speed, speed_from_graph), (trna, small, large, relatives)

@@ -1,93 +1,122 @@
-"""Time covariance models beside Infernal, one thread each, and measure training on six families.
-
-python -m benchmarks.covariance [align] [search] [calibrate] [train]
-"""
+"""Covariance models beside Infernal, and how well they are learned from unaligned sequences."""
 
 import itertools
-import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import MOTIFGRAPH, best_cpu, time_command
+from benchmarks.table import Row, faster
+from benchmarks.timing import best_cpu, time_call, time_ours, time_peer
 from fitting.reference_data import reference_folder
 from motifgraph import covariance
 from motifgraph.alignments import read_alignment
 from tests.reference.alignment_accuracy import pair_accuracy
 
-FAMILIES = reference_folder() / "families"
+NAMES = {
+    "RF00005": "tRNA",
+    "RF00001": "5S rRNA",
+    "RF00174": "cobalamin",
+    "RF00010": "RNase P",
+    "RF01959": "16S rRNA",
+}
 
 
-def compare(title, peer, words, function):
-    """The peer's command, ours, and ours through Python, which leaves out start-up."""
-    ours = best_cpu(function, 2)[0]
-    command, theirs = time_command(*MOTIFGRAPH, "cm", *words, "--threads", 1), time_command(*peer).cpu
-    print(
-        f"{title}: Infernal {theirs:.2f} s; command {command.cpu:.2f} s ({theirs / command.cpu:.1f}x); "
-        f"Python {ours:.2f} s ({theirs / ours:.1f}x)",
-        flush=True,
-    )
+def _file(name):
+    return reference_folder() / "families" / name
+
+
+def _seed(family):
+    return read_alignment(_file(f"seeds/{family}.sto"))
+
+
+def _model(family, folder):
+    """Rfam's, or else one built from its seed."""
+    if not (model := _file(f"cm/{family}.cm")).exists():
+        covariance.write_models(model := folder / model.name, [covariance.build(_seed(family))])
+    return model
+
+
+def _aligning(folder, counts):
+    for family, count in counts.items():
+        model, query = _model(family, folder), folder / "query.fa"
+        sequences = list(itertools.islice(itertools.cycle(_seed(family).sequences), count))
+        query.write_text("".join(f">s{k}\n{sequence}\n" for k, sequence in enumerate(sequences)))
+        covariance.align(model, sequences[0])
+        job, theirs = (
+            f"cm align, {count:,} of {NAMES[family]}",
+            time_peer("cmalign", "--cpu", 0, model, query),
+        )
+        targets = (faster(2),) * (count >= 200)
+        seconds = time_call(covariance.align, model, query, threads=1, repeats=1)
+        yield Row(job, seconds, "cmalign", theirs, targets)
+        yield Row(job, time_ours("cm", "align", model, query), "cmalign", theirs, targets)
 
 
 def align(folder):
-    for family, count in (("RF00005", 1000), ("RF00174", 1000), ("RF00010", 1000), ("RF01959", 10)):
-        seed, model, query = (
-            FAMILIES / "seeds" / f"{family}.sto",
-            FAMILIES / "cm" / f"{family}.cm",
-            folder / "query.fa",
-        )
-        if not model.exists():
-            time_command("cmbuild", model := folder / model.name, seed)
-        sequences = itertools.islice(itertools.cycle(read_alignment(seed).sequences), count)
-        query.write_text("".join(f">s{k}\n{sequence}\n" for k, sequence in enumerate(sequences)))
-        compare(
-            f"align {count} to {family}",
-            ("cmalign", "--cpu", 0, model, query),
-            ("align", model, query),
-            lambda model=model, query=query: covariance.align(model, query, threads=1),
-        )
+    """Seed sequences to their own family's model."""
+    yield from _aligning(folder, {"RF00005": 200, "RF00174": 200, "RF00010": 200, "RF01959": 10})
+
+
+def align_thousands(folder):
+    """The same with 1,000 sequences."""
+    yield from _aligning(folder, dict.fromkeys(("RF00005", "RF00174", "RF00010"), 1000))
+
+
+def _searching(model, family, exact=False, repeats=2):
+    target, size = (
+        (_file("mrum-slice20k.fa"), "--exact, 20 kb") if exact else (_file("mrum-genome.fa"), "2.9 Mb")
+    )
+    job, peer = f"cm search {size}, {NAMES[family]}", "cmsearch" + " --nohmm" * exact
+    theirs = time_peer(*peer.split(), "--cpu", 0, model, target, repeats=repeats)
+    covariance.search(model, "ACGU" * 100, exact=exact)
+    seconds = time_call(covariance.search, model, target, exact=exact, threads=1, repeats=repeats)
+    yield Row(job, seconds, peer, theirs, (faster(2),))
+    yield Row(job, time_ours("cm", "search", model, target, *["--exact"] * exact), peer, theirs)
 
 
 def search(folder):
-    for exact, family in itertools.product((False, True), ("RF00005", "RF00001", "RF00174")):
-        model, target = (
-            FAMILIES / "cm" / f"{family}.cm",
-            FAMILIES / ("mrum-slice20k.fa" if exact else "mrum-genome.fa"),
-        )
-        compare(
-            f"search {target.name} for {family}" + ", exact" * exact,
-            ("cmsearch", "--cpu", 0, *["--nohmm"] * exact, model, target),
-            ("search", model, target, *["--exact"] * exact),
-            lambda model=model, target=target, exact=exact: covariance.search(
-                model, target, exact=exact, threads=1
-            ),
-        )
+    """The genome of M. ruminantium, and a part of it without filters."""
+    for family in ("RF00005", "RF00001", "RF00174"):
+        yield from _searching(_model(family, folder), family)
+    for family in ("RF00005", "RF00001"):
+        yield from _searching(_model(family, folder), family, exact=True, repeats=1)
+
+
+def search_large(folder):
+    """Larger models. Those that are built here get the calibration that cmsearch needs from us."""
+    yield from _searching(_model("RF00174", folder), "RF00174", exact=True, repeats=1)
+    for family in ("RF00010", "RF01959"):
+        model = _model(family, folder)
+        yield Row(f"cm calibrate, {NAMES[family]}", time_ours("cm", "calibrate", model, "-o", model))
+        yield from _searching(model, family, repeats=1)
 
 
 def calibrate(folder):
-    """cmcalibrate's time is proportional to the length of its random sequence, which is 1.6 Mb by default."""
+    """cmcalibrate takes 0.01 Mb of random sequence, and its time is scaled up to the default of 1.6 Mb."""
     model = folder / "tRNA.cm"
-    model.write_text((FAMILIES / "cm" / "RF00005.cm").read_text())
-    ours = time_command(*MOTIFGRAPH, "cm", "calibrate", model, "--threads", 1, repeats=2).cpu
-    theirs = time_command("cmcalibrate", "--cpu", 0, "-L", 0.02, model).cpu * 1.6 / 0.02
-    print(f"calibrate tRNA: Infernal about {theirs:.0f} s; command {ours:.1f} s ({theirs / ours:.0f}x)")
+    model.write_text(_model("RF00005", folder).read_text())
+    ours, part = time_ours("cm", "calibrate", model), time_peer("cmcalibrate", "--cpu", 0, "-L", 0.01, model)
+    yield Row("cm calibrate, tRNA", ours, "cmcalibrate, scaled", part and part * 160, (faster(20),))
+
+
+def build(folder):
+    """From the seeds of a small and of a large family."""
+    for family in ("RF00005", "RF01959"):
+        seed, job = _file(f"seeds/{family}.sto"), f"cm build, {NAMES[family]}"
+        theirs = time_peer("cmbuild", "-F", folder / "theirs.cm", seed)
+        seconds = time_call(lambda seed=seed: covariance.format_model(covariance.build(read_alignment(seed))))
+        yield Row(job, seconds, "cmbuild", theirs)
+        yield Row(job, time_ours("cm", "build", seed), "cmbuild", theirs)
 
 
 def train(folder):
+    """Accuracy and time on 100 unaligned seed sequences of six families."""
     for family in ("RF00005", "RF00004", "RF00174", "RF00380", "RF01725", "RF01852"):
-        seed = read_alignment(FAMILIES / "seeds" / f"{family}.sto")
+        seed = _seed(family)
         sample = seed.select(np.random.default_rng(7).permutation(len(seed))[:100])
         records = list(zip(sample.names, sample.sequences))
         seconds, trained = best_cpu(lambda records=records: covariance.train(records, threads=1), 1)
         sensitivity, precision = pair_accuracy(sample, trained.alignment)
-        print(
-            f"train {family}: sensitivity {sensitivity:.3f}, PPV {precision:.3f}, {seconds:.1f} s", flush=True
-        )
+        yield Row(f"cm train, {family}: sensitivity {sensitivity:.2f}, PPV {precision:.2f}", seconds)
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        for task in (align, search, calibrate, train):
-            if task.__name__ in sys.argv[1:] or not sys.argv[1:]:
-                task(Path(scratch))
+QUICK, SLOW = (build, align, search, calibrate), (align_thousands, search_large, train)

@@ -1,14 +1,10 @@
 """Folding against ViennaRNA and ArchiveII, and the tightness of the bounds, on the whole reference data.
 
-python -m benchmarks.folding_accuracy [agreement] [archive] [bounds] [pair] [--quick]
-
---quick takes up to 60 sequences of each ArchiveII family, and 1,000 for the pair scheme.
 The validation tests call the same functions on a part of the data.
 """
 
 import collections
 import csv
-import sys
 
 import numpy as np
 import RNA
@@ -17,8 +13,6 @@ from fitting.reference_data import reference_folder
 from motifgraph.folding import Sampling, bound, ensemble, evaluate, fold, log_partition
 from motifgraph.graph.dot_bracket import parse_brackets
 from motifgraph.sequences import read_sequences
-
-QUICK = "--quick" in sys.argv
 
 
 def minimum_agrees(sequence):
@@ -86,29 +80,35 @@ def excess(log_q, estimate):
     return (estimate - log_q) / np.maximum(log_q, 1e-12)
 
 
+def _file(name):
+    return reference_folder() / "folding" / name
+
+
 def agreement(folder):
-    sequences = [record.sequence for record in read_sequences(folder / "rfam_sample.fa")]
+    """Minima and ensembles against ViennaRNA's."""
+    sequences = [record.sequence for record in read_sequences(_file("rfam_sample.fa"))]
     random = np.random.default_rng(0)
     made = ["".join(random.choice(list("ACGU"), n)) for n in [*range(20, 1000, 20), 1000, 1500, 2000, 3000]]
     for name, group in ("Rfam", sequences), ("random", made):
-        print(f"{name}: {sum(map(minimum_agrees, group))} of {len(group)} minima agree", flush=True)
+        yield f"{name}: {sum(map(minimum_agrees, group))} of {len(group)} minima agree"
     group = sequences[::20] + made[4:50:9]
     energy, probability = np.max([ensemble_errors(sequence) for sequence in group], axis=0)
-    print(f"{len(group)} ensembles: energy within {energy:.1e}, probabilities within {probability:.1e}")
+    yield f"{len(group)} ensembles: energy within {energy:.1e}, probabilities within {probability:.1e}"
 
 
 def archive(folder):
-    scores = archive_scores(folder, 60 if QUICK else None)
+    """F1 on ArchiveII, for up to 60 sequences of each family."""
+    scores = archive_scores(reference_folder() / "folding", 60)
     scores["all"] = [row for rows in scores.values() for row in rows]
-    print("family, sequences, mean F1: MFE, ViennaRNA's MFE, MEA, ViennaRNA's MEA")
+    yield "family, sequences, mean F1: MFE, ViennaRNA's MFE, MEA, ViennaRNA's MEA"
     for family, rows in scores.items():
-        print(family, len(rows), *(f"{mean:.3f}" for mean in np.mean(rows, axis=0)))
+        yield " ".join([family, str(len(rows)), *(f"{mean:.3f}" for mean in np.mean(rows, axis=0))])
 
 
-def print_bounds(table):
+def _describe(table):
     log_q, lower, estimate, upper, samples = table
     over = excess(log_q, estimate)
-    print(
+    return (
         f"{len(over)} runs: median excess {np.median(over):.1%}, under 50% for {np.mean(over < 0.5):.1%}, "
         f"under 30% for {np.mean(over < 0.3):.1%}; upper holds for {np.mean(upper >= log_q):.2%}, "
         f"lower for {np.mean(lower <= log_q):.2%}, median shortfall {np.median(log_q - lower):.2f}; "
@@ -117,16 +117,13 @@ def print_bounds(table):
 
 
 def bounds(folder):
-    print_bounds(bound_table(read_sequences(folder / "rfam_bound150.fa"), "branch", seeds=range(20)))
+    """The default scheme on 150 RNAs, with 20 seeds each."""
+    yield _describe(bound_table(read_sequences(_file("rfam_bound150.fa")), "branch", seeds=range(20)))
 
 
 def pair(folder):
-    records = spaced(read_sequences(folder / "rfam_sample.fa"), 1000 if QUICK else None)
-    print_bounds(bound_table(records, "pair", Sampling(samples=40)))
+    """The scheme that perturbs every pair, on the whole Rfam sample."""
+    yield _describe(bound_table(read_sequences(_file("rfam_sample.fa")), "pair", Sampling(samples=40)))
 
 
-if __name__ == "__main__":
-    chosen = set(sys.argv[1:]) - {"--quick"}
-    for part in agreement, pair, bounds, archive:
-        if part.__name__ in chosen or not chosen:
-            part(reference_folder() / "folding")
+SLOW = agreement, archive, bounds, pair

@@ -1,18 +1,13 @@
-"""Time the searches beside igraph's VF2 and FR3D's recorded times, and `rins`.
+"""Searches beside igraph's VF2 and FR3D's recorded times, and `rins`."""
 
-python -m benchmarks.networks [--copies 10]
-"""
-
-import argparse
-import resource
-import tempfile
 from dataclasses import replace
 
 import igraph
 import numpy as np
 
 import motifgraph as mg
-from benchmarks.timing import MOTIFGRAPH, best_cpu, time_command
+from benchmarks.table import Row, faster, under_gigabytes, within
+from benchmarks.timing import best_cpu, time_ours
 from fitting.published_rins import catalogue_path, shape_searches
 from fitting.reference_data import reference_folder, structure_path
 from motifgraph import networks
@@ -23,7 +18,9 @@ from motifgraph.networks.network import side_by_side
 
 #: fr3d-python on the four searches, as measured on this kind of machine.
 FR3D_SECONDS = (3.1, 44.9, 3.5, 14.3)
-SCOPES = ("two-elements", "long-range", "all")
+#: The seconds that discovery may take on two cores, by scope.
+SCOPES = {"two-elements": 60, "all": 300}
+COPIES = 10
 
 
 def for_igraph(graph):
@@ -33,7 +30,9 @@ def for_igraph(graph):
     return igraph.Graph(graph.size, arcs, directed=True), graph.colours[keep].tolist()
 
 
-def time_graph_search(ribosome):
+def by_graph(folder):
+    """CaRNAval's catalogue in a ribosome that is already annotated."""
+    ribosome = mg.annotate(structure_path("4V9F"), near=True)
     rins = networks.read_rins(catalogue_path())
     target, own = for_igraph(
         colours.as_labelled(len(ribosome), colours.coloured_edges(ribosome, colours.IN_RINS))
@@ -48,42 +47,41 @@ def time_graph_search(ribosome):
     )
     # Copies, so that nesting, elements and patterns are worked out in every run.
     seconds, hits = best_cpu(lambda: networks.search_rins(replace(ribosome), list(map(replace, rins))), 5)
-    print(f"337 RINs in 4V9F: {len(hits)} occurrences in {seconds * 1000:.1f} ms")
-    sets = sum(len(set(map(frozenset, each))) for each in matches)
-    print(f"  igraph: {sets} in {peer:.2f} s, {peer / seconds:.0f} times as long")
+    assert len(hits) == sum(len(set(map(frozenset, each))) for each in matches)
+    yield Row(f"337 RINs in 4V9F, {len(hits)} hits", seconds, "igraph's VF2", peer, (faster(100),))
 
 
-def time_shape_searches(ribosome):
+def by_shape(folder):
+    """FR3D's four searches for the sarcin-ricin loop."""
+    ribosome = mg.annotate(structure_path("4V9F"), near=True)
     for search, peer in zip(shape_searches(), FR3D_SECONDS):
         selection, cutoff = ",".join(search["query"]), search["cutoff"]
         seconds, hits = best_cpu(
             lambda s=selection, c=cutoff: search_shape(ribosome, ribosome, s, cutoff=c), 5
         )
-        print(
-            f"{len(search['query'])} nt at {cutoff}: {len(hits)} hits in {seconds * 1000:.1f} ms, "
-            f"{peer / seconds:.0f} times FR3D"
-        )
+        job = f"{len(search['query'])} nt at {cutoff} in 4V9F, {len(hits)} hits"
+        yield Row(job, seconds, "FR3D, recorded", peer, (faster(100),))
 
 
-def time_commands():
+def commands(folder):
+    """Searches that read and annotate their inputs, and discovery."""
     everything, ribosome = reference_folder() / "structures", structure_path("4V9F")
     like = ("--like", ribosome, "--select", "0:2690-2694,0:2701-2704", "--cutoff", 0.3)
-    for inputs in ribosome, everything:
+    for name, inputs in ("4V9F", ribosome), ("570 entries", everything):
         for query in ("--rins", catalogue_path()), like:
-            usage = time_command(*MOTIFGRAPH, "search", inputs, *query, "--threads", 1, repeats=2)
-            print(f"search {inputs.name} {query[0]}:", usage)
-    with tempfile.TemporaryDirectory() as scratch:
-        for scope in SCOPES:
-            usage = time_command(*MOTIFGRAPH, "rins", everything, "--scope", scope, "-o", scratch, repeats=2)
-            print(f"rins --scope {scope}:", usage)
+            yield Row(f"search {query[0]}, {name}", time_ours("search", inputs, *query))
+    for scope, seconds in SCOPES.items():
+        usage = time_ours("rins", everything, "--scope", scope, "-o", folder / "rins", threads=None)
+        targets = within(seconds, wall=True), under_gigabytes(2)
+        yield Row(f"rins --scope {scope}, 570 entries, all cores", usage, targets=targets)
 
 
-def time_growth(copies):
+def growth(folder):
     """A stand-in for a larger set: copies with random loop sequences, less a tenth of non-canonical pairs."""
     rng, graphs = np.random.default_rng(0), []
     for graph in mg.Structures(reference_folder() / "structures"):
         graph = replace(graph.select(labels.IS_PAIR[graph.label]), geometry=None)
-        for copy in range(copies):
+        for copy in range(COPIES):
             bases, free = np.array(list(graph.sequence)), np.ones(len(graph), bool)
             free[graph.source[graph.canonical]] = free[graph.target[graph.canonical]] = False
             bases[free] = rng.choice(list("ACGU"), free.sum())
@@ -94,25 +92,7 @@ def time_growth(copies):
         seconds, catalogue = best_cpu(
             lambda scope=scope: networks.find_rins(graphs, scope=scope, threads=1), 1
         )
-        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-        print(
-            f"{len(graphs)} structures, {scope}: {catalogue}, {seconds:.0f} s CPU, {megabytes} MB", flush=True
-        )
+        yield Row(f"find_rins, {scope}, {len(graphs):,} structures: {len(catalogue):,} RINs", seconds)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument(
-        "--copies", type=int, help="only time discovery, on this many variants of each structure"
-    )
-    if copies := parser.parse_args().copies:
-        time_growth(copies)
-        return
-    time_commands()
-    ribosome = mg.annotate(structure_path("4V9F"), near=True)
-    time_graph_search(ribosome)
-    time_shape_searches(ribosome)
-
-
-if __name__ == "__main__":
-    main()
+QUICK, SLOW = (by_graph, by_shape, commands), (growth,)

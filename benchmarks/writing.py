@@ -1,0 +1,44 @@
+"""Writers, readers and conversions of graphs, beside the time to annotate the structure."""
+
+import motifgraph as mg
+from benchmarks.table import Row
+from benchmarks.timing import time_call, time_each
+from fitting.reference_data import structure_path
+
+FORMATS = "json", "graphml", "dbn", "bpseq", "ct"
+
+
+def ribosome(folder):
+    """One large graph."""
+    graph, baseline = (
+        mg.annotate(path := structure_path("4V9F")),
+        ("annotating it", time_call(mg.annotate, path)),
+    )
+    for suffix in FORMATS:
+        file = folder / f"graph.{suffix}"
+        yield Row(f"write 4V9F as {suffix}", time_call(mg.write_graphs, graph, file), *baseline)
+        yield Row(f"read 4V9F from {suffix}", time_call(mg.read_graphs, file), *baseline)
+    yield Row("write 4V9F as mmCIF", time_call(mg.write_mmcif, folder / "graph.cif", [graph]), *baseline)
+    yield Row("4V9F to networkx", time_call(graph.to_networkx), *baseline)
+    yield Row("4V9F to igraph", time_call(graph.to_igraph), *baseline)
+    yield Row("find the loops of 4V9F", time_call(mg.find_loops, graph), *baseline)
+
+
+def hairpins(folder):
+    """Thousands of tiny graphs."""
+    folds = [mg.fold("GGGGCGAUCGCAAGAUCGCCUC")] * 2000
+    graphs = [fold.to_graph() for fold in folds]
+    yield Row("2,000 folds to graphs", time_each(lambda fold: fold.to_graph(), folds) * len(folds))
+    for suffix in FORMATS:
+        file = folder / f"graphs.{suffix}"
+        yield Row(f"write 2,000 hairpins as {suffix}", time_call(mg.write_graphs, graphs, file, repeats=1))
+        yield Row(f"read 2,000 hairpins from {suffix}", time_call(mg.read_graphs, file, repeats=1))
+
+
+def drawing(folder):
+    """Diagrams of a small and a large RNA."""
+    for entry in ("1KXK", "4V9F"):
+        yield Row(f"draw {entry}", time_call(mg.draw, mg.annotate(structure_path(entry)), repeats=1))
+
+
+QUICK = ribosome, hairpins, drawing
