@@ -29,6 +29,7 @@ def cluster(
     seed: options.Seed = 0,
 ) -> None:
     """Cluster the loops of structures into a motif library."""
+    from motifgraph.checkpoints import resumable
     from motifgraph.files import check_replaceable
     from motifgraph.motifs import clustering
     from motifgraph.report.atlas import write_library
@@ -37,8 +38,11 @@ def cluster(
     check_replaceable(output, "cluster")
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     protect_inputs(structures, output)
-    library = clustering.cluster(structures, method=method, rules=rules, previous=previous, threads=threads)
-    write_library(library, output, report=not no_report, threads=threads)
+    with resumable():
+        library = clustering.cluster(
+            structures, method=method, rules=rules, previous=previous, threads=threads
+        )
+        write_library(library, output, report=not no_report, threads=threads)
     result = output if no_report else output / "index.html"
     print(
         f"{len(library)} motifs from {sum(map(len, library))} loops: open {result}",

@@ -16,6 +16,7 @@ def fragments(
     bundled: Annotated[bool, typer.Option(help="Add the entries of the bundled library.")] = True,
     models: options.Models = "first",
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """Cut a fragment library for `build` from structures."""

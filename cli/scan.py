@@ -39,10 +39,19 @@ def scan(
         float, typer.Option(min=0, max=1, metavar="F", help="The least share of the rows in a cluster.")
     ] = 0.25,
     window: Annotated[int, typer.Option(metavar="N", help="Bases that are folded together.")] = 150,
+    both_strands: Annotated[
+        bool | None,
+        typer.Option(
+            "--both-strands/--forward",
+            help="Which strands to scan.  [default: both if a sequence has over 30,000 bases]",
+            show_default=False,
+        ),
+    ] = None,
     hits: Annotated[bool, typer.Option("--hits", help="List each cluster's hits in its place.")] = False,
     output: options.OutputFile = None,
     format: options.TableFormat = "tsv",
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
 ) -> None:
     """Find 3D modules, such as kink-turns, in sequences or an alignment."""
@@ -52,7 +61,7 @@ def scan(
     def cells(each: modules.Hit | modules.Cluster) -> tuple[Any, ...]:
         numbers = round(each.score, 2), float(f"{each.probability:.3g}"), float(f"{each.evalue:.3g}")
         strands = sorted(zip(each.strands, each.sequence.split("*")), key=lambda strand: strand[0].start)
-        positions, letters = zip(*strands)
+        positions, letters = zip(*(strands[::-1] if getattr(each, "strand", "") == "-" else strands))
         return each.id, each.module, format_strands(positions), *numbers, "*".join(letters).replace(".", "")
 
     protect_inputs([source, *(module or ())], output)
@@ -64,6 +73,7 @@ def scan(
         min_score=min_score,
         min_probability=min_probability,
         min_fraction=min_fraction,
+        both_strands=both_strands,
         threads=threads,
         failures=failures,
     )
@@ -79,7 +89,8 @@ def scan(
             for each in clusters
         ]
     else:
-        header, rows = COLUMNS, list(map(cells, found))
+        header = (*COLUMNS, "strand")
+        rows = [(*cells(each), each.strand) for each in found if isinstance(each, modules.Hit)]
     emit_rows(header, rows, format, output)
     if not found:
         logging.getLogger(__name__).warning("no module was found")

@@ -5,10 +5,14 @@ import functools
 import operator
 import os
 import pickle
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextvars import ContextVar
-from typing import Any, TypeVar
+from contextlib import AbstractContextManager
+from contextvars import Context, ContextVar
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 from motifgraph.errors import InputError, WorkerError
 from motifgraph.progress import track
@@ -63,53 +67,130 @@ def parallel_map(
     *,
     processes: bool = False,
     task: str = "",
+    resume: bool = True,
 ) -> Iterator[Result]:
     """`map` on several cores, never far ahead of the consumer. Use `processes` for jobs that hold the GIL.
 
-    Jobs that have a `task` name show progress, and go to the scheduler if there is one. Such a function must
-    give all it makes as its result, since it may run on another machine, and more than once.
+    Jobs that have a `task` name show progress, go to the scheduler if there is one, and are not done again
+    after an interruption, unless `resume` is false. Such a function must give all it makes as its result,
+    since it may run on another machine, more than once, or not at all. It must leave its job unchanged, and
+    get any file that it reads as a `Path`.
     """
-    workers = worker_count(threads)
+    workers, total = worker_count(threads), operator.length_hint(jobs) or None
     if task and _client.get():
-        results = _on_cluster(_client.get(), function, jobs)
+        pool = _on_cluster(_client.get(), function)
     elif workers == 1:
-        results = map(function, jobs)
+        pool = _here(function)
     else:
-        results = (_on_processes if processes else _on_threads)(function, jobs, workers)
-    yield from track(results, task, operator.length_hint(jobs) or None)
+        pool = (_on_processes if processes else _on_threads)(function, workers)
+    yield from track(_in_order(pool, jobs, function if task and resume else None), task, total)
 
 
-def _in_order(submit: Callable[[Job], Any], jobs: Iterable[Job], ahead: Callable[[], int]) -> Iterator[Any]:
-    pending: deque[Any] = deque()
-    for job in jobs:
-        pending.append(submit(job))
-        if len(pending) > ahead():
-            yield pending.popleft().result()
-    while pending:
-        yield pending.popleft().result()
+class _Pool(NamedTuple):
+    #: Starts a job, and gives the function that waits for its result.
+    submit: Callable[[Any], Callable[[], Any]]
+    #: How many jobs may wait behind the one that is due.
+    ahead: Callable[[], int]
 
 
-def _on_threads(function: Callable[[Job], Result], jobs: Iterable[Job], workers: int) -> Iterator[Result]:
+def _in_order(opened: AbstractContextManager[_Pool], jobs: Iterable[Job], to_resume: object) -> Iterator[Any]:
+    pending: deque[tuple[Job, Callable[[], Any], bool]] = deque()
+    checkpoints = None
+
+    def next_result() -> Any:
+        job, wait, is_new = pending.popleft()
+        result = wait()
+        if checkpoints and is_new:
+            checkpoints.keep(job, result)
+        return result
+
+    with opened as pool, contextlib.ExitStack() as stack:
+        for job in jobs:
+            if to_resume and not checkpoints:
+                from motifgraph.checkpoints import Checkpoints
+
+                checkpoints = stack.enter_context(Checkpoints(to_resume, job))
+            earlier = checkpoints.recall(job) if checkpoints else []
+            pending.append((job, earlier.pop, False) if earlier else (job, pool.submit(job), True))
+            if len(pending) > pool.ahead():
+                yield next_result()
+        while pending:
+            yield next_result()
+
+
+@contextlib.contextmanager
+def _here(function: Callable[[Job], Result]) -> Iterator[_Pool]:
+    yield _Pool(lambda job: functools.partial(function, job), lambda: 0)
+
+
+@contextlib.contextmanager
+def _on_threads(function: Callable[[Job], Result], workers: int) -> Iterator[_Pool]:
     from concurrent.futures import ThreadPoolExecutor
 
     pool = ThreadPoolExecutor(workers)
     try:
-        yield from _in_order(lambda job: pool.submit(function, job), jobs, lambda: workers * _JOBS_AHEAD // 4)
+        yield _Pool(lambda job: pool.submit(function, job).result, lambda: workers * _JOBS_AHEAD // 4)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+    # Its threads are idle by now, and must be gone before a fork.
+    pool.shutdown()
 
 
-def _on_processes(function: Callable[[Job], Result], jobs: Iterable[Job], workers: int) -> Iterator[Result]:
-    # Unlike the standard pool, loky neither forks threads nor runs the caller's script again.
+@contextlib.contextmanager
+def _on_processes(function: Callable[[Job], Result], workers: int) -> Iterator[_Pool]:
+    from concurrent.futures import BrokenExecutor
+
+    # One large file takes as long as hundreds of small ones, which the other workers need meanwhile.
+    ahead = max(workers, 8) * _JOBS_AHEAD
+    start = {"initializer": _start_worker, "initargs": (function, os.getpid())}
+    try:
+        with (_forked if _may_fork() else _spawned)(workers, start) as pool:
+            yield _Pool(lambda job: pool.submit(_run_job, job).result, lambda: ahead)
+    except BrokenExecutor:
+        raise WorkerError("a worker process died, perhaps for lack of memory; try fewer --threads") from None
+
+
+def _may_fork() -> bool:
+    """A fork spares each worker its imports and its copy of the data. It is safe with no other thread."""
+    threads = Path("/proc/self/task")
+    if not threads.is_dir() or threading.active_count() > 1:
+        return False
+    # A thread that was just joined stays listed for a moment.
+    for pause in (0, 0.002, 0.01):
+        time.sleep(pause)
+        if len(list(threads.iterdir())) == 1:
+            return True
+    return False
+
+
+@contextlib.contextmanager
+def _forked(workers: int, start: dict[str, Any]) -> Iterator[Any]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), **start) as pool:
+        # The first job starts all the workers.
+        pool.submit(int)
+        ours = set(multiprocessing.active_children()) - others
+        # Else the pool would wait for ever for the rest of a killed worker's result.
+        pool._result_queue._writer.close()  # type: ignore[attr-defined]
+        try:
+            yield pool
+        except BaseException:
+            for process in ours:
+                process.kill()
+            raise
+
+
+@contextlib.contextmanager
+def _spawned(workers: int, start: dict[str, Any]) -> Iterator[Any]:
+    # Unlike the standard pool, loky does not run the caller's script again.
     import loky
 
-    pool = loky.ProcessPoolExecutor(
-        workers, env=SINGLE_THREADED_BLAS, initializer=_start_worker, initargs=[function, os.getpid()]
-    )
+    pool = loky.ProcessPoolExecutor(workers, env=SINGLE_THREADED_BLAS, **start)
     try:
-        yield from _in_order(functools.partial(pool.submit, _run_job), jobs, lambda: workers * _JOBS_AHEAD)
-    except loky.BrokenProcessPool:
-        raise WorkerError("a worker process died, perhaps for lack of memory; try fewer --threads") from None
+        yield pool
     finally:
         pool.shutdown(kill_workers=True)
 
@@ -119,9 +200,8 @@ _worker_function: list[Callable[[Any], Any]] = []
 
 def _start_worker(function: Callable[[Any], Any], parent: int) -> None:
     """The function is sent once. The parent handles Ctrl-C, and a worker does not outlive it."""
+    import gc
     import signal
-    import threading
-    import time
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -131,16 +211,19 @@ def _start_worker(function: Callable[[Any], Any], parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
-    _worker_function.append(function)
+    _worker_function[:] = [function]
+    # Collecting what a fork inherited would copy every page of it.
+    gc.freeze()
 
 
 def _run_job(job: Any) -> Any:
-    return _worker_function[0](job)
+    # The parent's progress bar and checkpoints are not the worker's.
+    return Context().run(_worker_function[0], job)
 
 
-def _on_cluster(client: Any, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+@contextlib.contextmanager
+def _on_cluster(client: Any, function: Callable[[Job], Result]) -> Iterator[_Pool]:
     import logging
-    import time
     import warnings
     from concurrent.futures import CancelledError
 
@@ -160,9 +243,8 @@ def _on_cluster(client: Any, function: Callable[[Job], Result], jobs: Iterable[J
             warnings.filterwarnings("ignore", "Sending large graph")
             shared = client.submit(pickle.loads, cloudpickle.dumps(function), pure=False)
         # A job goes as bytes, since Dask would look for tasks inside lists and tuples.
-        yield from _in_order(
-            lambda job: client.submit(_run_sent, shared, cloudpickle.dumps(job), pure=False),
-            jobs,
+        yield _Pool(
+            lambda job: client.submit(_run_sent, shared, cloudpickle.dumps(job), pure=False).result,
             lambda: slots(int(time.monotonic())) * _JOBS_AHEAD,
         )
     except (

@@ -9,11 +9,10 @@ import time
 import pytest
 
 import motifgraph as mg
-from motifgraph import checkpoints
 from motifgraph.alignments import parse_alignments
 from motifgraph.data import EXAMPLES
 from motifgraph.motifs import matches
-from motifgraph.parallel import parallel_map
+from motifgraph.parallel import SINGLE_THREADED_BLAS, parallel_map
 from motifgraph.progress import showing_progress
 
 SMALL = sorted(path for path in EXAMPLES.iterdir() if path.stat().st_size < 1e5)
@@ -39,9 +38,35 @@ def test_a_dead_worker_is_a_clear_error():
         list(parallel_map(os._exit, [1, 1], 2, processes=True))
 
 
+FORKING = """
+import os, time
+from motifgraph.errors import WorkerError
+from motifgraph.parallel import parallel_map
+
+def each(function, jobs):
+    return parallel_map(function, jobs, 2, processes=True)
+
+unpicklable = (job for job in ())
+assert list(each(lambda job: unpicklable and job, range(600))) == list(range(600))
+for _ in range(10):
+    # Some of these workers are killed halfway through sending a result.
+    results = each(bytes, [5 << 20] * 50)
+    next(results), results.close()
+try:
+    list(each(os._exit, [1, 1]))
+except WorkerError:
+    print("died")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_forked_workers_inherit_and_can_be_stopped():
+    environment = os.environ | SINGLE_THREADED_BLAS
+    assert subprocess.check_output([sys.executable, "-c", FORKING], env=environment, timeout=120) == b"died\n"
+
+
 @pytest.fixture
-def count_pairs(monkeypatch, tmp_path):
-    monkeypatch.setattr(checkpoints.platformdirs, "user_cache_path", lambda _: tmp_path)
+def count_pairs(monkeypatch):
     counted, call = [], matches._Block.__call__
 
     def counting(self, block):
@@ -68,26 +93,6 @@ def test_a_previous_library_spares_the_old_pairs(example_loops, count_pairs, tmp
     size, old = len(hairpins[20:]), len(hairpins[20::2])
     assert sum(count_pairs) == size * (size - 1) // 2 - old * (old - 1) // 2
     assert summary(again) == summary(clean)
-
-
-def test_an_interrupted_comparison_goes_on(
-    example_loops, example_library, count_pairs, monkeypatch, tmp_path
-):
-    monkeypatch.setattr(checkpoints, "_SECONDS_PER_SAVE", -1)
-    monkeypatch.setattr(matches, "_PAIRS_PER_JOB", 5000)
-
-    def interrupt(items, task, total):
-        for done, item in enumerate(items):
-            if "IL" in task and done == total - 3:
-                raise KeyboardInterrupt
-            yield item
-
-    with showing_progress(interrupt), pytest.raises(KeyboardInterrupt):
-        mg.cluster_loops(example_loops, threads=1)
-    first = sum(count_pairs)
-    assert summary(mg.cluster_loops(example_loops, threads=1)) == summary(example_library)
-    assert sum(count_pairs) - first < first / 4
-    assert not list((tmp_path / "unfinished").iterdir())
 
 
 SLOW_COMMAND = """
@@ -159,7 +164,9 @@ def other_work(names):
     family = mg.covariance.build(parse_alignments(FAMILY)[0])
     members = mg.covariance.search(family, ["UUUUAAUUGGGCGCAAGCCCAAUUUU"], evalue=100)
     assert members
-    return list(mg.find_rins(names)), list(hits), [model.score for model in models], members
+    modules = mg.modules.scan("GGCGCGAAGAACCGCUUCGGCGGGGAGCGCC")
+    assert modules
+    return list(mg.find_rins(names)), list(hits), [model.score for model in models], members, modules
 
 
 def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(dask, tmp_path, monkeypatch):

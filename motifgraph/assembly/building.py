@@ -18,6 +18,7 @@ from motifgraph.assembly.refinement import check_refinable, refine_atoms
 from motifgraph.assembly.sampling import Attempt, Sampler
 from motifgraph.assembly.selection import Finished, Selector
 from motifgraph.assembly.target import Target
+from motifgraph.checkpoints import resumable
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
 from motifgraph.graph.interaction_graph import InteractionGraph
@@ -30,6 +31,7 @@ _ROUNDS, _FAILURES_NAMED = 3, 5
 _log = logging.getLogger(__name__)
 
 
+@resumable()
 def build(
     target: InteractionGraph | PathLike,
     structure: str | None = None,
@@ -80,8 +82,8 @@ def build(
     )
     made: list[Attempt] = []
     for _ in range(1 if attempts else _ROUNDS):
-        generators = [np.random.default_rng([seed, 1 + k]) for k in range(len(made), len(made) + size)]
-        made += parallel_map(sampler.attempt, generators, threads, task="searching")
+        seeds = [(seed, 1 + k) for k in range(len(made), len(made) + size)]
+        made += parallel_map(sampler.attempt, seeds, threads, task="searching")
         if len(chosen := selector.choose(made, models)) == models:
             break
     failures = selector.failures.most_common(_FAILURES_NAMED)

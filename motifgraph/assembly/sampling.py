@@ -60,7 +60,8 @@ class Sampler:
         self._radius = _RADIUS_FACTOR * len(graph) ** _RADIUS_POWER
         self._joints = max(int((graph.linked & ~self._target.helical).sum()), _FEWEST_JOINTS)
 
-    def attempt(self, random: np.random.Generator) -> Attempt:
+    def attempt(self, seed: int | tuple[int, ...]) -> Attempt:
+        random = np.random.default_rng(seed)
         tree = random_tree(self._target, self._edges, random)
         joints, failures = self._search.solve(tree, random)
         annealer = Annealer(self._field, self._moves, tree, joints)

@@ -113,7 +113,8 @@ def compact_loops(loops: Sequence[Loop]) -> list[Loop]:
         moved += [
             tuple(range(place[s.start], place[s.start] + len(s)) for s in loop.strands) for loop in group
         ]
-        parts.append(group[0].source.subgraph(kept))
+        source = group[0].source
+        parts.append(source if len(kept) == len(source) else source.subgraph(kept))
         done += len(kept)
     if not parts:
         return []

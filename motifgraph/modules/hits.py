@@ -30,6 +30,8 @@ class Hit(NamedTuple):
     probability: float
     #: How many placements would score as well by chance, whatever their probability.
     evalue: float
+    #: With "-" the hit is in the reverse complement. Its nodes still count along the given sequence.
+    strand: str = "+"
 
     @property
     def strands(self) -> tuple[range, ...]:
@@ -37,7 +39,7 @@ class Hit(NamedTuple):
         bases, strands = (at for at in self.nodes if at is not None), []
         for letters in self.sequence.replace(".", "").split("*"):
             own = [next(bases) for _ in letters]
-            strands.append(range(own[0], own[-1] + 1))
+            strands.append(range(min(own), max(own) + 1))
         return tuple(strands)
 
     @property

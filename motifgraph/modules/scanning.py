@@ -4,13 +4,14 @@ import functools
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby
+from itertools import chain, product
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from motifgraph.alignments import Alignment
 from motifgraph.arrays import Floats, Ints
+from motifgraph.checkpoints import resumable
 from motifgraph.errors import InputError
 from motifgraph.folding.ensembles import Ensemble, ensemble
 from motifgraph.modules.hits import Cluster, Hit, cluster_hits
@@ -24,20 +25,28 @@ from motifgraph.sequences import Record, SequenceInput, Sequences
 
 WINDOW, LEAST_PROBABILITY, LEAST_FRACTION = 150, 0.001, 0.25
 MAX_WINDOW = 2000
+#: Few RNAs are longer, so an input that has a longer record is taken for a genome.
+LONGEST_TRANSCRIPT = 30_000
 _WINDOWS_PER_JOB = 40
 #: Added to each base's count, lest a short sequence make its rarest base look telling.
 _PSEUDOCOUNT = 1
 _CODES = bytes("ACGU".find(chr(code)) % (UNKNOWN + 1) for code in range(256))
+_COMPLEMENTS = str.maketrans("ACGU", "UGCA")
 _log = logging.getLogger(__name__)
 
 ScanInput: TypeAlias = "SequenceInput | Alignment"
 
 
 class _Job(NamedTuple):
+    """Some windows of one strand of a record."""
+
     number: int
-    record: Record
+    strand: str
+    length: int
     composition: Floats
     starts: Sequence[int]
+    #: From the first window to the last.
+    text: str
 
 
 def window_starts(length: int, window: int = WINDOW) -> list[int]:
@@ -68,45 +77,64 @@ class Scanner:
         self.modules, self.window, self.min_probability = modules, window, min_probability
         self._least = [module.threshold if min_score is None else min_score for module in modules]
 
-    def scan(self, records: Iterable[Record], threads: int | None) -> Iterator[tuple[int, list[Hit]]]:
-        """The number of each record, and its hits from 5' to 3'."""
-        done = parallel_map(self._run, self._jobs(records), threads)
-        for number, parts in groupby(done, key=lambda part: part[0]):
-            hits = sorted(chain.from_iterable(hits for _, hits in parts), key=_merit)
-            yield number, sorted(_distinct(hits), key=lambda hit: (min(hit.starts), hit.module))
+    def scan(
+        self, records: Sequence[Record], threads: int | None, both_strands: bool = False
+    ) -> list[list[Hit]]:
+        """The hits of each record, by position."""
+        found: list[list[Hit]] = [[] for _ in records]
+        jobs = list(self._jobs(records, "+-"[: 1 + both_strands]))
+        for job, (hits, crowded) in zip(
+            jobs, parallel_map(self._run, jobs, threads, task="scanning"), strict=True
+        ):
+            name = records[job.number].id
+            found[job.number] += (
+                hit._replace(id=name, evalue=hit.evalue * (1 + both_strands)) for hit in hits
+            )
+            for module, start in crowded:
+                _log.warning(
+                    "%s: %s fits too often from %d on, so hits may be missing; raise the least score",
+                    *(name, module, start + 1),
+                )
+        return [
+            sorted(_distinct(sorted(hits, key=_merit)), key=lambda hit: (min(hit.starts), hit.module))
+            for hits in found
+        ]
 
-    def _jobs(self, records: Iterable[Record]) -> Iterator[_Job]:
-        for number, record in enumerate(records):
-            counts = np.array([record.sequence.count(base) for base in "ACGU"]) + _PSEUDOCOUNT
-            starts = window_starts(len(record.sequence), self.window) if record.sequence else []
+    def _jobs(self, records: Sequence[Record], strands: str) -> Iterator[_Job]:
+        for (number, record), strand in product(enumerate(records), strands):
+            sequence = record.sequence if strand == "+" else record.sequence[::-1].translate(_COMPLEMENTS)
+            counts = np.array([sequence.count(base) for base in "ACGU"]) + _PSEUDOCOUNT
+            starts = window_starts(len(sequence), self.window) if sequence else []
             for first in range(0, len(starts), _WINDOWS_PER_JOB):
-                yield _Job(number, record, counts / counts.sum(), starts[first : first + _WINDOWS_PER_JOB])
+                own = starts[first : first + _WINDOWS_PER_JOB]
+                text = sequence[own[0] : own[-1] + self.window]
+                yield _Job(number, strand, len(sequence), counts / counts.sum(), own, text)
 
-    def _run(self, job: _Job) -> tuple[int, list[Hit]]:
+    def _run(self, job: _Job) -> tuple[list[Hit], list[tuple[str, int]]]:
+        """The hits, as yet without an id; and the windows in which a module's search stopped early."""
         prepared = list(map(_prepared, self.modules))
         tables = [placer.tables(job.composition) for placer, _ in prepared]
-        name, sequence, hits = job.record.id, job.record.sequence, []
+        hits, crowded = [], []
         for start in job.starts:
-            text = sequence[start : start + self.window]
+            text = job.text[start - job.starts[0] :][: self.window]
+            # Where each base of the window lies in the given sequence.
+            given = range(job.length)[:: 1 if job.strand == "+" else -1][start : start + self.window]
             folded, codes = ensemble(text), _encode(text)
             may_pair = folded.probabilities >= self.min_probability
             for module, (placer, tail), own, least in zip(self.modules, prepared, tables, self._least):
                 places, scores, complete = placer.place(codes, own, may_pair, least)
                 if not complete:
-                    _log.warning(
-                        "%s: %s fits too often from %d on, so hits may be missing; raise the least score",
-                        *(name, module.name, start + 1),
-                    )
+                    crowded.append((module.name, min(given)))
                 for row, score, probability in self._formed(module, folded, codes, places, scores):
-                    nodes = tuple(at + start if at >= 0 else None for at in row)
+                    nodes = tuple(given[at] if at >= 0 else None for at in row)
                     letters = "*".join(
                         "".join(text[row[node]] if row[node] >= 0 else "." for node in strand)
                         for strand in module.strands
                     )
-                    chances = tail.placements(len(sequence), self.window, self.window // 2)
+                    chances = tail.placements(job.length, self.window, self.window // 2)
                     evalue = chances * tail.chance(score, job.composition)
-                    hits.append(Hit(name, module.name, nodes, letters, score, probability, evalue))
-        return job.number, hits
+                    hits.append(Hit("", module.name, nodes, letters, score, probability, evalue, job.strand))
+        return hits, crowded
 
     def _formed(
         self, module: Module, folded: Ensemble, codes: Ints, places: Ints, scores: Floats
@@ -149,17 +177,16 @@ def _merit(hit: Hit) -> tuple[float, float]:
 
 def _distinct(hits: Iterable[Hit]) -> Iterator[Hit]:
     """Of hits that two windows share, or that overlap on every strand, the first."""
-    holders: dict[tuple[str, int], list[list[set[int]]]] = {}
+    holders: dict[tuple[str, str, int], list[list[set[int]]]] = {}
     for hit in hits:
-        strands = list(map(set, hit.strands))
-        if not any(
-            _overlap(strands, other) for at in strands[0] for other in holders.get((hit.module, at), ())
-        ):
+        strands, kind = list(map(set, hit.strands)), (hit.module, hit.strand)
+        if not any(_overlap(strands, other) for at in strands[0] for other in holders.get((*kind, at), ())):
             for at in chain.from_iterable(strands):
-                holders.setdefault((hit.module, at), []).append(strands)
+                holders.setdefault((*kind, at), []).append(strands)
             yield hit
 
 
+@resumable()
 def scan(
     source: ScanInput,
     modules: ModuleInput = None,
@@ -168,6 +195,7 @@ def scan(
     min_score: float | None = None,
     min_probability: float = LEAST_PROBABILITY,
     min_fraction: float = LEAST_FRACTION,
+    both_strands: bool | None = None,
     threads: int | None = None,
     failures: list[str] | None = None,
 ) -> list[Hit] | list[Cluster]:
@@ -175,7 +203,8 @@ def scan(
 
     A hit needs `min_score` bits, by default its module's own threshold, and its pairs must form together
     with `min_probability`. A cluster needs hits in `min_fraction` of the rows. Records that fail beside
-    others that do not are logged, and added to `failures`.
+    others that do not are logged, and added to `failures`. By default, the reverse complements are scanned
+    too if any sequence has over 30,000 bases; those of an alignment never are.
     """
     scanner = Scanner(open_modules(modules), window, min_score, min_probability)
     alignments = [source] if isinstance(source, Alignment) else []
@@ -183,6 +212,8 @@ def scan(
         name, text = source_text(source)
         if not (alignments := find_alignments(name, text)):
             source = sequences_of(source, name, text)
+    if alignments and both_strands:
+        raise InputError("an alignment is scanned on its given strand only")
     if alignments:
         return [
             cluster
@@ -193,17 +224,17 @@ def scan(
         ]
     assert not isinstance(source, Alignment)
     sequences = Sequences.of(source)
-    found = [hit for _, hits in scanner.scan(sequences, threads) for hit in hits]
+    records = list(sequences)
     if failures is not None:
         failures += sequences.failures
-    return found
+    if both_strands is None:
+        both_strands = any(len(record.sequence) > LONGEST_TRANSCRIPT for record in records)
+    return list(chain.from_iterable(scanner.scan(records, threads, both_strands)))
 
 
 def scan_rows(scanner: Scanner, alignment: Alignment, threads: int | None) -> list[list[Hit]]:
     """The hits of each row. Rows with the same sequence are scanned once."""
     texts = [text.translate(str.maketrans("TXI", "UNN")) for text in alignment.sequences]
     records = [Record(name, text) for text, name in dict(zip(texts, alignment.names)).items()]
-    found = {records[number].sequence: hits for number, hits in scanner.scan(records, threads)}
-    return [
-        [hit._replace(id=name) for hit in found.get(text, ())] for name, text in zip(alignment.names, texts)
-    ]
+    found = {record.sequence: hits for record, hits in zip(records, scanner.scan(records, threads))}
+    return [[hit._replace(id=name) for hit in found[text]] for name, text in zip(alignment.names, texts)]

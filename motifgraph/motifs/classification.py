@@ -14,7 +14,7 @@ from motifgraph.motifs.finding import find_loops
 from motifgraph.motifs.library import Library
 from motifgraph.motifs.matches import Aligner, comparable_by_type
 from motifgraph.motifs.motif import Motif
-from motifgraph.motifs.naming import bundled_cores, name_loop
+from motifgraph.motifs.naming import bundled_cores, name_loops
 from motifgraph.motifs.storage import bundled_library, read_library
 from motifgraph.parallel import parallel_map
 from motifgraph.structure.sources import Inputs
@@ -75,12 +75,10 @@ def classify_loops(
                 homes.update({int(indices[row]): home for row, home in found.items()})
     families = {"", *(core.name for core in bundled_cores())}
     assignments = []
-    for index, loop in enumerate(loops):
+    for index, (loop, family) in enumerate(zip(loops, name_loops(loops))):
         motif, value = homes.get(index, (None, None))
         assignments.append(
-            Assignment(
-                loop, motif, motif.name if motif and motif.name not in families else name_loop(loop), value
-            )
+            Assignment(loop, motif, motif.name if motif and motif.name not in families else family, value)
         )
     return assignments
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from motifgraph.checkpoints import Checkpoints
+from motifgraph.checkpoints import resumable
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
 from motifgraph.graph.loops import Loop
@@ -19,12 +19,16 @@ from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.naming import name_motifs
 from motifgraph.motifs.rules import Rules, get_rules
 from motifgraph.motifs.storage import read_library
+from motifgraph.parallel import parallel_map
 from motifgraph.structure.inputs import Structures
 from motifgraph.structure.sources import Inputs
 
+#: With fewer matches, grouping is mostly Python, which threads only slow down.
+_MATCHES_WORTH_THREADS = 1_000_000
 _log = logging.getLogger(__name__)
 
 
+@resumable()
 def cluster(
     inputs: Inputs,
     *,
@@ -48,6 +52,7 @@ def cluster(
     )
 
 
+@resumable()
 def cluster_loops(
     loops: Iterable[Loop],
     *,
@@ -71,22 +76,27 @@ def cluster_loops(
             else "nothing to cluster: the structures have no loops"
         )
 
-    motifs: list[Motif] = []
     limits = []
+    aligners: dict[str, Aligner] = {}
     compared: dict[str, Matches] = {}
-    with Checkpoints() as checkpoints:
-        for indices in comparable_by_type(usable, rules):
-            aligner = Aligner([usable[index] for index in indices], rules)
-            kind = aligner.loops[0].type
-            matches = compared[kind] = aligner.match_all(
-                checkpoints, threads, previous.matches.get(kind) if previous else None
+    for indices in comparable_by_type(usable, rules):
+        kind = usable[indices[0]].type
+        aligner = aligners[kind] = Aligner([usable[index] for index in indices], rules)
+        matches = compared[kind] = aligner.match_all(
+            threads, previous.matches.get(kind) if previous else None
+        )
+        if len(matches.stopped):
+            example = " and ".join(aligner.loops[index].id for index in matches.stopped[0])
+            limits.append(
+                f"alignment hit its budget for {len(matches.stopped)} pairs of loops, such as {example}"
             )
-            motifs += _describe_groups(aligner, matches, group_matches(matches, method))
-            if len(matches.stopped):
-                example = " and ".join(aligner.loops[index].id for index in matches.stopped[0])
-                limits.append(
-                    f"alignment hit its budget for {len(matches.stopped)} pairs of loops, such as {example}"
-                )
+
+    def motifs_of(kind: str) -> list[Motif]:
+        groups = group_matches(compared[kind], method)
+        return name_motifs(_describe_groups(aligners[kind], compared[kind], groups))
+
+    workers = threads if sum(map(len, compared.values())) > _MATCHES_WORTH_THREADS else 1
+    motifs = [motif for own in parallel_map(motifs_of, compared, workers) for motif in own]
     if unproven := sum(not motif.proven for motif in motifs):
         limits.append(f"the clique search hit its budget: {unproven} motifs may not be the largest possible")
     if oversized := [loop for loop in usable if len(loop) > rules.max_nucleotides]:
@@ -94,13 +104,15 @@ def cluster_loops(
             f"{len(oversized)} loops of over {rules.max_nucleotides} nucleotides match nothing, "
             f"such as {oversized[0].id}"
         )
-        motifs += [describe_group(Aligner([loop], rules), Group((0,)), np.zeros(1)) for loop in oversized]
+        motifs += name_motifs(
+            [describe_group(Aligner([loop], rules), Group((0,)), np.zeros(1)) for loop in oversized]
+        )
     for message in limits:
         _log.warning("%s", message)
 
     motifs.sort(key=lambda motif: (len(motif.strand_lengths), -len(motif), motif.exemplar.loop.id))
     motifs, handles = assign_ids(
-        name_motifs(motifs), previous.motifs if previous else (), previous.last_handles if previous else {}
+        motifs, previous.motifs if previous else (), previous.last_handles if previous else {}
     )
     return Library(
         tuple(motifs), tuple(everything), rules, method, handles, tuple(failures), tuple(limits), compared

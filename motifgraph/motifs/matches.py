@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motifgraph.arrays import Bools, Floats, Ints, offsets, ranges
-from motifgraph.checkpoints import Checkpoints, Columns
+from motifgraph.checkpoints import resumable
 from motifgraph.errors import InputError
 from motifgraph.graph.loops import Loop
 from motifgraph.motifs.alignment import BUDGET, Settings, compare_pairs
@@ -113,13 +113,11 @@ class Aligner:
             )
         return np.frombuffer(b"".join(found), "<u8")
 
-    def match_all(
-        self, checkpoints: Checkpoints, threads: int | None, known: Matches | None = None
-    ) -> Matches:
+    def match_all(self, threads: int | None, known: Matches | None = None) -> Matches:
         """Pairs of loops that were both compared for `known` are not compared again."""
         fingerprints, size = self.fingerprints(), len(self.loops)
         fresh = np.ones(size, bool)
-        parts: list[Columns] = []
+        parts: list[tuple[Ints, Ints, Floats, Ints]] = []
         if known is not None:
             _, before, now = np.intersect1d(known.fingerprints, fingerprints, return_indices=True)
             number = np.full(known.size, -1, np.int32)
@@ -130,11 +128,7 @@ class Aligner:
                 (first[kept], second[kept], known.discrepancy[kept], stopped[(stopped >= 0).all(axis=1)])
             )
         job = _Block(self.table, self._settings, self.rules, fresh)
-        task = f"comparing {self.loops[0].type} loops"
-        key = [fingerprints, fresh, np.array(_PAIRS_PER_JOB)]
-        parts += checkpoints.run(
-            key, lambda blocks: parallel_map(job, blocks, threads, task=task), job.blocks()
-        )
+        parts += parallel_map(job, job.blocks(), threads, task=f"comparing {self.loops[0].type} loops")
         first, second, values, stopped = map(np.concatenate, zip(*parts))
         if known is not None:
             order = np.argsort(first * np.int64(size) + second, kind="stable")
@@ -191,9 +185,9 @@ def match_loops(
     rules = get_rules(rules)
     none = np.zeros(0, int)
     parts: list[tuple[Ints, Ints, Floats, Ints]] = [(none, none, np.zeros(0, np.float32), none.reshape(0, 2))]
-    with Checkpoints() as checkpoints:
+    with resumable():
         for indices in comparable_by_type(loops, rules):
-            found = Aligner([loops[index] for index in indices], rules).match_all(checkpoints, threads)
+            found = Aligner([loops[index] for index in indices], rules).match_all(threads)
             parts.append(
                 (indices[found.first], indices[found.second], found.discrepancy, indices[found.stopped])
             )

@@ -6,15 +6,15 @@ loop is named if it holds the core anywhere, whatever else it has.
 
 import functools
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, permutations, product
+from itertools import accumulate, islice, permutations, product
 from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Floats, Ints
+from motifgraph.arrays import Bools, Floats, Ints
 from motifgraph.data import DATA
 from motifgraph.graph.loops import Loop
 from motifgraph.motifs.motif import Motif
@@ -22,6 +22,8 @@ from motifgraph.structure.discrepancy import discrepancies, poses_of
 
 _INSTANCES_ASKED = 15
 _LARGEST_LOOP = 100
+#: Loops are asked together until their squared lengths, which placements grow with, add up to this.
+_BATCH_SIZE = 10_000
 
 
 class Core(NamedTuple):
@@ -50,29 +52,45 @@ def bundled_cores() -> tuple[Core, ...]:
 
 
 def name_loop(loop: Loop) -> str:
-    """The family whose core the loop holds, or an empty name. Cores are listed most specific first."""
-    return next((core.name for core in bundled_cores() if distance_to_core(loop, core) <= core.cutoff), "")
+    return name_loops([loop])[0]
+
+
+def name_loops(loops: Sequence[Loop]) -> list[str]:
+    """For each, the family whose core it holds, or an empty name. Cores are listed most specific first."""
+    by_lengths: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for index, loop in enumerate(loops):
+        by_lengths[tuple(map(len, loop.strands))].append(index)
+    names = np.full(len(loops), "", object)
+    for lengths, indices in by_lengths.items():
+        step = 1 + _BATCH_SIZE // sum(lengths) ** 2
+        for start in range(0, len(indices), step):
+            left = np.array(indices[start : start + step])
+            poses = np.array([poses_of(loops[k].source.coordinates, loops[k].indices) for k in left])
+            for core in bundled_cores():
+                if len(left) and len(rows := _placements(lengths, core.slack, core.within)):
+                    holds = _holds(poses, rows, core)
+                    names[left[holds]], left, poses = core.name, left[~holds], poses[~holds]
+    return list(names)
 
 
 def name_motifs(motifs: Sequence[Motif]) -> list[Motif]:
     """Each motif takes the name that most of its instances have."""
-    named = []
-    for motif in motifs:
-        asked = motif.instances[:: 1 + len(motif) // _INSTANCES_ASKED]
-        votes = Counter(name_loop(instance.loop) for instance in asked)
-        named.append(replace(motif, name=votes.most_common(1)[0][0]))
-    return named
+    asked = [motif.instances[:: 1 + len(motif) // _INSTANCES_ASKED] for motif in motifs]
+    names = iter(name_loops([instance.loop for instances in asked for instance in instances]))
+    return [
+        replace(motif, name=Counter(islice(names, len(instances))).most_common(1)[0][0])
+        for motif, instances in zip(motifs, asked)
+    ]
 
 
-def distance_to_core(loop: Loop, core: Core) -> float:
-    """The lowest discrepancy of any placement of the core in the loop; infinity above its cutoff."""
-    rows = _placements(tuple(map(len, loop.strands)), core.slack, core.within)
-    if not len(rows):
-        return np.inf
-    size = len(core.poses)
-    poses = np.vstack([core.poses, poses_of(loop.source.coordinates, loop.indices)])
-    values = discrepancies(poses, np.arange(size)[None], rows + size, False, core.cutoff)
-    return float(np.fmin.reduce(values[0], initial=np.inf))
+def _holds(poses: Floats, placements: Ints, core: Core) -> Bools:
+    """For (loops, nucleotides, 12) poses: whether any placement is within the core's cutoff."""
+    size, (count, length, width) = len(core.poses), poses.shape
+    rows = (size + length * np.arange(count)[:, None, None] + placements).reshape(-1, size)
+    together = np.vstack([core.poses, poses.reshape(-1, width)])
+    values = discrepancies(together, np.arange(size)[None], rows, False, core.cutoff)
+    holds: Bools = np.any(values.reshape(count, -1) <= core.cutoff, axis=1)
+    return holds
 
 
 @functools.lru_cache(4096)

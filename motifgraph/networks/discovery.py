@@ -8,6 +8,7 @@ from typing import get_args
 import numpy as np
 
 from motifgraph.arrays import run_starts
+from motifgraph.checkpoints import resumable
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
@@ -32,6 +33,7 @@ _NUCLEOTIDES_HELD, _EXAMPLES = 300_000, 5
 _log = logging.getLogger(__name__)
 
 
+@resumable()
 def find_rins(
     inputs: Inputs,
     *,

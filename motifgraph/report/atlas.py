@@ -22,7 +22,7 @@ from motifgraph.report.projection import MOST_SHOWN, view_of
 from motifgraph.structure.writing import write_mmcif
 from motifgraph.tables import Table, write_table
 
-#: Each process must load the library, which pays only for this many instances.
+#: Each process may have to load the library, which pays only for this many instances.
 _INSTANCES_WORTH_A_PROCESS = 2500
 
 
@@ -48,7 +48,7 @@ def fill_library_folder(
     for name in ("coordinates", "motifs")[: 1 + report]:
         (folder / name).mkdir()
     workers = min(worker_count(threads), 1 + sum(map(len, library)) // _INSTANCES_WORTH_A_PROCESS)
-    writer = _Writer(folder, links, report, library if workers == 1 else None)
+    writer = _Writer(folder, links, report, library)
     jobs = [None, *(motif.id for motif in sorted(library, key=len, reverse=True))]
     for _ in track(parallel_map(writer, jobs, workers, processes=True), "writing", len(jobs)):
         pass
@@ -61,8 +61,11 @@ class _Writer:
     folder: Path
     links: Sequence[tuple[str, str]]
     report: bool
-    #: Another process reads it from the folder.
     library: Library | None
+
+    def __getstate__(self) -> dict[str, object]:
+        """A process that did not inherit the library reads it from the folder."""
+        return vars(self) | {"library": None}
 
     def __call__(self, motif_id: str | None) -> None:
         self.library = library = self.library or read_library(self.folder)

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from motifgraph.data import DATA
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
+from motifgraph.parallel import parallel_map
+from motifgraph.progress import track
 from motifgraph.store.index_file import Stored, list_files, opened, transaction, verify
 from motifgraph.structure.paths import Inputs, expand_inputs, workers_for
 
@@ -62,7 +64,9 @@ def index(
         known = {stored.path: stored for stored in list_files(database, target)}
         paths = [Path(os.path.abspath(item)) for item in given if isinstance(item, Path)]  # noqa: PTH100 - keeps links
         _copy(database, [item for item in given if isinstance(item, Stored)])
-        _register(database, paths, known, f"{annotator_version()}:{models}", failures)
+        recipe = f"{annotator_version()}:{models}"
+        if stamps := _changed(paths, known, recipe, failures):
+            _register(database, stamps, recipe, threads, failures)
         present = set(paths)
         # A folder without any structure is more likely unmounted than emptied.
         searched = [folder for folder in folders if any(path.is_relative_to(folder) for path in paths)]
@@ -103,29 +107,48 @@ def _stamp(path: Path) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
-def _register(
-    database: sqlite3.Connection,
-    paths: list[Path],
-    known: dict[Path, Stored],
-    recipe: str,
-    failures: list[str],
-) -> None:
-    """Record each new or changed file under the key of its content, all at once."""
-    rows = []
+def _changed(
+    paths: list[Path], known: dict[Path, Stored], recipe: str, failures: list[str]
+) -> dict[Path, str]:
+    """The stamps of the files that are new, or not as they were indexed."""
+    stamps = {}
     for path in paths:
         try:
             stamp, old = _stamp(path), known.get(path)
-            if old and old.stamp == stamp and old.key.endswith(recipe):
-                continue
-            if not path.is_file():
-                raise OSError(0, "not a regular file")
-            from motifgraph.structure.parsing import read_pdb_id
-
-            with path.open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
-            rows.append((bytes(path), stamp, read_pdb_id(path), f"{digest}:{recipe}"))
+            if not (old and old.stamp == stamp and old.key.endswith(recipe)):
+                stamps[path] = stamp
         except OSError as error:
             failures.append(f"{path}: {error.strerror}")
+    return stamps
+
+
+def _digest(path: Path) -> str | OSError:
+    try:
+        if not path.is_file():
+            raise OSError(0, "not a regular file")
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        return error
+
+
+def _register(
+    database: sqlite3.Connection,
+    stamps: dict[Path, str],
+    recipe: str,
+    threads: int | None,
+    failures: list[str],
+) -> None:
+    """Record each file under the key of its content, all at once, so that an unfinished index shows."""
+    from motifgraph.structure.parsing import read_pdb_id
+
+    rows = []
+    digests = track(parallel_map(_digest, stamps, threads), "hashing", len(stamps))
+    for (path, stamp), digest in zip(stamps.items(), digests, strict=True):
+        if isinstance(digest, OSError):
+            failures.append(f"{path}: {digest.strerror}")
+        else:
+            rows.append((bytes(path), stamp, read_pdb_id(path), f"{digest}:{recipe}"))
     with transaction(database):
         database.executemany("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", rows)
 
@@ -144,7 +167,8 @@ def _copy(database: sqlite3.Connection, others: list[Stored]) -> None:
 def _annotate(
     database: sqlite3.Connection, waiting: list[Stored], threads: int | None, failures: list[str]
 ) -> None:
-    from motifgraph.parallel import parallel_map
+    # Imported once here, and not in each forked worker.
+    import motifgraph.structure.inputs  # noqa: F401
     from motifgraph.store.records import insert
 
     workers = workers_for([int(stored.stamp.partition(":")[0]) for stored in waiting], threads)
@@ -157,9 +181,9 @@ def _annotate(
                 insert(database, key, record)
         batch.clear()
 
-    for stored, record in zip(
-        waiting, parallel_map(_read, waiting, workers, processes=True, task="annotating"), strict=True
-    ):
+    # The index itself is the checkpoint.
+    records = parallel_map(_read, waiting, workers, processes=True, task="annotating", resume=False)
+    for stored, record in zip(waiting, records, strict=True):
         if isinstance(record, str):
             failures.append(f"{stored.path}: {record}")
         else:

@@ -17,6 +17,10 @@ def test_sequences_and_alignments(run):
     assert [row["id"] for row in run("scan", "rows.fa", "--module", "kink-turn", "--hits").rows] == list(
         "abc"
     )
+    opposite = KINK[::-1].translate(str.maketrans("ACGU", "TGCA"))
+    [row] = run("scan", opposite, "--module", "kink-turn", "--both-strands").rows
+    assert (row["positions"], row["strand"], row["sequence"]) == ("20-28,4-9", "-", "GCGAAGAAC*GGGAGC")
+    assert "given strand only" in run("scan", "rows.fa", "--both-strands").err
     assert "no module was found" in run("scan", "AAAAAAAA").err
     assert "tandem-ga" in run("scan", KINK, "--module", "typo").err
 

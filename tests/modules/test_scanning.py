@@ -90,6 +90,19 @@ def test_planted_modules_are_found_once_wherever_they_lie():
     assert scan(KINK[:16] + "A" * 15, min_score=0, modules="kink-turn") == [] == scan("A")
 
 
+def test_a_genome_is_scanned_on_both_strands(monkeypatch):
+    given = "N" * 200 + KINK + "N" * 30
+    opposite = given[::-1].translate(str.maketrans("ACGU", "UGCA"))
+    [forward] = scan(given, "kink-turn")
+    assert scan(opposite, "kink-turn") == []
+    monkeypatch.setattr("motifgraph.modules.scanning.LONGEST_TRANSCRIPT", 250)
+    [hit] = scan([opposite, "ACGU"], "kink-turn")
+    assert (hit.strand, hit.sequence, hit.score) == ("-", forward.sequence, forward.score)
+    assert hit.evalue == pytest.approx(2 * forward.evalue)
+    assert hit.strands == tuple(range(261 - each.stop, 261 - each.start) for each in forward.strands)
+    assert scan(opposite, "kink-turn", both_strands=False) == []
+
+
 def test_hits_cluster_by_column():
     rows = [
         "--" + KINK,

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import motifgraph as mg
-from motifgraph.checkpoints import Checkpoints
 from motifgraph.motifs.matches import Aligner
 from motifgraph.motifs.rules import CURRENT
 from tests.reference import loop_alignment as slow
@@ -51,5 +50,5 @@ def test_threads_and_other_types_change_nothing(example_loops):
 
 def test_a_search_out_of_budget_says_so(example_loops):
     loops = usable(example_loops, "HL", 12)[:30]
-    assert len(Aligner(loops, CURRENT, budget=3).match_all(Checkpoints(), 1).stopped)
-    assert not len(Aligner(loops, CURRENT).match_all(Checkpoints(), 1).stopped)
+    assert len(Aligner(loops, CURRENT, budget=3).match_all(1).stopped)
+    assert not len(Aligner(loops, CURRENT).match_all(1).stopped)
