@@ -47,7 +47,14 @@ def draw(
         raise OutputError(f"{output}: diagrams are SVG; name the file .svg")
     graph = _read(source, sequence, annotations, output)
     emit(
-        [drawing.draw(_find_loop(graph, loop) if loop else graph, select=select, near=near, stacks=stacks)],
+        [
+            drawing.draw(
+                _find_loop(graph, loop) if loop is not None else graph,
+                select=select,
+                near=near,
+                stacks=stacks,
+            )
+        ],
         output,
     )
 
@@ -58,9 +65,10 @@ def _read(
     from motifgraph.graph.interaction_graph import InteractionGraph
     from motifgraph.structure.inputs import Structures, read_graph
 
-    if sequence or (
-        re.fullmatch(r"[.&]*[(\[{<][A-Za-z.&()\[\]{}<>]*", source) and not os.path.lexists(source)
-    ):
+    is_file = os.path.lexists(source)
+    if is_file and sequence is not None:
+        raise typer.BadParameter(f"--sequence goes with a dot-bracket, and {source} is a file")
+    if not is_file and (sequence or re.fullmatch(r"[.&]*[(\[{<][A-Za-z.&()\[\]{}<>]*", source)):
         return InteractionGraph.from_dot_bracket(sequence or re.sub("[^&]", "N", source), source)
     structures = Structures(source, annotations=annotations)
     protect_inputs(structures, output)

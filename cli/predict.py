@@ -61,7 +61,7 @@ def predict(
         structure=structure,
         top=top or None,
         read_as=read_as,
-        least_weight=min_weight,
+        min_weight=min_weight,
         seed=seed,
         threads=threads,
         failures=failures,

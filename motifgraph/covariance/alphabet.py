@@ -3,24 +3,20 @@
 import numpy as np
 
 from motifgraph.arrays import Floats, Ints
+from motifgraph.iupac import MEANINGS
 
 BASES = "ACGU"
-_MEANINGS = {
-    **{base: base for base in BASES},
-    **{"N": "ACGU", "R": "AG", "Y": "CU", "S": "CG", "W": "AU", "K": "GU", "M": "AC"},
-    **{"B": "CGU", "D": "AGU", "H": "ACU", "V": "ACG"},
-}
 UNKNOWN = 4
 #: Stands for whatever was cut off a partial sequence. In alignments it is the gap.
-MISSING = len(_MEANINGS)
+MISSING = len(MEANINGS)
 SYMBOLS = MISSING + 1
 
-_MEMBERS = np.array([[base in bases for base in BASES] for bases in [*_MEANINGS.values(), ""]])
+_MEMBERS = np.array([[base in bases for base in BASES] for bases in [*MEANINGS.values(), ""]])
 #: [symbol, base]: how one residue is shared among the bases that it may be.
 SHARES: Floats = _MEMBERS / np.maximum(_MEMBERS.sum(1, keepdims=True), 1)
 COMPLEMENT: Ints = (_MEMBERS[:, None, ::-1] == _MEMBERS[None]).all(2).argmax(1).astype(np.uint8)
 
-_NUMBERS = {letter: code for code, letter in enumerate(_MEANINGS)} | {"T": 3, "X": UNKNOWN, "I": UNKNOWN}
+_NUMBERS = {letter: code for code, letter in enumerate(MEANINGS)} | {"T": 3, "X": UNKNOWN, "I": UNKNOWN}
 _CODES = bytes(_NUMBERS.get(chr(byte).upper(), MISSING) for byte in range(256))
 
 

@@ -14,6 +14,7 @@ from motifgraph.covariance.model import CovarianceModel
 from motifgraph.covariance.pipeline import Pipeline, Span, window_threshold, without_overlaps
 from motifgraph.covariance.reading import ModelInput, as_models
 from motifgraph.errors import InputError
+from motifgraph.iupac import reverse_complement
 from motifgraph.parallel import parallel_map
 from motifgraph.sequences import Record, SequenceInput, Sequences
 
@@ -153,7 +154,7 @@ def _flipped(span: Span, length: int) -> Span:
 
 def _letters(sequence: str, span: Span, strand: int) -> str:
     letters = sequence[span.start : span.stop]
-    return letters[::-1].translate(str.maketrans("ACGURYKMBDHV", "UGCAYRMKVHDB")) if strand else letters
+    return reverse_complement(letters) if strand else letters
 
 
 def _batches(records: Iterable[Record], size: int, overlap: int) -> Iterator[_Batch]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from motifgraph.errors import InputError
 from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.text import error_at
 from motifgraph.graph.units import UnitId, safe_field
 
 #: Word processors turn a hyphen into a dash or a minus sign.
@@ -12,15 +13,6 @@ _DASHES = str.maketrans("\u2010\u2011\u2013\u2014\u2212", "-----")
 _NUMBER = r"(-?\d{1,9})\.?([A-Za-z]?)"
 _RANGE = re.compile(rf"{_NUMBER}(?:\s*-\s*{_NUMBER})?")
 _ITEM = re.compile(r"[^\s,;](?:[^\s,;]|(?<=[:-])\s+(?=[\d-][^\s,;:]*(?:[\s,;]|$))|\s+(?=:|-\s))*")
-_SHOWN = 70
-
-
-def error_at(subject: str, text: str, start: int, stop: int, cause: str) -> InputError:
-    """An error that quotes typed text and underlines the place."""
-    left = max(0, start - _SHOWN)
-    shown = re.sub(r"\s", " ", text[left : start + _SHOWN])
-    mark = " " * (start - left) + "^" * min(max(stop - start, 1), _SHOWN)
-    return InputError(f"{subject}, column {start + 1}: {cause}\n    {shown}\n    {mark}")
 
 
 def select_nucleotides(graph: InteractionGraph, selection: str, *, gaps: bool = False) -> list[int]:

@@ -1,4 +1,4 @@
-"""What the text formats share."""
+"""What the parsers of text share: lines, cells, and errors that point at a place."""
 
 import json
 import re
@@ -8,6 +8,7 @@ from motifgraph.errors import InputError
 
 #: What spreadsheets put around and between cells.
 PADDING = ' \t\xa0\ufeff,;"'
+_SHOWN = 70
 _CELL = re.compile(r'[^\s,;"]+')
 
 
@@ -35,6 +36,14 @@ def quoted(value: object) -> str:
 
 def line_error(number: int, cause: object) -> InputError:
     return InputError(f"line {number}: {cause}")
+
+
+def error_at(subject: str, text: str, start: int, stop: int, cause: str) -> InputError:
+    """An error that quotes typed text and underlines the place."""
+    left = max(0, start - _SHOWN)
+    shown = re.sub(r"\s", " ", text[left : start + _SHOWN])
+    mark = " " * (start - left) + "^" * min(max(stop - start, 1), _SHOWN)
+    return InputError(f"{subject}, column {start + 1}: {cause}\n    {shown}\n    {mark}")
 
 
 def load_json(text: str) -> object:

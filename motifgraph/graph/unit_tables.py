@@ -42,6 +42,8 @@ def _rows(text: str) -> Iterator[tuple[str, dict[str, str]]]:
         if text.lstrip().startswith("["):
             records: Any = load_json(text)
             for number, record in enumerate(records, 1):
+                if not isinstance(record, dict):
+                    raise InputError(f"item {number} is not a row with named columns")
                 yield f"item {number}", {key: str(value) for key, value in record.items()}
             return
         if not (header := _HEADER.search(text)):
@@ -57,5 +59,5 @@ def _rows(text: str) -> Iterator[tuple[str, dict[str, str]]]:
                 raise InputError(f"line {above + reader.line_num} has more cells than the header")
             if any(cells) and not cells[0].startswith("#") and [cell.lower() for cell in cells] != names:
                 yield f"line {above + reader.line_num}", dict(zip(names, cells))
-    except (csv.Error, AttributeError) as error:
+    except csv.Error as error:
         raise InputError(f"not a table: {error}") from None

@@ -67,7 +67,7 @@ def predict(
     structure: str | None = None,
     top: int | None = 5,
     read_as: Reading = "auto",
-    least_weight: float = 0.1,
+    min_weight: float = 0.1,
     seed: int = 0,
     threads: int | None = None,
     failures: list[str] | None = None,
@@ -75,13 +75,13 @@ def predict(
     """The `top` motifs for each loop, or with None all that can parse it.
 
     An input is a loop like CUCAGUAU*AGAACCG, a sequence, a FASTA or Stockholm file, an alignment or a graph.
-    A sequence without a structure is folded, and gives the loops at least as probable as `least_weight`.
+    A sequence without a structure is folded, and gives the loops at least as probable as `min_weight`.
     Inputs that fail beside others that do not are logged, and added to `failures`.
     """
     if top is not None and top < 1:
         raise InputError(f"top must be at least 1, not {top}")
     alone = isinstance(inputs, str | os.PathLike | Record) or not isinstance(inputs, Iterable)
-    reader = QueryReader(structure, read_as, least_weight, seed)
+    reader = QueryReader(structure, read_as, min_weight, seed)
     queries = reader.read([inputs] if alone else list(inputs))  # type: ignore[list-item, arg-type]
     if failures is not None:
         failures += reader.failures

@@ -77,7 +77,7 @@ def _is_loop(text: str) -> bool:
 class QueryReader:
     structure: str | None = None
     read_as: Reading = "auto"
-    least_weight: float = 0.1
+    min_weight: float = 0.1
     seed: int = 0
     failures: list[str] = field(default_factory=list)
 
@@ -157,7 +157,7 @@ class QueryReader:
         counts: Counter[_Strands] = Counter()
         for structure, count in Counter(ensemble(record).sample(_SAMPLES, self.seed)).items():
             counts.update(dict.fromkeys(_loops(np.array(parse_brackets(structure))), count))
-        return {loop: n / _SAMPLES for loop, n in counts.items() if n / _SAMPLES >= self.least_weight}
+        return {loop: n / _SAMPLES for loop, n in counts.items() if n / _SAMPLES >= self.min_weight}
 
     def _consensus(self, alignment: Alignment) -> Ints:
         """The structure that was given, or else the pairs of columns that are more likely than not."""

@@ -14,6 +14,7 @@ from motifgraph.arrays import Floats, Ints
 from motifgraph.checkpoints import resumable
 from motifgraph.errors import InputError
 from motifgraph.folding.ensembles import Ensemble, ensemble
+from motifgraph.iupac import reverse_complement
 from motifgraph.modules.hits import Cluster, Hit, cluster_hits
 from motifgraph.modules.module_files import ModuleInput, open_modules
 from motifgraph.modules.network import COMPLEMENTARY, Module
@@ -31,7 +32,6 @@ _WINDOWS_PER_JOB = 40
 #: Added to each base's count, lest a short sequence make its rarest base look telling.
 _PSEUDOCOUNT = 1
 _CODES = bytes("ACGU".find(chr(code)) % (UNKNOWN + 1) for code in range(256))
-_COMPLEMENTS = str.maketrans("ACGU", "UGCA")
 _log = logging.getLogger(__name__)
 
 ScanInput: TypeAlias = "SequenceInput | Alignment"
@@ -102,7 +102,7 @@ class Scanner:
 
     def _jobs(self, records: Sequence[Record], strands: str) -> Iterator[_Job]:
         for (number, record), strand in product(enumerate(records), strands):
-            sequence = record.sequence if strand == "+" else record.sequence[::-1].translate(_COMPLEMENTS)
+            sequence = record.sequence if strand == "+" else reverse_complement(record.sequence)
             counts = np.array([sequence.count(base) for base in "ACGU"]) + _PSEUDOCOUNT
             starts = window_starts(len(sequence), self.window) if sequence else []
             for first in range(0, len(starts), _WINDOWS_PER_JOB):

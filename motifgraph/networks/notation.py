@@ -6,16 +6,15 @@ from typing import NoReturn
 
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
-from motifgraph.graph.selection import error_at
+from motifgraph.graph.text import error_at
+from motifgraph.iupac import MEANINGS
 from motifgraph.networks import colours
 from motifgraph.networks.patterns import ANY_BASE, MAX_NODES, Link, Pattern, connected_parts
 
 _TOKEN = re.compile(r"[,;\r\n]|-?>|(?:(?!->)[^\s,;>])+")
 _NODE = re.compile(r"(\w+)(?::(\w*))?", re.ASCII)
 _ENDS = {",", ";", "\r", "\n"}
-_IUPAC = dict(
-    zip("ACGUTRYSWKMBDHVN", f"A C G U U AG CU CG AU GU AC CGU AGU ACU ACG {ANY_BASE}".split(), strict=True)
-)
+_IUPAC = MEANINGS | {"T": "U", "N": ANY_BASE}
 _REACHES = {"": colours.REACHES, "*": [colours.LONG_RANGE], "=": [colours.LOCAL, colours.BONDED]}
 _INTERACTIONS = {name.lower(): code for name, code in labels.CODES.items() if code > labels.BACKBONE}
 _TRUE = [name for name, code in _INTERACTIONS.items() if not labels.IS_NEAR[code]]
@@ -23,7 +22,7 @@ _WORDS = {"pair": "[ct][whs][whs]", "stack": "s[35][35]", "bph": "?bph", "br": "
 
 
 def parse_pattern(text: str) -> Pattern:
-    """Terms such as `a cWW b` and `a>b>c`, between commas. See docs/search.md for the whole notation.
+    """Terms such as `a cWW b` and `a>b>c`, between commas. See docs/commands.md for the whole notation.
 
     Nucleotides are in the order in which they first appear, or by number if all are numbers.
     """

@@ -145,7 +145,10 @@ def annotate(structure: Inputs, *, near: bool = False) -> InteractionGraph:
     """
     structures = Structures.of(structure)
     if len(structures.sources) > 1:
-        raise InputError(f"expected one structure, not {len(structures.sources)}")
+        first, second, *_ = structures.sources
+        raise InputError(
+            f"expected one structure, not {len(structures.sources)}, such as {first} and {second}"
+        )
     (graph,) = structures.map_inputs(lambda models: [next(models)] if structures.models == "all" else models)
     return graph if near else graph.without_near()
 
@@ -158,6 +161,8 @@ def read_graph(source: Inputs, *, near: bool = False) -> InteractionGraph:
     first = structures.sources[0]
     if len(structures.sources) > 1 or holds_coordinates(first):
         return annotate(structures, near=near)
+    if first.tables is not None:
+        raise InputError(f"{first}: is a graph, and annotation tables go with structures")
     graphs = read_graphs(first.label)
     if len(graphs) > 1:
         raise InputError(f"{first}: holds {len(graphs)} structures, and one is expected")

@@ -226,3 +226,17 @@ def test_motifs_are_new_if_the_library_has_none_of_their_instances(run):
         (row["sequence"], row["motif_id"]) for row in loops
     }
     assert {row["name"]: row["new"] for row in rows}.items() >= {"GNRA": "false", "T-loop": "true"}.items()
+
+
+@pytest.mark.parametrize(
+    ("option", "status", "message"),
+    [
+        (("--loop", ""), 1, "has no loop"),
+        (("--sequence", "GGGAAACCC"), 2, "is a file"),
+        (("--annotations", "a.dbn"), 1, "go with structures"),
+    ],
+)
+def test_draw_ignores_no_option(run, tmp_path, option, status, message):
+    (tmp_path / "a.dbn").write_text(">a\nGGGAAACCC\n(((...)))\n")
+    result = run("draw", "a.dbn", *option)
+    assert (result.status, message in result.err) == (status, True)
