@@ -62,7 +62,9 @@ def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
     """An index of a known version. It is writable if possible, to undo what a killed writer left."""
     try:
         uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
-        with contextlib.closing(sqlite3.connect(uri, _PATIENCE, uri=True, isolation_level=None)) as database:
+        with contextlib.closing(
+            sqlite3.connect(uri, timeout=_PATIENCE, uri=True, isolation_level=None)
+        ) as database:
             database.execute("PRAGMA foreign_keys = ON")
             database.execute("PRAGMA trusted_schema = OFF")
             if create and not _number(database, "page_count"):
