@@ -142,7 +142,7 @@ class Checkpoints:
             raise PermissionError("another account could write there")
         self._work.files += [path, path.with_name(f"{path.name}-journal")]
         pages = int(min(_MOST_BYTES, _DISK_SHARE * shutil.disk_usage(path.parent).free) // _PAGE) + 1
-        database = sqlite3.connect(path, 0, isolation_level=None, check_same_thread=False)
+        database = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
         database.executescript(
             f"""PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA max_page_count = {pages};
             CREATE TABLE IF NOT EXISTS results (job BLOB PRIMARY KEY, checksum INTEGER, result BLOB)"""
