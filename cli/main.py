@@ -1,5 +1,7 @@
 """The `motifgraph` program. Commands import what they need when they run, so that start-up stays short."""
 
+import atexit
+import gc
 import importlib
 import logging
 import os
@@ -15,6 +17,7 @@ from motifgraph.errors import InputError, OutputError, WorkerError
 from motifgraph.progress import showing_progress
 
 _INTERRUPTED = 130
+_USERS_OF_IGRAPH = ("compare", "demo", "rins", "search")
 
 app = typer.Typer(
     help="Find, cluster and search RNA structural motifs.",
@@ -43,11 +46,15 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    pass
+    if context.invoked_subcommand in _USERS_OF_IGRAPH and "matplotlib" not in sys.modules:
+        # igraph imports pyplot if it finds it, which would double the start-up.
+        sys.modules["matplotlib"] = None  # type: ignore[assignment]
+        context.call_on_close(lambda: sys.modules.pop("matplotlib"))
 
 
 class _Messages(logging.Handler):
@@ -59,6 +66,9 @@ class _Messages(logging.Handler):
 def main() -> None:
     # Our matrices are tiny, and a BLAS thread pool costs more to start than it could save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Looking for cycles among Numba's many objects, while importing and again at exit, finds none.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     log = logging.getLogger("motifgraph")
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)

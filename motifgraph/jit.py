@@ -19,6 +19,7 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import caching, compiler, serialize
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from motifgraph.files import replacing
@@ -26,12 +27,12 @@ from motifgraph.files import replacing
 Function = TypeVar("Function", bound=Callable[..., Any])
 _DIGEST_BYTES = 32
 _SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
-_HELPER_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, release the GIL, and keep the machine code on disk. Closures are unsupported."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     if not numba.config.DISABLE_JIT:
         dispatcher._cache = _DigestCache(function)
     return cast(Function, dispatcher)
@@ -39,12 +40,12 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """A small helper for kernels, merged into its callers so that passing arrays to it costs nothing."""
-    return cast(Function, register_jitable(forceinline=True, **_HELPER_OPTIONS)(function))
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 def helper(function: Function) -> Function:
     """A part of a kernel. It may not allocate, and in return counts no references to its arrays."""
-    return cast(Function, register_jitable(_nrt=False, **_HELPER_OPTIONS)(function))
+    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
 
 
 @functools.cache
@@ -90,11 +91,15 @@ class _DigestCache(caching.NullCache):  # type: ignore[misc]
         return hashlib.sha256(self._sources + payload).digest()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         with contextlib.suppress(OSError):
             stored = self._path(signature, context.codegen()).read_bytes()
             payload = stored[_DIGEST_BYTES:]
             if stored[:_DIGEST_BYTES] == self._stamp(payload):
+                # Machine code needs only the runtime, and the secrets of `hash` if it hashes. Loading
+                # the whole compiler, as Numba would, takes a fifth of a short command.
+                rtsys.initialize(context)
+                if b"_numba_hashsecret" in payload:
+                    context.refresh()
                 return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
         _announce_compiling()
         return None
