@@ -15,10 +15,12 @@ from motifgraph.matching.sparse import Adjacency
 
 #: Fields of `Search.state`. FLOOR is the smallest size of interest, CEILING a size that cannot be exceeded,
 #: TIES the work that may still go into cliques that are merely lighter, and WEIGHED how many vertices of
-#: the clique count in WEIGHT and in `cost`.
-DEPTH, SIZE, WEIGHED, WEIGHT, BEST_SIZE, BEST_WEIGHT, FLOOR, CEILING, TIES, WORK = range(10)
+#: the clique count in WEIGHT and in `cost`. While PROBING, the only question is whether FLOOR can be reached.
+DEPTH, SIZE, WEIGHED, WEIGHT, BEST_SIZE, BEST_WEIGHT, FLOOR, CEILING, TIES, WORK, PROBING = range(11)
 _NONE_LEFT, _TOO_FEW = -1, -2
 _HEAVIEST = 1 << 62
+# Larger cliques lie in nearly complete graphs, which only `_reduce` gets through quickly.
+_LARGEST_PROBED = 32
 
 
 class Search(NamedTuple):
@@ -40,6 +42,8 @@ class Search(NamedTuple):
     #: Per depth: the candidates as a bitset, and the size of the clique that they extend.
     candidates: Ints
     sizes: Ints
+    #: Per depth, while probing: the candidates of which a large enough clique must hold one.
+    surplus: Ints
     #: Two scratch bitsets.
     spare: Ints
 
@@ -49,9 +53,14 @@ def new_search(graph: Adjacency, rows: Ints, weights: Ints, largest: int) -> Sea
     adjacent = np.zeros((size, words), np.uint64)
     _fill_bitsets(graph, rows, adjacent)
     clique, best, sizes = np.zeros((3, largest + 2), np.int64)
-    candidates, spare = np.zeros((largest + 2, words), np.uint64), np.zeros((2, words), np.uint64)
-    alive, state, cost = ~np.zeros(words, np.uint64), np.zeros(10, np.int64), np.zeros(size, np.int64)
-    return Search(graph, rows, weights, adjacent, alive, state, clique, best, cost, candidates, sizes, spare)
+    (candidates, surplus), spare = (
+        np.zeros((2, largest + 2, words), np.uint64),
+        np.zeros((2, words), np.uint64),
+    )
+    alive, state, cost = ~np.zeros(words, np.uint64), np.zeros(11, np.int64), np.zeros(size, np.int64)
+    return Search(
+        graph, rows, weights, adjacent, alive, state, clique, best, cost, candidates, sizes, surplus, spare
+    )
 
 
 @kernel
@@ -69,7 +78,15 @@ def advance(search: Search, top: int, floor: int, ties: int, work: int) -> bool:
     if floor:
         state[FLOOR], state[TIES] = floor, ties
         _begin(search, top, words)
+        state[PROBING] = not state[BEST_SIZE] and 2 < floor <= _LARGEST_PROBED
+        if state[PROBING]:
+            state[CEILING] = 1 + _colour(search, search.candidates[0, :words], len(search.cost))[0]
+            _find_surplus(search, 0, words)
     state[WORK] = 0
+    while state[PROBING] and state[DEPTH] >= 0 and state[WORK] < work:
+        if _probe(search, words):
+            state[PROBING] = False
+            _begin(search, top, words)
     while state[DEPTH] >= 0 and state[WORK] < work:
         _step(search, words)
     return bool(state[DEPTH] < 0)
@@ -137,30 +154,68 @@ def _offer(search: Search) -> None:
 
 
 @helper
-def _colour(search: Search, candidates: Ints) -> tuple[int, int]:
-    """The number of colours, and the least weight added by a clique that takes one vertex of each."""
-    words = len(candidates)
-    left, free = search.spare[0, :words], search.spare[1, :words]
+def _colour(search: Search, candidates: Ints, most: int) -> tuple[int, int]:
+    """The number of colours, and the least weight added by a clique that takes one vertex of each.
+
+    The vertices that `most` colours do not cover are left in the first spare bitset.
+    """
+    words, adjacent, cost = np.uint64(len(candidates)), search.adjacent, search.cost
+    left, free = search.spare[0], search.spare[1]
     for word in range(words):
         left[word] = candidates[word]
-    colours = weight = 0
+    colours = weight = visited = 0
     for start in range(words):
-        while left[start]:
+        while left[start] and colours < most:
             for word in range(start, words):
                 free[word] = left[word]
             cheapest = _HEAVIEST
             for word in range(start, words):
-                while free[word]:
-                    vertex = 64 * word + lowest(free[word])
-                    remove(left, vertex)
-                    remove(free, vertex)
-                    cheapest = min(cheapest, search.cost[vertex])
-                    rest, neighbours = free[word:], search.adjacent[vertex, word:]
-                    for index in range(len(rest)):
-                        rest[index] &= ~neighbours[index]
-                    search.state[WORK] += 1
+                members = free[word]
+                while members:
+                    vertex, rest = (
+                        np.uint64(64) * word + np.uint64(lowest(members)),
+                        members & (members - ONE),
+                    )
+                    left[word] ^= members ^ rest
+                    members = rest & ~adjacent[vertex, word]
+                    cheapest, visited = min(cheapest, cost[vertex]), visited + 1
+                    for index in range(word + ONE, words):
+                        free[index] &= ~adjacent[vertex, index]
             colours, weight = colours + 1, weight + cheapest
+    search.state[WORK] += visited
     return colours, weight
+
+
+@inline
+def _find_surplus(search: Search, depth: int, words: int) -> None:
+    _colour(search, search.candidates[depth, :words], search.state[FLOOR] - depth - 2)
+    for word in range(words):
+        search.surplus[depth, word] = search.spare[0, word]
+
+
+@helper
+def _probe(search: Search, words: int) -> bool:
+    """Close the deepest node, or try one more of its surplus. True if that completes a clique of FLOOR.
+
+    Most tops have no such clique, and one partial colouring a node shows that far sooner than `_step` does.
+    """
+    state, depth, word = search.state, search.state[DEPTH], words - 1
+    surplus, candidates = search.surplus[depth], search.candidates[depth]
+    while word >= 0 and not surplus[word]:
+        word -= 1
+    if word < 0:
+        state[DEPTH] -= 1
+        return False
+    if depth + 2 == state[FLOOR]:
+        return True
+    vertex = 64 * word + lowest(surplus[word])
+    remove(surplus, vertex)
+    remove(candidates, vertex)
+    for word in range(words):
+        search.candidates[depth + 1, word] = candidates[word] & search.adjacent[vertex, word]
+    _find_surplus(search, depth + 1, words)
+    state[DEPTH], state[WORK] = depth + 1, state[WORK] + 1
+    return False
 
 
 @helper
@@ -205,14 +260,14 @@ def _step(search: Search, words: int) -> None:
     candidates = search.candidates[depth, :words]
     _shrink_to(search, search.sizes[depth])
     work_before = state[WORK]
-    reach = state[SIZE] + _colour(search, candidates)[0]
+    reach = state[SIZE] + _colour(search, candidates, len(search.cost))[0]
     if not state[CEILING]:
         state[CEILING] = reach
     wanted = max(state[FLOOR], state[BEST_SIZE] + (state[TIES] <= 0))
     promising = reach >= wanted
     if promising and reach == state[BEST_SIZE]:
         _weigh(search)
-        promising = _colour(search, candidates)[1] + state[WEIGHT] < state[BEST_WEIGHT]
+        promising = _colour(search, candidates, len(search.cost))[1] + state[WEIGHT] < state[BEST_WEIGHT]
     branch = _reduce(search, candidates, wanted - state[SIZE]) if promising else _TOO_FEW
     state[WORK] += 1
     if state[BEST_SIZE]:

@@ -94,6 +94,8 @@ def _peel(search: Search, ceilings: Ints, unit: float, budget: int) -> Iterator[
     solutions: dict[int, list[int]] = {}
     removed: set[int] = set()
     floor, left, proven = 1, budget, True
+    # The top of a clique of `floor` vertices that weighs nothing. Above it, only a larger one can win.
+    weightless = len(ceilings)
     while queue:
         negated, weight, top = heapq.heappop(queue)
         if top in removed:
@@ -104,9 +106,10 @@ def _peel(search: Search, ceilings: Ints, unit: float, budget: int) -> Iterator[
             removed.update(members)
             gone = np.array(members, np.uint64)
             np.bitwise_and.at(search.alive, gone >> 6, ~(np.uint64(1) << (gone & 63)))
-            floor, left = 1, budget if proven else budget // 100
+            floor, left, weightless = 1, budget if proven else budget // 100, len(ceilings)
             continue
-        done = advance(search, top, floor, TIE_BUDGET, min(_STEPS_PER_CALL, max(left, 1)))
+        wanted = floor + (top > weightless)
+        done = advance(search, top, wanted, TIE_BUDGET, min(_STEPS_PER_CALL, max(left, 1)))
         left -= int(search.state[fields.WORK])
         while not done and left > 0:
             done = advance(search, top, 0, 0, min(_STEPS_PER_CALL, left))
@@ -116,6 +119,7 @@ def _peel(search: Search, ceilings: Ints, unit: float, budget: int) -> Iterator[
         state = search.state.tolist()
         if size := state[fields.BEST_SIZE]:
             solutions[top], floor = search.best[:size].tolist(), size
+            weightless = len(ceilings) if state[fields.BEST_WEIGHT] else top
             heapq.heappush(queue, (-size, state[fields.BEST_WEIGHT], top))
         else:
-            heapq.heappush(queue, (-min(state[fields.CEILING], floor - 1, -negated), 0, top))
+            heapq.heappush(queue, (-min(state[fields.CEILING], wanted - 1, -negated), 0, top))

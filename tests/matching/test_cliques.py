@@ -84,3 +84,15 @@ def test_linkage_equals_the_dense_definition(seed, size, density):
     assert np.array(sorted(average_linkage(size, edges, distances))) == pytest.approx(
         np.array(sorted(expected))
     )
+
+
+@given(seeds, st.integers(1, 40), densities)
+def test_without_weights_each_clique_is_a_largest_of_what_is_left(seed, size, density):
+    edges, _ = random_graph(seed, size, density)
+    graph, left = igraph.Graph(size, edges.tolist()), set(range(size))
+    found = mg.clique_partition(size, edges)
+    assert sorted(vertex for clique in found for vertex in clique.vertices) == list(range(size))
+    for clique in found:
+        assert graph.is_clique(clique.vertices)
+        assert len(clique.vertices) == graph.induced_subgraph(left).clique_number()
+        left -= set(clique.vertices)
