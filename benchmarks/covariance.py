@@ -53,12 +53,12 @@ def _aligning(folder, counts):
 
 def align(folder):
     """Seed sequences to their own family's model."""
-    yield from _aligning(folder, {"RF00005": 200, "RF00174": 200, "RF00010": 200, "RF01959": 10})
+    yield from _aligning(folder, {"RF00005": 1000, "RF00174": 200, "RF00010": 200, "RF01959": 10})
 
 
 def align_thousands(folder):
-    """The same with 1,000 sequences."""
-    yield from _aligning(folder, dict.fromkeys(("RF00005", "RF00174", "RF00010"), 1000))
+    """1,000 sequences of the larger families."""
+    yield from _aligning(folder, {"RF00174": 1000, "RF00010": 1000})
 
 
 def _searching(model, family, exact=False, repeats=2):

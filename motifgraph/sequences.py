@@ -253,8 +253,9 @@ def _without_headers(text: bytes) -> Iterator[_Entry]:
 
 def _parse_body(body: bytes) -> tuple[str, str]:
     """The sequence, and the structure that may follow it."""
-    if not body.translate(_NORMAL, _BLANKS).translate(None, LETTERS.encode()):
-        return clean_sequence(body), ""
+    letters = body.translate(_NORMAL, _BLANKS)
+    if letters and not letters.translate(None, LETTERS.encode()):
+        return letters.decode(), ""
     body = _COMMENT.sub(b"", body).lstrip()
     below = _STRUCTURE_LINE.search(body, 1)
     if not below:

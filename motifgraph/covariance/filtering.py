@@ -1,4 +1,4 @@
-"""The first filter of a search: local Forward scores of the profile, on sixteen stretches at a time."""
+"""The first filter of a search: local Forward scores of the profile, on eight stretches at a time."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from motifgraph.arrays import Array, Floats, Ints
 from motifgraph.covariance.profile import DELETE, INSERT, MATCH, Profile
 from motifgraph.folding.algebra import plus, plus_lanes, times
 from motifgraph.folding.lanes import LANES, LanesType, at, emits, load, put, spread, store
-from motifgraph.jit import kernel
+from motifgraph.jit import inline, kernel
 
 #: A peak is the best score within this many residues on either side.
 _REACH = 24
@@ -20,9 +20,15 @@ END_SHARE = 0.2
 _INSERT_ON, _INSERT_OFF, _DELETE_ON, _DELETE_OFF, _ROW = range(4, 9)
 
 
+@inline
+def _choice(base: int) -> int:
+    """The places of the four bytes of a base's odds, as one number."""
+    return base * 0x04040404 + 0x03020100
+
+
 def choose(table: Array, start: int, indices: Any) -> Any:
-    """For each lane, one of the four values from `start` on."""
-    return table[start + indices]
+    """For each lane's `_choice`, one of the four values from `start` on."""
+    return table[start + (indices >> 2 & 3)]
 
 
 @emits(choose, lambda table, start, indices: LanesType(table.dtype))
@@ -36,17 +42,16 @@ def _choose(context: Any, builder: Any, call: Any, values: Any) -> Any:
         builder.load(builder.bitcast(builder.gep(data, [values[1]]), four.as_pointer()), align=4),
         values[2],
     )
-    if "+avx" in context.codegen().magic_tuple()[2].split(","):
-        # LLVM has no portable name for this instruction, which is three times as fast as selecting.
-        doubled = shuffled(options, options, [0, 1, 2, 3] * 2)
-        halves = [shuffled(indices, indices, list(range(half, half + 8))) for half in (0, 8)]
-        kind = ir.FunctionType(doubled.type, [doubled.type, halves[0].type])
-        permute = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx.vpermilvar.ps.256")
-        first, second = (builder.call(permute, [doubled, half]) for half in halves)
-        return shuffled(first, second, list(range(LANES)))
+    if "+avx2" in context.codegen().magic_tuple()[2].split(","):
+        # LLVM has no portable name for this instruction, which is several times as fast as selecting.
+        doubled, raw = shuffled(options, options, [0, 1, 2, 3] * 2), ir.VectorType(cgutils.int8_t, 4 * LANES)
+        kind = ir.FunctionType(raw, [raw, raw])
+        shuffle = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pshuf.b")
+        chosen = builder.call(shuffle, [builder.bitcast(doubled, raw), builder.bitcast(indices, raw)])
+        return builder.bitcast(chosen, doubled.type)
     chosen = shuffled(options, options, [0] * LANES)
     for base in (1, 2, 3):
-        wanted = builder.icmp_signed("==", indices, indices.type([base] * LANES))
+        wanted = builder.icmp_signed("==", indices, indices.type([_choice(base)] * LANES))
         chosen = builder.select(wanted, shuffled(options, options, [base] * LANES), chosen)
     return chosen
 
@@ -69,35 +74,50 @@ def filter_table(profile: Profile, background: Floats) -> Floats:
     return table.astype(np.float32).ravel()
 
 
+@inline
+def _cell(table: Floats, k: int, bases: Any, entry: Any, above: Any, row: Any) -> tuple[Any, Any]:
+    """Column k of a row: what it hands down to the next row, and on to its own next column."""
+    (reached, insert), (arriving, delete, total), base = above, row, _ROW * k
+    match = times(choose(table, base, bases), reached)
+    below = plus(arriving, entry), plus(times(insert, at(table, base + _INSERT_ON)), match)
+    arriving = plus(times(insert, at(table, base + _INSERT_OFF)), match)
+    arriving = plus(times(delete, at(table, base + _DELETE_OFF)), arriving)
+    return below, (arriving, plus(times(delete, at(table, base + _DELETE_ON)), match), plus(total, match))
+
+
 @kernel
 def _forward(table: Floats, codes: Ints, stride: int, sums: Floats) -> None:
-    """sums[row, lane]: the odds of all local alignments that end at residue lane x stride + row."""
+    """sums[row, lane]: the odds of all local alignments that end at residue lane x stride + row.
+
+    Rows go two at a time, since one alone would wait for its chain of deletions.
+    """
     columns = len(table) // _ROW
     spare = np.zeros(2 * LANES * (columns + 1), np.float32)
     # Aligned, so that no load straddles two cache lines.
-    state, bases = spare[-np.int64(spare.ctypes.data // 4) % LANES :], np.zeros(LANES, np.int32)
+    state, bases = spare[-np.int64(spare.ctypes.data // 4) % LANES :], np.zeros(4 * LANES, np.int32)
     entry, zero = spread(np.float32(2 / (columns * (columns + 1)))), spread(np.float32(0))
-    for lane in range(LANES):
-        bases[lane] = codes[lane * stride]
-    for row in range(len(sums) // LANES):
-        indices, arriving, delete, total = load(bases, 0), zero, zero, zero
-        # Gathered a row ahead, since reading lanes just after writing them one by one stalls.
+    for row in range(-2, len(sums) // LANES, 2):
+        # Gathered ahead, since reading lanes just after writing them one by one stalls.
+        now, ahead = (row & 2) * LANES, (~row & 2) * LANES
         for lane in range(LANES):
-            put(bases, lane, at(codes, lane * stride + row + 1))
+            put(bases, ahead + lane, _choice(at(codes, lane * stride + row + 2)))
+            put(bases, ahead + LANES + lane, _choice(at(codes, lane * stride + row + 3)))
+        if row < 0:
+            continue
+        upper = lower = zero, zero, zero
         for k in range(columns):
-            here, base = 2 * LANES * k, _ROW * k
-            match = times(choose(table, base, indices), load(state, here))
-            insert = load(state, here + LANES)
-            store(state, here, plus(arriving, entry))
-            store(state, here + LANES, plus(times(insert, at(table, base + _INSERT_ON)), match))
-            arriving = plus(times(insert, at(table, base + _INSERT_OFF)), match)
-            arriving = plus(times(delete, at(table, base + _DELETE_OFF)), arriving)
-            delete = plus(times(delete, at(table, base + _DELETE_ON)), match)
-            total = plus(total, match)
-        store(sums, row * LANES, total)
-        if plus_lanes(total) > 1e20:
+            # The bases are loaded again and again, to leave the registers to the sums.
+            here = 2 * LANES * k
+            cell = load(state, here), load(state, here + LANES)
+            cell, upper = _cell(table, k, load(bases, now), entry, cell, upper)
+            cell, lower = _cell(table, k, load(bases, now + LANES), entry, cell, lower)
+            store(state, here, cell[0])
+            store(state, here + LANES, cell[1])
+        store(sums, row * LANES, upper[2])
+        store(sums, (row + 1) * LANES, lower[2])
+        if plus_lanes(lower[2]) > 1e20:
             for lane in range(LANES):
-                if sums[row * LANES + lane] > 1e18:
+                if sums[(row + 1) * LANES + lane] > 1e18:
                     for k in range(2 * columns):
                         state[k * LANES + lane] *= 1e-3
 
@@ -106,15 +126,15 @@ def find_peaks(table: Floats, codes: Ints, least: float) -> tuple[Ints, Floats]:
     """Where local alignments of at least so many bits end, and their scores."""
     warm_up = min(2 * len(table) // _ROW + 20, 500)
     stride = max(-(-(len(codes) - warm_up) // LANES), 1)
-    sums = np.empty((stride + warm_up) * LANES, np.float32)
-    bases = np.zeros(LANES * stride + warm_up + 1, np.uint8)
+    sums = np.empty((stride + warm_up + 1) // 2 * 2 * LANES, np.float32)
+    bases = np.zeros(LANES * stride + warm_up + 3, np.uint8)
     bases[: len(codes)] = codes
     if bases.max() > 3:
         # An IUPAC code becomes a base that depends, as if by chance, on its position.
         unsure = np.flatnonzero(bases > 3)
         bases[unsure] = (unsure * unsure * 2654435761 >> 23) & 3
     _forward(table, bases, stride, sums)
-    found = np.flatnonzero(sums >= 2.0**least)
+    found = np.flatnonzero(sums[: (stride + warm_up) * LANES] >= 2.0**least)
     rows, lanes = np.divmod(found, LANES)
     positions = lanes * stride + rows
     kept = np.flatnonzero(((rows >= warm_up) | (lanes == 0)) & (positions < len(codes)))

@@ -7,11 +7,12 @@ import numpy as np
 
 from motifgraph.arrays import Floats, Ints
 from motifgraph.covariance.alphabet import MISSING
+from motifgraph.covariance.banding import bands_above, gap_posteriors, profile_rows
 from motifgraph.covariance.chart import FIRST, I_HIGH, I_LOW, J_HIGH, J_LOW, Chart, fill_inside, lay_out
 from motifgraph.covariance.grammar import Grammar, Purpose, make_grammar
 from motifgraph.covariance.model import CovarianceModel
 from motifgraph.covariance.outside import fill_outside
-from motifgraph.covariance.profile import bands_above, gap_posteriors, make_profile
+from motifgraph.covariance.profile import make_profile
 from motifgraph.covariance.traceback import trace_back
 from motifgraph.covariance.tree import SILENT, SLOTS
 from motifgraph.errors import InputError
@@ -54,6 +55,7 @@ class Parser:
         self.model = model
         self.grammar = make_grammar(model, local, purpose)
         self.profile = make_profile(model, self.grammar)
+        self._rows = profile_rows(self.profile)
 
     def target(self, codes: Ints, cut: tuple[bool, bool], anywhere: bool = False) -> Target:
         """`cut` says which ends may be missing. With `anywhere`, a parse need not cover the sequence."""
@@ -68,7 +70,7 @@ class Parser:
         """The profile's score, and its chances for `bands` unless the score is below `least`."""
         if len(target.symbols) * len(self.model) > MAX_AREA:
             raise self._too_large(target)
-        return gap_posteriors(self.profile, target.symbols, target.starts, target.stops, least)
+        return gap_posteriors(self._rows, target.symbols, target.starts, target.stops, least)
 
     def bands(
         self, chances: Floats, threshold: float, cells: int = _COMFORTABLE_CELLS, loosest: float = _LOOSEST

@@ -11,7 +11,7 @@ from motifgraph.covariance.alphabet import SHARES
 from motifgraph.covariance.chart import I_LOW, J_LOW
 from motifgraph.covariance.filtering import filter_table, find_peaks
 from motifgraph.covariance.model import CovarianceModel
-from motifgraph.covariance.parser import Parser, end_weights, root_cells
+from motifgraph.covariance.parser import Parser, Target, end_weights, root_cells
 from motifgraph.covariance.scanning import CEILING, Scan, Scanner
 
 # A local alignment ends in a peak, and the hit is taken to cover the residue this far before it.
@@ -26,6 +26,9 @@ _FEW_CELLS, _MORE_CELLS, _MANY_CELLS = 120, 1500, 6000
 LOWEST_PEAK, _HIGHEST_PEAK, _DOUBTFUL, _FEW_PEAKS = 5.0, 12.0, 16.0, 4
 # Hits with so many bits are taken as real, and later candidates keep clear of them.
 _SURE = 25.0
+# The window of a long model is costly, and chance leaves it many peaks. So the profile must first come within
+# a few bits of passing on the residues near a peak: fewer of them for a weak peak, and more for a strong one.
+_LONG, _SLACK, _WEAK, _NEAR_WEAK, _NEAR_STRONG = 600, 2.0, 24.0, 120, 300
 
 
 class Span(NamedTuple):
@@ -105,43 +108,48 @@ class Pipeline:
         return min(float(doubtful[_FEW_PEAKS]), _HIGHEST_PEAK - self._allowance)
 
     def examine(
-        self, codes: Ints, anchors: list[int], cut: tuple[bool, bool], gc: float, least: float
+        self, codes: Ints, peaks: dict[int, float], cut: tuple[bool, bool], gc: float, least: float
     ) -> list[Span]:
-        """The hits that cover some anchors, given best first. `cut`: the record ends here, on each side."""
+        """The hits that cover {anchor: height}, given best first. `cut`: the record ends on each side."""
+        skew = np.log2(composition(gc) / self.model.null) @ SHARES.T
         spans: list[Span] = []
         sure = [(-1, 0), (len(codes), len(codes) + 1)]
-        for anchor in anchors:
+        for anchor, height in peaks.items():
             at = bisect.bisect(sure, (anchor, len(codes) + 2))
             if sure[at - 1][1] <= anchor:
                 low = max(sure[at - 1][1], anchor + 1 - self.model.window)
                 high = min(sure[at][0], anchor + self.model.window)
-                span = self._best_span(codes, low, anchor, high, cut, gc, least)
+                # Where the model's composition is rare, chance hits score less, and so may those that pass.
+                needed = least + skew[codes[max(anchor - 20, low) : anchor + _ANCHOR]].sum() / 2
+                if len(self.model) > _LONG and height < np.inf:
+                    reach = _NEAR_WEAK if height < _WEAK else _NEAR_STRONG
+                    near = self._target(
+                        codes, max(low, anchor - reach), anchor, min(high, anchor + reach), cut
+                    )
+                    if self.parser.chances(near, np.inf)[0] < needed - _SLACK:
+                        continue
+                span = self._best_span(codes, low, anchor, high, cut, needed)
                 if span:
                     spans.append(span)
                     if span.score >= _SURE:
                         sure.insert(at, (span.start, span.stop))
         return without_overlaps(spans)
 
+    def _target(self, codes: Ints, low: int, anchor: int, high: int, cut: tuple[bool, bool]) -> Target:
+        """The stretches from `low` to `high` that cover the anchor."""
+        ends = (cut[0] and low == 0, cut[1] and high == len(codes))
+        target = self.parser.target(codes[low:high], ends, anywhere=True)
+        target.starts[anchor - low + 2 :] = target.stops[: anchor - low + 2] = 0
+        return target
+
     def _best_span(
-        self,
-        codes: Ints,
-        low: int,
-        anchor: int,
-        high: int,
-        cut: tuple[bool, bool],
-        gc: float,
-        least: float,
+        self, codes: Ints, low: int, anchor: int, high: int, cut: tuple[bool, bool], least: float
     ) -> Span | None:
         """The best hit from `low` to `high` that covers the anchor, if the profile has `least` bits."""
         span: Span | None = None
-        skew = np.log2(composition(gc) / self.model.null) @ SHARES.T
         for threshold in (_NARROW, _WIDE):
-            ends = (cut[0] and low == 0, cut[1] and high == len(codes))
-            target = self.parser.target(codes[low:high], ends, anywhere=True)
-            target.starts[anchor - low + 2 :] = target.stops[: anchor - low + 2] = 0
-            # Where the model's composition is rare, chance hits score less, and so may those that pass.
-            typical = skew[codes[max(anchor - 20, low) : anchor + _ANCHOR]].sum()
-            bits, chances = self.parser.chances(target, -np.inf if span else least + typical / 2)
+            target = self._target(codes, low, anchor, high, cut)
+            bits, chances = self.parser.chances(target, -np.inf if span else least)
             if not len(chances):
                 return None
             cells = _MANY_CELLS if span else _MORE_CELLS if bits > _PROMISING_PROFILE else _FEW_CELLS
@@ -178,7 +186,9 @@ class Pipeline:
             ]
             anchors = [(span.start + span.stop) // 2 for span in saturated] + anchors
         anchors += [anchor for anchor, is_cut in zip((0, len(codes) - 1), cut) if is_cut]
-        return without_overlaps(spans + self.examine(codes, anchors, cut, 0.5, -np.inf))
+        return without_overlaps(
+            spans + self.examine(codes, dict.fromkeys(anchors, np.inf), cut, 0.5, -np.inf)
+        )
 
     def columns(self, codes: Ints, cut: tuple[bool, bool]) -> tuple[int, int]:
         """The first and last consensus column, from 1, in the best parse of a hit."""

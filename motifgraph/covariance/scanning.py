@@ -127,20 +127,34 @@ def _capped(context: Any, builder: Any, call: Any, values: Any) -> Any:
 
 
 @inline
-def _gather(
-    decks: Floats, sources: Ints, weights: Floats, live: int, i: int, start: Any, cyk: bool
-) -> tuple[Any, Any]:
-    """The weighted sums of some rows, for two sets of lanes."""
-    first = second = start
-    if cyk:
-        for k in range(live):
-            first = best(first, times(load(decks, at(sources, k) + i), at(weights, k)))
-            second = best(second, times(load(decks, at(sources, k) + i + LANES), at(weights, k)))
-    else:
-        for k in range(live):
-            first = plus(first, times(load(decks, at(sources, k) + i), at(weights, k)))
-            second = plus(second, times(load(decks, at(sources, k) + i + LANES), at(weights, k)))
-    return first, second
+def _three_terms(w: _Work, k: int) -> Any:
+    rows, weights = w.sources, w.weights
+    return (
+        at(rows, k),
+        at(rows, k + 1),
+        at(rows, k + 2),
+        at(weights, k),
+        at(weights, k + 1),
+        at(weights, k + 2),
+    )
+
+
+@inline
+def _add_terms(total: Any, decks: Floats, terms: Any, i: int, cyk: bool) -> Any:
+    total = _add(total, times(load(decks, terms[0] + i), terms[3]), cyk)
+    total = _add(total, times(load(decks, terms[1] + i), terms[4]), cyk)
+    return _add(total, times(load(decks, terms[2] + i), terms[5]), cyk)
+
+
+@inline
+def _combine(w: _Work, target: int, emission: int, count: int, start: Any, six: bool, cyk: bool) -> None:
+    """The weighted sum of three or six rows. With their number fixed, the weights stay in registers."""
+    first, second = _three_terms(w, 0), _three_terms(w, 3)
+    for i in range(0, count, LANES):
+        total = _add_terms(start, w.decks, first, i, cyk)
+        if six:
+            total = _add_terms(total, w.decks, second, i, cyk)
+        store(w.decks, target + i, capped(times(total, load(w.emitted, emission + i))))
 
 
 @inline
@@ -197,10 +211,16 @@ def _fill_row(g: Grammar, bands: Ints, w: _Work, n: int, slot: int, d: int, targ
     if slot == MP and rest >= 0:
         _pair_row(w.emitted, w.is_symbol, len(w.present), w.stride, d, count)
     emission = slot * w.stride + (d - 1 if slot in (MR, IR) and d else 0)
-    for i in range(0, count, 2 * LANES):
-        first, second = _gather(w.decks, w.sources, w.weights, live, i, start, w.cyk)
-        store(w.decks, target + i, capped(times(first, load(w.emitted, emission + i))))
-        store(w.decks, target + i + LANES, capped(times(second, load(w.emitted, emission + i + LANES))))
+    for k in range(live, SLOTS):
+        put(w.sources, k, at(w.sources, 0))
+        put(w.weights, k, 0)
+    # Each call has constant flags, and becomes a loop of its own.
+    if w.cyk:
+        _combine(w, target, emission, count, start, True, True)
+    elif live > 3:
+        _combine(w, target, emission, count, start, True, False)
+    else:
+        _combine(w, target, emission, count, start, False, False)
 
 
 @helper

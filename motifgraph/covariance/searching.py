@@ -225,10 +225,10 @@ def _spans(
             range(first - offset, first - offset + len(piece.own)),
         )
         if not exact:
-            chosen = slice(splits[k], splits[k + 1])
-            ranked = (anchors[chosen][np.argsort(-heights[chosen], kind="stable")] - bounds[k]).tolist()
+            ranked = splits[k] + np.argsort(-heights[splits[k] : splits[k + 1]], kind="stable")
+            peaks = zip((anchors[ranked] - bounds[k]).tolist(), heights[ranked].tolist())
             spans = pipeline.examine(
-                part, [at for at in ranked if at in own], cut, gc, window_threshold(threshold)
+                part, {at: height for at, height in peaks if at in own}, cut, gc, window_threshold(threshold)
             )
         else:
             spans = [span for span in pipeline.exact(part, cut, least) if span.start in own]

@@ -126,3 +126,34 @@ def test_scores_beyond_the_range_of_doubles():
     assert parse.score > 1100 and parse.confidence.min() > 0.5 and (parse.places % 2).all()
     (hit,) = covariance.search(long, random_dna(300) + row + random_dna(300, 1), evalue=1e-6)
     assert (hit.start, hit.end) == (301, 300 + len(row))
+
+
+def plain_profile(profile, symbols):
+    """[boundary, gap, state] forward and backward weights of a whole sequence, by solving for all paths."""
+    t, size = profile.transitions, len(profile.transitions)
+    nodes = np.arange((len(symbols) + 1) * size * 3).reshape(-1, size, 3)
+    links = np.zeros((nodes.size, nodes.size))
+    for p, g in itertools.product(range(len(symbols) + 1), range(size)):
+        if g + 1 < size:
+            links[nodes[p, g], nodes[p, g + 1, DELETE]] = t[g, :, DELETE]
+        if p < len(symbols):
+            links[nodes[p, g], nodes[p + 1, g, INSERT]] = t[g, :, INSERT]
+        if p < len(symbols) and g + 1 < size:
+            links[nodes[p, g], nodes[p + 1, g + 1, MATCH]] = t[g, :, MATCH] * profile.odds[symbols[p], g + 1]
+        links[nodes[p, 0, :DELETE], nodes[p, g, MATCH]] += profile.entries[g]
+        links[nodes[p, g, MATCH], nodes[p, -1, MATCH]] += profile.exits[g]
+    for (start, end), weight in zip(profile.skips, profile.skip_weights):
+        for p, q in itertools.combinations(range(len(symbols) + 1), 2):
+            links[nodes[p, start, MATCH], nodes[q, end, MATCH]] += weight * profile.extension ** (q - p)
+    paths = np.linalg.inv(np.eye(nodes.size) - links)
+    return paths[0][nodes], (paths[:, nodes[-1, -1]] @ (1 - t[-1, :, INSERT]))[nodes]
+
+
+@pytest.mark.parametrize("local", [False, True])
+@pytest.mark.parametrize("structure", ["(.)", "((...))(...)"])
+def test_gap_posteriors_equal_the_sum_over_paths(structure, local):
+    parser, codes = Parser(random_model(structure, 3), local), encode("GCAUUAGCN")
+    forward, backward = plain_profile(parser.profile, codes)
+    score, chances = parser.chances(parser.target(codes, (False, False)))
+    assert score == pytest.approx(np.log2(backward[0, 0, MATCH]))
+    assert chances[1:-1] == pytest.approx((forward * backward).sum(2) / backward[0, 0, MATCH], abs=1e-9)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from motifgraph import covariance
-from motifgraph.covariance import searching
+from motifgraph.covariance import pipeline, searching
 from tests.covariance.families import ANCESTOR, members, random_dna, reverse_complement
 
 
@@ -68,3 +68,14 @@ def test_formats():
         "chr%3D1\tmotifgraph\tncRNA\t11\t20\t33.33\t-\t.\t"
         "ID=hit1;Name=a%3Bb;Target=a%3Bb 1 9;evalue=1.23e-07",
     ]
+
+
+def test_the_first_look_of_a_long_model_loses_no_part_of_a_member(model, monkeypatch):
+    records = [
+        (f"r{k}", random_dna(200, k) + member[k : k + 45] + random_dna(200, 50 + k))
+        for k, member in enumerate(members(10, 4).sequences)
+    ]
+    whole = covariance.search(model, records, min_score=15)
+    for name, value in {"_LONG": 0, "_NEAR_WEAK": 40, "_NEAR_STRONG": 50}.items():
+        monkeypatch.setattr(pipeline, name, value)
+    assert len(whole) >= 5 and covariance.search(model, records, min_score=15) == whole
