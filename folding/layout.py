@@ -130,7 +130,7 @@ def lay_out(sites: Array, partners: Array, span: int) -> int:
         before, after = at(sites, i), at(sites, length + 1 - i)
         at(sites, i + 1).room_before = 0 if before.must_pair else before.room_before + 1
         at(sites, length - i).room_after = 0 if after.must_pair else after.room_after + 1
-    for base in range(1, 5):
+    for base in range(5):
         first = stop = count
         for j in range(1, length + 1):
             if PAIR_TYPES[base, at(sites, j).code]:

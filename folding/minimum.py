@@ -1,6 +1,8 @@
 """The structure of minimum free energy."""
 
+import functools
 import math
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
@@ -8,13 +10,16 @@ from typing import TYPE_CHECKING, Unpack
 from motifgraph.arrays import Ints
 from motifgraph.folding.batches import map_sequences
 from motifgraph.folding.layout import Tables
-from motifgraph.folding.model import Algebra
+from motifgraph.folding.model import Algebra, Model
 from motifgraph.folding.problem import Conditions, Problem, fill, trace_structures
 from motifgraph.folding.restraints import parse_nested
-from motifgraph.sequences import Record, SequenceInput
+from motifgraph.sequences import LITERAL_ID, Record, SequenceInput, clean_sequence
 
 if TYPE_CHECKING:
     from motifgraph.graph.interaction_graph import InteractionGraph
+
+# Up to this length, making the tables takes a good part of the time to fill them.
+_SHORT = 64
 
 
 @dataclass(frozen=True)
@@ -41,9 +46,23 @@ class Fold:
 
 def fold(sequence: str | Record, **conditions: Unpack[Conditions]) -> Fold:
     """The structure of minimum free energy (Zuker and Stiegler 1981), exactly, by sparse folding."""
+    name, letters = sequence[:2] if isinstance(sequence, Record) else (LITERAL_ID, sequence)
+    given = [key for key, value in conditions.items() if value is not None]
+    if given in ([], ["model"]) and len(letters := clean_sequence(letters)) <= _SHORT:
+        problem, tables = _workspace(threading.get_ident(), len(letters), conditions.get("model"))
+        problem.reuse(letters)
+        energy = -int(fill(tables))
+        return Fold(name, letters, trace_structures(tables)[1], energy / 100)
     problem = Problem(sequence, **conditions)
     tables, energy = minimise(problem)
     return Fold(problem.id, problem.sequence, trace_structures(tables)[1], energy / 100)
+
+
+@functools.lru_cache(256)
+def _workspace(_thread: int, length: int, model: Model | None) -> tuple[Problem, Tables]:
+    """Tables that one thread fills again for each short sequence without restraints."""
+    problem = Problem("A" * length, model)
+    return problem, problem.tables(Algebra.ENERGY)
 
 
 def fold_all(

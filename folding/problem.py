@@ -3,7 +3,7 @@
 import bisect
 import copy
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, TypedDict
 
 import numpy as np
@@ -65,8 +65,7 @@ class Problem:
             raise InputError(f"{length:,} bases are more than the limit of {MAX_POSITION:,}")
 
         self.sites = np.zeros(length + 2, SITE)
-        codes = self.sequence.encode().translate(BASE_CODES)
-        self.sites["code"] = np.frombuffer(b"%c%b%c" % (NO_BASE, codes, NO_BASE), np.uint8)
+        self._encode()
         self.gated = False
         if constraint is not None:
             partner = self.parse(constraint, "constraint")
@@ -79,6 +78,16 @@ class Problem:
         self.bonus: tuple[Ints, Floats] | None = None
         if self.shape is not None or bonuses is not None:
             self._restrain()
+
+    def _encode(self) -> None:
+        codes = self.sequence.encode().translate(BASE_CODES)
+        self.sites["code"] = np.frombuffer(b"%c%b%c" % (NO_BASE, codes, NO_BASE), np.uint8)
+
+    def reuse(self, sequence: str) -> None:
+        """Take other clean bases, as many as before. Tables stay valid if there are no restraints."""
+        self.sequence = sequence
+        self._encode()
+        lay_out(self.sites, self.partners, self.span)
 
     def _restrain(self) -> None:
         gains = np.zeros(self.length)
@@ -201,16 +210,17 @@ def aligned(size: int, dtype: Any) -> Array:
     return memory[start : start + size]
 
 
-def slices(tables: Tables) -> Iterator[tuple[int, int]]:
+def slices(tables: Tables) -> list[tuple[int, int]]:
     """The rows in runs (first, last), each short enough for Ctrl-C to be noticed soon."""
     rows = max(1, _SLICE // (tables.span * (tables.span + 1000)))
-    for first in range(1, tables.length + 1, rows):
-        yield first, min(first + rows - 1, tables.length)
+    if rows >= tables.length:
+        return [(1, tables.length)]
+    return [(first, min(first + rows - 1, tables.length)) for first in range(1, tables.length + 1, rows)]
 
 
 def fill(tables: Tables) -> float:
     """Fill the tables, and return `log_of` the weight of all structures."""
-    for first, last in reversed(list(slices(tables))):
+    for first, last in reversed(slices(tables)):
         checkpoint()
         fill_rows(tables, last + (last == tables.length), first)
     return float(tables.exterior[1])

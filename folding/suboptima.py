@@ -39,33 +39,33 @@ def suboptimal(
         checkpoint()
         excess, parts, symbols = states.pop()
         while parts:
-            part, rest = parts
+            part, parts = parts
             if part[0] <= STACKED:
                 symbols[part[1] - 1], symbols[part[2] - 1] = b"()"
             # The first alternative costs nothing, and is followed here. Others wait their turn.
-            for rank, (extra, children) in enumerate(alternatives(part)):
+            best, others = alternatives(part)
+            for extra, children in others:
                 if excess + extra > width:
                     break
-                following = rest
+                following = parts
                 for child in children:
                     following = (child, following)
-                if rank:
-                    states.append((excess + extra, following, symbols.copy()))
-                else:
-                    parts = following
-            # Every waiting state leads to at least one structure.
-            if len(found) + len(states) >= limit:
-                raise InputError(
-                    f"more than {limit:,} structures lie within {band} kcal/mol; narrow the band"
-                )
+                states.append((excess + extra, following, symbols.copy()))
+            for child in best:
+                parts = (child, parts)
+        # Every waiting state leads to at least one structure.
+        if len(found) + len(states) >= limit:
+            raise InputError(f"more than {limit:,} structures lie within {band} kcal/mol; narrow the band")
         found.append((excess, symbols.decode()))
     return [
         Fold(problem.id, problem.sequence, text, (least + excess) / 100) for excess, text in sorted(found)
     ]
 
 
-def _alternatives(tables: Tables, width: int, part: _Part) -> list[tuple[int, list[_Part]]]:
-    """What each way to fill a part costs beyond the best, and the parts it leaves open; cheapest first."""
+def _alternatives(
+    tables: Tables, width: int, part: _Part
+) -> tuple[list[_Part], list[tuple[int, list[_Part]]]]:
+    """The parts that the best way to fill a part leaves open; and the other ways, by their extra cost."""
     room, count = 0, 16
     while count > room:
         room = count
@@ -74,4 +74,5 @@ def _alternatives(tables: Tables, width: int, part: _Part) -> list[tuple[int, li
         count = int(rows[0])
     extras = (weights[LISTED : LISTED + count] - weights[WHOLE]).tolist()
     children = rows[1 : 1 + ROW * count].reshape(count, 2, 3).tolist()
-    return sorted(zip(extras, ([(kind, i, j) for kind, i, j in two if kind != NOTHING] for two in children)))
+    ways = sorted(zip(extras, ([(kind, i, j) for kind, i, j in two if kind != NOTHING] for two in children)))
+    return ways[0][1], ways[1:]

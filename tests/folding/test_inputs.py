@@ -182,3 +182,10 @@ def test_the_python_bodies_mean_what_the_compiled_code_does():
 
 def test_every_public_name_loads():
     assert all(callable(getattr(folding, name)) for name in folding.__all__)
+
+
+def test_short_sequences_share_tables_but_not_results():
+    sequences = [random_sequence(seed, 30) for seed in range(20)] + ["GGGGNNNNNNNNNNNNNNNNNNNNNNNNNN"]
+    for model in None, Model(temperature=10, lonely_pairs=False):
+        for sequence in sequences:
+            assert fold(sequence, model=model) == fold(sequence, model=model, constraint="." * 30)
