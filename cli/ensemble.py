@@ -24,6 +24,7 @@ Rows = Iterable[tuple[Any, ...]]
 _BOUND_COLUMNS = "log_q_lower log_q_estimate log_q_upper samples precise"
 
 
+@shared.with_common
 def ensemble(
     sequences: options.Sequences,
     output: options.OutputFile = None,
@@ -68,25 +69,13 @@ def ensemble(
     max_samples: Annotated[
         int, typer.Option(min=2, metavar="N", help="The sample budget of --bound.")
     ] = 2000,
-    temperature: shared.Temperature = 37.0,
-    dangles: shared.Dangles = "2",
-    no_lonely_pairs: shared.NoLonelyPairs = False,
-    max_span: shared.MaxSpan = None,
-    parameters: shared.Parameters = "turner2004",
-    constraint: shared.Constraint = None,
-    constrained: shared.Constrained = False,
-    bonuses: shared.BonusFile = None,
-    shape: shared.ShapeFile = None,
-    shape_slope: shared.ShapeSlope = 1.8,
-    shape_intercept: shared.ShapeIntercept = -0.6,
-    threads: options.Threads = None,
-    scheduler: options.Scheduler = None,
-    seed: options.Seed = 0,
+    *,
+    common: shared.Common,
 ) -> None:
     """Sum over all secondary structures: probabilities, representative structures, samples and bounds."""
     given = dict(locals())
     _check_usage(given)
-    batch = shared.Batch(given, [output, dot_plot, report])
+    batch = shared.Batch(sequences, common, [output, dot_plot, report])
     if report:
         _write_report(batch, report, gamma)
     if dot_plot:
@@ -105,7 +94,7 @@ def ensemble(
     elif bound:
         sampling = folding.Sampling(precision, max_samples, samples)
         batch.write_rows(
-            functools.partial(_bound_rows, scheme, sampling, seed), _BOUND_COLUMNS, format, output
+            functools.partial(_bound_rows, scheme, sampling, common.seed), _BOUND_COLUMNS, format, output
         )
     elif suboptimal is not None:
         batch.write_rows(functools.partial(_suboptimal_rows, suboptimal), "structure energy", format, output)
@@ -154,7 +143,9 @@ def _choose_table(given: dict[str, Any]) -> "tuple[str, Callable[[folding.Ensemb
             range(1, len(found.sequence) + 1), found.sequence, map(_significant, found.unpaired)
         )
     if given["samples"]:
-        return "sample structure", lambda found: enumerate(found.sample(given["samples"], given["seed"]), 1)
+        return "sample structure", lambda found: enumerate(
+            found.sample(given["samples"], given["common"].seed), 1
+        )
     if (structure := given["structure"]) is not None:
         return "structure probability", lambda found: [
             (structure, _significant(found.probability(structure)))

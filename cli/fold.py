@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Format = Literal["dbn", "tsv", "json", "bpseq", "ct", "graphml", "node-link"]
 
 
+@shared.with_common
 def fold(
     sequences: options.Sequences,
     output: options.OutputFile = None,
@@ -31,27 +32,14 @@ def fold(
         bool, typer.Option("--evaluate", help="Give the energy of the structure below each sequence.")
     ] = False,
     loops: Annotated[bool, typer.Option("--loops", help="A table of each loop's energy.")] = False,
-    temperature: shared.Temperature = 37.0,
-    dangles: shared.Dangles = "2",
-    no_lonely_pairs: shared.NoLonelyPairs = False,
-    max_span: shared.MaxSpan = None,
-    parameters: shared.Parameters = "turner2004",
-    constraint: shared.Constraint = None,
-    constrained: shared.Constrained = False,
-    bonuses: shared.BonusFile = None,
-    shape: shared.ShapeFile = None,
-    shape_slope: shared.ShapeSlope = 1.8,
-    shape_intercept: shared.ShapeIntercept = -0.6,
-    threads: options.Threads = None,
-    scheduler: options.Scheduler = None,
-    seed: options.Seed = 0,
+    *,
+    common: shared.Common,
 ) -> None:
     """Find the secondary structure of minimum free energy, or the energy of a given one."""
-    given = dict(locals())
     shared.at_most_one({"--structure": structure, "--evaluate": evaluate})
     if loops and format not in ("dbn", "tsv", "json"):
         raise typer.BadParameter("--loops gives a table; use --format tsv or json")
-    batch = shared.Batch(given, [output])
+    batch = shared.Batch(sequences, common, [output])
 
     def result(record: "Record", conditions: "Conditions") -> "Fold":
         if evaluate and not record.structure:

@@ -1,7 +1,10 @@
 """What `fold` and `ensemble` share: the model, the restraints, and running over SEQUENCES."""
 
 import contextlib
+import functools
+import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
@@ -54,31 +57,66 @@ def at_most_one(given: dict[str, Any]) -> None:
         raise typer.BadParameter(f"{chosen[0]} and {chosen[1]} cannot be combined")
 
 
-class Batch:
-    """A command's sequences and conditions, from the options above as the command received them."""
+@dataclass(frozen=True)
+class Common:
+    """The options that `with_common` gives a command."""
 
-    def __init__(self, given: dict[str, Any], outputs: Sequence[Path | None]) -> None:
+    temperature: Temperature = 37.0
+    dangles: Dangles = "2"
+    no_lonely_pairs: NoLonelyPairs = False
+    max_span: MaxSpan = None
+    parameters: Parameters = "turner2004"
+    constraint: Constraint = None
+    constrained: Constrained = False
+    bonuses: BonusFile = None
+    shape: ShapeFile = None
+    shape_slope: ShapeSlope = 1.8
+    shape_intercept: ShapeIntercept = -0.6
+    threads: options.Threads = None
+    scheduler: options.Scheduler = None
+    seed: options.Seed = 0
+
+
+def with_common(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of `Common` in place of the command's parameter `common`."""
+    own, shared = dict(inspect.signature(command).parameters), inspect.signature(Common).parameters
+    del own["common"]
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        command(common=Common(**{name: given.pop(name) for name in shared}), **given)
+
+    run.__signature__ = inspect.Signature([*own.values(), *shared.values()])  # type: ignore[attr-defined]
+    return run
+
+
+class Batch:
+    """A command's sequences and conditions."""
+
+    def __init__(self, sequences: str, common: Common, outputs: Sequence[Path | None]) -> None:
         from motifgraph.folding.model import Model
         from motifgraph.folding.restraints import read_bonuses, read_shape
         from motifgraph.sequences import Sequences
 
-        at_most_one({"--constraint": given["constraint"], "--constrained": given["constrained"]})
-        self.sequences, self._threads = Sequences(given["sequences"]), given["threads"]
-        self._constrained = given["constrained"]
-        bonuses, shape = given["bonuses"], given["shape"]
-        protect_inputs([self.sequences.path, bonuses, shape, given["parameters"]], *outputs)
-        lonely_pairs = not given["no_lonely_pairs"]
+        at_most_one({"--constraint": common.constraint, "--constrained": common.constrained})
+        self.sequences, self._threads, self._constrained = (
+            Sequences(sequences),
+            common.threads,
+            common.constrained,
+        )
+        bonuses, shape = common.bonuses, common.shape
+        protect_inputs([self.sequences.path, bonuses, shape, common.parameters], *outputs)
         self._conditions: Conditions = {
             "model": Model(
-                given["temperature"],
-                int(given["dangles"]),
-                lonely_pairs,
-                given["max_span"],
-                given["parameters"],
+                common.temperature,
+                int(common.dangles),
+                not common.no_lonely_pairs,
+                common.max_span,
+                common.parameters,
             ),
-            "constraint": given["constraint"],
-            "bonuses": bonuses and read_bonuses(bonuses),
-            "shape": shape and read_shape(shape, given["shape_slope"], given["shape_intercept"]),
+            "constraint": common.constraint,
+            "bonuses": read_bonuses(bonuses) if bonuses else None,
+            "shape": read_shape(shape, common.shape_slope, common.shape_intercept) if shape else None,
         }
         if bonuses or shape:
             self.expect_one("--bonuses" if bonuses else "--shape")
