@@ -1,0 +1,1 @@
+"""Two interacting strands. docs/interaction.md has the model and its grammar."""

@@ -1,0 +1,124 @@
+"""Which blocks may join a series.
+
+For a minimum, a block is left out if, whatever loops it lies in, a smaller block of its side with unpaired
+bases around it is as good. That exchange keeps every loop's kind and parts the same hybrids, so it is exact.
+"""
+
+from motifgraph.folding.algebra import plus, times
+from motifgraph.folding.joint.plan import BRANCH, Blocks, Plan, arcs_from, block, plain, visit_number
+from motifgraph.folding.joint.series import Box
+from motifgraph.folding.joint.tape import (
+    FAINT,
+    ZERO,
+    Tape,
+    add,
+    any_beats,
+    fetch,
+    present,
+    quad,
+    quads,
+    scalar,
+    store_quad,
+)
+from motifgraph.folding.lanes import at, put
+from motifgraph.jit import helper, inline
+
+#: The two kinds of kissing loop treat a branch alike, so a box has three quads.
+RIVAL_WEIGHTS = 12
+
+
+@helper
+def list_blocks(tape: Tape, plan: Plan, blocks: Blocks, box: Box) -> None:
+    visit = visit_number(plan, box.start[0], box.start[1])
+    put(blocks.copy_bounds, visit + 1, at(blocks.copy_bounds, visit))
+    for side in range(2):
+        bound = 2 * visit + side + 1
+        put(blocks.run_bounds, bound, at(blocks.run_bounds, bound - 1))
+        if blocks.rivals.size:
+            _list_candidates(tape, plan, blocks, box, side, visit)
+        else:
+            _list_all(tape, plan, blocks, box, side, bound)
+
+
+@helper
+def _list_all(tape: Tape, plan: Plan, blocks: Blocks, box: Box, side: int, bound: int) -> None:
+    x, y = box.start[side], box.start[1 - side]
+    for number in arcs_from(plan, side, x, x + 1):
+        arc, first, stop = at(plan.arcs, number), 0, box.size[1 - side]
+        if arc.slot < 0:
+            continue
+        address = block(plan, side, arc.slot, y)
+        while first < stop and not present(tape, quad(address + 4 * first)):
+            first += 1
+        while first < stop and not present(tape, quad(address + 4 * stop - 4)):
+            stop -= 1
+        if first < stop:
+            _start_run(plan, blocks, bound, number, y + first, stop - first, address + 4 * first)
+
+
+@inline
+def _start_run(plan: Plan, blocks: Blocks, bound: int, arc: int, y: int, count: int, address: int) -> None:
+    run = at(blocks.runs, at(blocks.run_bounds, bound))
+    run.x, run.y, run.count, run.arc, run.address = at(plan.arcs, arc).end, y, count, arc, address
+    put(blocks.run_bounds, bound, at(blocks.run_bounds, bound) + 1)
+
+
+@inline
+def _rivals(plan: Plan, side: int, visit: int, x: int) -> int:
+    """A row of boxes, in a ring that holds the starts back to the last position of side 0."""
+    first, second = at(plan.sides, 0), at(plan.sides, 1)
+    grid = 2 * (visit % (second.length + 1)) + side
+    row: int = grid * first.reach * second.reach + x * at(plan.sides, 1 - side).reach
+    return RIVAL_WEIGHTS * row
+
+
+@helper
+def _list_candidates(tape: Tape, plan: Plan, blocks: Blocks, box: Box, side: int, visit: int) -> None:
+    values, rivals, bound = tape.values, blocks.rivals, 2 * visit + side + 1
+    start, other_start = box.start[side], box.start[1 - side]
+    later = visit - at(plan.sides, 1).length, visit - 1
+    faint, other_base = fetch(values, quad(FAINT), 0), fetch(values, quad(plain(plan, 1 - side, 1)), 0)
+    arcs = arcs_from(plan, side, start, start + 1)
+    number = arcs.start
+    for x in range(box.size[side]):
+        arc = at(plan.arcs, number)
+        paired = number < arcs.stop and arc.end == start + x
+        covering, listed = paired and arc.slot >= 0, False
+        own = block(plan, side, arc.slot, other_start)
+        row, shorter = _rivals(plan, side, visit, x), _rivals(plan, side, visit, x - 1)
+        moved, other_moved = _rivals(plan, side, later[side], x - 1), _rivals(plan, side, later[1 - side], x)
+        for y in range(box.size[1 - side]):
+            wins = False
+            for loop in range(3):
+                box_at, best = RIVAL_WEIGHTS * y + 4 * loop, faint
+                if x:
+                    smaller = plus(fetch(rivals, quad(shorter + box_at), 0), fetch(rivals, quad(moved + box_at), 0))
+                    best = plus(best, times(smaller, fetch(values, scalar(plain(plan, side, 1) + loop), 0)))
+                if y:
+                    before = box_at - RIVAL_WEIGHTS
+                    smaller = plus(fetch(rivals, quad(row + before), 0), fetch(rivals, quad(other_moved + before), 0))
+                    best = plus(best, times(smaller, other_base))
+                if covering:
+                    branch = fetch(values, scalar(arc.constants + BRANCH + loop), 0)
+                    whole = times(fetch(values, quad(own + 4 * y), 0), branch)
+                    wins, best = wins or any_beats(whole, best), plus(best, whole)
+                store_quad(rivals, row + box_at, best)
+            if wins:
+                copy = at(blocks.copy_bounds, visit + 1)
+                put(blocks.copy_bounds, visit + 1, copy + 4)
+                store_quad(values, copy, fetch(values, quad(ZERO), 0))
+                if not listed:
+                    _start_run(plan, blocks, bound, number, other_start + y, 0, copy)
+                at(blocks.runs, at(blocks.run_bounds, bound) - 1).count += 1
+            listed = wins
+        number += paired
+
+
+@helper
+def copy_candidates(tape: Tape, plan: Plan, blocks: Blocks, box: Box, side: int) -> None:
+    """Side by side, candidates stay in the cache."""
+    first, y = 2 * visit_number(plan, box.start[0], box.start[1]) + side, box.start[1 - side]
+    for number in range(at(blocks.run_bounds, first), at(blocks.run_bounds, first + 1)):
+        run = at(blocks.runs, number)
+        origin = block(plan, side, at(plan.arcs, run.arc).slot, y) + 4 * (run.y - y)
+        add(tape, run.count, quads(run.address, 4), quads(origin, 4))

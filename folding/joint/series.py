@@ -1,0 +1,218 @@
+"""Every series of hybrids and blocks that has one start, row by row of its ends.
+
+A cell is 4 x 4 weights: a quad over the loop of side 0, for each loop of side 1. A turned cell is the reverse.
+"""
+
+from typing import NamedTuple
+
+from motifgraph.folding.joint.plan import (
+    ANY,
+    BRANCH,
+    EXTERIOR,
+    KISSED,
+    MASKS,
+    MULTI,
+    STEMS,
+    UNKISSED,
+    Blocks,
+    Plan,
+    interval,
+    plain,
+    site,
+    visit_number,
+)
+from motifgraph.folding.joint.tape import (
+    ONE,
+    Tape,
+    add,
+    columns,
+    flow,
+    in_order,
+    present,
+    quad,
+    quads,
+    scalar,
+    scalars,
+)
+from motifgraph.folding.lanes import at
+from motifgraph.jit import helper, inline
+
+#: Grids of cells, by the end of a series: a lone block of either side; a longer series that ends in a block
+#: of either side; any that ends in a block; one that ends in a hybrid; and any but a lone block. Those of
+#: side 1 are turned, and run along side 0.
+LONE, JOINED, BLOCK_LAST, HYBRID_LAST, CORE = 0, 2, 4, 5, 6
+#: By the start of what follows. With the gap on side 1: any but BARE; and a hybrid followed by unpaired bases
+#: alone. With both gaps: where a hybrid may follow; where none may; and their sum, plain and turned.
+PARTED, BARE, HYBRID_ENTRY, UNPARTED, ENTRY = 7, 8, 9, 10, 11
+#: Four quads for each bond: before the first helix of a hybrid, before a later one, after a helix at which
+#: it may end, and after any. Their lanes say on which sides it lies under an arc.
+HYBRIDS, GRIDS = 13, 14
+_FIRST, _LATER, _COMPLETE, _GROWING = 0, 4, 8, 12
+_STAGES = 5
+
+
+class Box(NamedTuple):
+    """A start, and how far a region may run from it on each side."""
+
+    start: tuple[int, int]
+    size: tuple[int, int]
+    scratch: int
+
+
+@inline
+def cell(box: Box, grid: int, row: int, column: int) -> int:
+    return box.scratch + 16 * ((grid * box.size[0] + row) * box.size[1] + column)
+
+
+@inline
+def _side_cell(box: Box, grid: int, side: int, x: int, y: int) -> int:
+    return cell(box, grid + side, 0, x * box.size[1 - side] + y)
+
+
+@helper
+def fill_series(tape: Tape, plan: Plan, blocks: Blocks, box: Box) -> None:
+    """The caller has cleared the grids, and put the empty series in the first cell of HYBRID_ENTRY."""
+    for step in in_order(tape, _STAGES * box.size[0]):
+        row, stage = step // _STAGES, step % _STAGES
+        if stage == 0:
+            _cross_first_gap(tape, plan, box, row)
+        elif stage == 3:
+            _append_blocks(tape, plan, blocks, box, row)
+        elif stage == 4:
+            _cross_second_gap(tape, plan, box, row)
+        _gather(tape, box, row, stage)
+        if stage < 4:
+            _grow_hybrids(tape, plan, box, row, stage)
+
+
+@helper
+def _gather(tape: Tape, box: Box, row: int, stage: int) -> None:
+    if stage == 0:
+        _add_turned(tape, box, cell(box, JOINED, row, 0), _side_cell(box, JOINED, 1, 0, row), box.size[0])
+    elif stage == 1:
+        _add_turned(tape, box, cell(box, BLOCK_LAST, row, 0), _side_cell(box, LONE, 1, 0, row), box.size[0])
+        for grid, source in (BLOCK_LAST, JOINED), (BLOCK_LAST, LONE), (ENTRY, HYBRID_ENTRY), (ENTRY, UNPARTED):
+            _add_row(tape, box, grid, source, row)
+    elif stage == 2:
+        _add_turned(tape, box, cell(box, ENTRY + 1, row, 0), cell(box, ENTRY, row, 0), 1)
+    elif stage == 4:
+        for source in JOINED, HYBRID_LAST:
+            _add_row(tape, box, CORE, source, row)
+
+
+@helper
+def _add_row(tape: Tape, box: Box, grid: int, source: int, row: int) -> None:
+    add(tape, 4 * box.size[1], quads(cell(box, grid, row, 0), 4), quads(cell(box, source, row, 0), 4))
+
+
+@helper
+def _add_turned(tape: Tape, box: Box, row: int, source: int, cells_apart: int) -> None:
+    for loop in range(4):
+        add(tape, box.size[1], quads(row + 4 * loop, 16), columns(source + loop, 16 * cells_apart))
+
+
+@helper
+def _cross_first_gap(tape: Tape, plan: Plan, box: Box, row: int) -> None:
+    i, width = box.start[0], box.size[1]
+    entry = cell(box, HYBRID_ENTRY, row, 0)
+    # Nothing ends in the first row, since a hybrid has two bonds.
+    for last in range(1, row):
+        gap = quad(interval(plan, 0, ANY, i + last + 1, i + row))
+        flow(tape, 4 * width, quads(entry, 4), quads(cell(box, PARTED, last, 0), 4), gap, quad(ONE))
+        gap = quad(interval(plan, 0, STEMS, i + last + 1, i + row))
+        if present(tape, gap):
+            parting = scalar(site(plan, 0, i + last).parting)
+            for loop in EXTERIOR, KISSED:
+                bare = quads(cell(box, BARE, last, 0) + 4 * loop, 16)
+                flow(tape, width, quads(entry + 4 * loop, 16), bare, gap, parting)
+    if row:
+        unparted = quads(cell(box, UNPARTED, row, 0), 4)
+        for grid, bases in (BARE, 0), (UNPARTED, 1):
+            before = quads(cell(box, grid, row - 1, 0), 4)
+            flow(tape, 4 * width, unparted, before, None, quad(plain(plan, 0, bases)))
+
+
+@helper
+def _cross_second_gap(tape: Tape, plan: Plan, box: Box, row: int) -> None:
+    k, width = box.start[1], box.size[1]
+    parting = scalar(site(plan, 0, box.start[0] + row).parting + 1)
+    for last in range(1, width - 1):
+        count, after = width - last - 1, k + last + 1
+        for loop in range(4):
+            parted = quads(cell(box, PARTED, row, last + 1) + 4 * loop, 16)
+            ended = quad(cell(box, BLOCK_LAST, row, last) + 4 * loop)
+            if present(tape, ended):
+                gaps = scalars(interval(plan, 1, ANY, after, after) + loop, 4)
+                flow(tape, count, parted, ended, gaps, quad(ONE))
+            ended = quad(cell(box, HYBRID_LAST, row, last) + 4 * loop)
+            if present(tape, ended):
+                flow(tape, count, parted, ended, scalars(interval(plan, 1, STEMS, after, after) + loop, 4), parting)
+                bare = quads(cell(box, BARE, row, last + 1) + 4 * loop, 16)
+                flow(tape, count, bare, ended, scalars(plain(plan, 1, 0) + loop, 4), quad(ONE))
+
+
+@helper
+def _append_blocks(tape: Tape, plan: Plan, blocks: Blocks, box: Box, row: int) -> None:
+    for column in range(box.size[1]):
+        corner = row, column
+        first = 2 * visit_number(plan, box.start[0] + row, box.start[1] + column)
+        grid = JOINED if row or column else LONE
+        for side in range(2):
+            entry = cell(box, ENTRY + side, row, column)
+            runs = range(at(blocks.run_bounds, first + side), at(blocks.run_bounds, first + side + 1))
+            # The other side's loop before the block and in it. After it, it is kissed if either was.
+            for before, within in (
+                (EXTERIOR, EXTERIOR),
+                (MULTI, MULTI),
+                (UNKISSED, UNKISSED),
+                (UNKISSED, KISSED),
+                (KISSED, UNKISSED),
+                (KISSED, KISSED),
+            ):
+                series = quad(entry + 4 * before)
+                if corner[side] + 4 >= box.size[side] or not present(tape, series):
+                    continue
+                for number in runs:
+                    run = at(blocks.runs, number)
+                    x, y = run.x - box.start[side], run.y - box.start[1 - side]
+                    if x >= box.size[side]:
+                        break
+                    ends = quads(_side_cell(box, grid, side, x, y) + 4 * max(before, within), 16)
+                    branch = quad(at(plan.arcs, run.arc).constants + BRANCH)
+                    count = min(run.count, box.size[1 - side] - y)
+                    flow(tape, count, ends, series, scalars(run.address + within, 4), branch)
+
+
+@helper
+def _grow_hybrids(tape: Tape, plan: Plan, box: Box, row: int, stage: int) -> None:
+    parts, (i, k) = at(plan.parts, 0), box.start
+    for column in range(box.size[1]):
+        number = at(plan.bond_at, (i + row) * at(plan.sides, 1).length + k + column)
+        if number < 0:
+            continue
+        bond, following = at(plan.bonds, number), at(plan.bonds, number + 1)
+        here = cell(box, HYBRIDS, row, column)
+        if stage == 0:
+            for step in range(bond.steps, following.steps):
+                earlier = at(plan.bonds, at(plan.steps, step))
+                if earlier.x >= i and earlier.y >= k:
+                    growing = quad(cell(box, HYBRIDS, earlier.x - i, earlier.y - k) + _GROWING)
+                    flow(tape, 1, quad(here + _LATER), growing, None, quad(parts.steps + 4 * step))
+        elif stage == 1:
+            for second in EXTERIOR, UNKISSED, KISSED:
+                for first in EXTERIOR, UNKISSED, KISSED:
+                    series = scalar(cell(box, HYBRID_ENTRY, row, column) + 4 * second + first)
+                    lane = 2 * (second != EXTERIOR) + (first != EXTERIOR)
+                    flow(tape, 1, quad(here + _FIRST), series, quad(bond.constants), quad(MASKS + 4 * lane))
+        elif stage == 2:
+            for stacks in range(min(following.helices - bond.helices, row + 1, column + 1)):
+                helix, begun = bond.helices + stacks, cell(box, HYBRIDS, row - stacks, column - stacks)
+                factor, stacking = scalar(parts.bond_helices + helix), quad(parts.bond_stacks + 4 * helix)
+                for before, after in (_FIRST, _COMPLETE if stacks else _GROWING), (_LATER, _COMPLETE):
+                    flow(tape, 1, quad(here + after), quad(begun + before), factor, stacking)
+        else:
+            add(tape, 1, quad(here + _GROWING), quad(here + _COMPLETE))
+            for lane in range(4):
+                ended = quad(cell(box, HYBRID_LAST, row, column) + 4 * KISSED * (lane // 2))
+                mask = quad(MASKS + 4 * KISSED * (lane % 2))
+                flow(tape, 1, ended, scalar(here + _COMPLETE + lane), scalar(bond.constants + 4), mask)

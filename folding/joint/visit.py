@@ -1,0 +1,91 @@
+"""All the work for one start: the first position of a series on each side."""
+
+from motifgraph.arrays import Array
+from motifgraph.folding.joint.candidates import copy_candidates, list_blocks
+from motifgraph.folding.joint.enclosing import (
+    CELL_WEIGHTS,
+    close_arcs,
+    reach_closing,
+    stack_blocks,
+    take_contents,
+)
+from motifgraph.folding.joint.plan import (
+    AROUND,
+    EMPTY,
+    ROOT_FACTORS,
+    Blocks,
+    Plan,
+    interval,
+    room,
+    visit_number,
+)
+from motifgraph.folding.joint.series import CORE, HYBRID_ENTRY, Box, cell, fill_series
+from motifgraph.folding.joint.tape import ONE, ZERO, Tape, flow, in_order, quad, quads, scalar
+from motifgraph.folding.lanes import at, put
+from motifgraph.jit import helper, kernel
+
+#: Stages between these write only to the scratch space, which the way back must make again.
+_STACK, _COPY, _SERIES, _CONTENTS, _REACH, _CLOSE, _STAGES = range(7)
+
+
+@kernel
+def visit(tape: Tape, plan: Plan, blocks: Blocks, i: int, k: int) -> None:
+    box = Box((i, k), (room(plan, 0, i), room(plan, 1, k)), at(plan.parts, 0).scratch)
+    size = (CELL_WEIGHTS * box.size[1] + 4) * box.size[0]
+    _clear(tape.values, box.scratch, size, at(tape.values, ZERO))
+    for lane in range(16):
+        put(tape.values, cell(box, HYBRID_ENTRY, 0, 0) + lane, at(tape.values, EMPTY + lane))
+    if tape.backward:
+        _clear(tape.adjoint, box.scratch, size, tape.adjoint.dtype.type(0))
+        forward = Tape(tape.values, tape.adjoint, tape.trail, False)
+        for stage in range(_SERIES, _CLOSE):
+            _run_stage(forward, plan, blocks, box, stage)
+    for stage in in_order(tape, _STAGES):
+        if stage == _COPY and not tape.backward:
+            list_blocks(tape, plan, blocks, box)
+        _run_stage(tape, plan, blocks, box, stage)
+
+
+@helper
+def _clear(array: Array, start: int, size: int, value: float) -> None:
+    for index in range(size):
+        put(array, start + index, value)
+
+
+@helper
+def _run_stage(tape: Tape, plan: Plan, blocks: Blocks, box: Box, stage: int) -> None:
+    i, k = box.start
+    first = 2 * visit_number(plan, i, k)
+    bonded = at(plan.bond_at, i * at(plan.sides, 1).length + k) >= 0
+    with_series = bonded or at(blocks.run_bounds, first + 2) > at(blocks.run_bounds, first)
+    if with_series and stage == _SERIES:
+        fill_series(tape, plan, blocks, box)
+    if with_series and stage >= _REACH:
+        _surround(tape, plan, box, stage)
+    for side in range(2):
+        if stage == _STACK:
+            stack_blocks(tape, plan, box, side)
+        elif stage == _COPY and blocks.rivals.size:
+            copy_candidates(tape, plan, blocks, box, side)
+        elif stage == _CONTENTS and with_series:
+            take_contents(tape, box, side)
+        elif stage == _REACH:
+            reach_closing(tape, plan, box, side, with_series)
+        elif stage == _CLOSE:
+            close_arcs(tape, plan, box, side)
+
+
+@helper
+def _surround(tape: Tape, plan: Plan, box: Box, stage: int) -> None:
+    """Take each series as the whole interacting region, and add the rest of side 1, and then of side 0."""
+    (i, k), (height, width) = box.start, box.size
+    rows = box.scratch + CELL_WEIGHTS * height * width
+    if stage == _REACH:
+        for lanes in range(4 * width):
+            column, loop = lanes // 4, lanes % 4
+            series = quads(cell(box, CORE, 0, column) + 4 * loop, 16 * width)
+            rest = scalar(interval(plan, 1, AROUND, k, k + column + 1) + loop)
+            flow(tape, height, quads(rows, 4), series, rest, quad(ROOT_FACTORS + 4 * loop))
+    else:
+        root = quad(at(plan.parts, 0).roots + 4 * visit_number(plan, i, k))
+        flow(tape, height, root, quads(rows, 4), quads(interval(plan, 0, AROUND, i, i + 1), 4), quad(ONE))
