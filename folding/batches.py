@@ -28,14 +28,14 @@ def checkpoint() -> None:
         raise CancelledError
 
 
-class _Signals:
+class Signals:
     """What the threads of one batch share. Another machine gets its own."""
 
     def __init__(self) -> None:
         self.abandoned, self.turn = threading.Event(), threading.Lock()
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
-        return _Signals, ()
+        return Signals, ()
 
     @contextlib.contextmanager
     def watched(self) -> Iterator[None]:
@@ -51,7 +51,7 @@ def map_sequences(
     function: Callable[[Record], Result], source: SequenceInput, threads: int | None = None
 ) -> Generator[Result, None, None]:
     """The function's result for each record. One that raises `InputError` fails as in `Sequences`."""
-    sequences, signals = Sequences.of(source), _Signals()
+    sequences, signals = Sequences.of(source), Signals()
 
     def attempt(record: Attempt) -> Result | InputError:
         if isinstance(record, InputError):

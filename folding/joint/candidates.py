@@ -92,11 +92,15 @@ def _list_candidates(tape: Tape, plan: Plan, blocks: Blocks, box: Box, side: int
             for loop in range(3):
                 box_at, best = RIVAL_WEIGHTS * y + 4 * loop, faint
                 if x:
-                    smaller = plus(fetch(rivals, quad(shorter + box_at), 0), fetch(rivals, quad(moved + box_at), 0))
+                    smaller = plus(
+                        fetch(rivals, quad(shorter + box_at), 0), fetch(rivals, quad(moved + box_at), 0)
+                    )
                     best = plus(best, times(smaller, fetch(values, scalar(plain(plan, side, 1) + loop), 0)))
                 if y:
                     before = box_at - RIVAL_WEIGHTS
-                    smaller = plus(fetch(rivals, quad(row + before), 0), fetch(rivals, quad(other_moved + before), 0))
+                    smaller = plus(
+                        fetch(rivals, quad(row + before), 0), fetch(rivals, quad(other_moved + before), 0)
+                    )
                     best = plus(best, times(smaller, other_base))
                 if covering:
                     branch = fetch(values, scalar(arc.constants + BRANCH + loop), 0)

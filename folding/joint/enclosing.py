@@ -103,7 +103,10 @@ def close_arcs(tape: Tape, plan: Plan, box: Box, side: int) -> None:
             continue
         closed = quads(unstacked(plan, side, arc.slot, y), 4)
         for kind, table, loop in (_KISSING, ANY, KISSED), (_MULTILOOP, ANY, MULTI), (_LACKING, STEMS, MULTI):
-            gap, row = scalar(interval(plan, side, table, arc.start + 1, x) + loop), _row(box, side, arc.end - x, kind)
+            gap, row = (
+                scalar(interval(plan, side, table, arc.start + 1, x) + loop),
+                _row(box, side, arc.end - x, kind),
+            )
             if present(tape, gap):
                 flow(tape, count, closed, quads(row, 4), gap, scalar(arc.constants + CLOSING + loop))
     for number in arcs_from(plan, side, x, x + 1):

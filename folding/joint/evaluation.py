@@ -38,7 +38,9 @@ def evaluate_joint(
     strands = Strands(first, second, model, terms)
     one, two = (_read(*given, strands.model) for given in zip(strands.sequences, (structure1, structure2)))
     if len(one.bonded) != len(two.bonded):
-        raise InputError(f"the first strand has {len(one.bonded)} bonded bases and the second {len(two.bonded)}")
+        raise InputError(
+            f"the first strand has {len(one.bonded)} bonded bases and the second {len(two.bonded)}"
+        )
     bonds = list(zip(one.bonded, two.bonded[::-1]))
     for i, j in bonds:
         if one.sequence[i] + two.sequence[j] not in PAIRS:
@@ -51,7 +53,9 @@ def evaluate_joint(
     energy = sum(_hybrid_energy(one, two, hybrid, strands) for hybrid in hybrids)
     for side, strand in enumerate((one, two)):
         ends = [sorted([hybrid[0][side], hybrid[-1][side]]) for hybrid in hybrids]
-        energy += _strand_energy(strand, {x for low, high in ends for x in range(low, high + 1)}, strands.terms)
+        energy += _strand_energy(
+            strand, {x for low, high in ends for x in range(low, high + 1)}, strands.terms
+        )
     return round(energy, 4) + 0.0
 
 

@@ -102,11 +102,26 @@ class Layout:
         for side, (start, end) in enumerate(ends):
             own, sequence = arcs[self.side_arcs(side)], strands.sequences[side]
             own["start"], own["end"] = start, end
-            covering: Bools = (end - start < strands.reach(side)) & (allowed is None or allowed[side][start, end])
+            covering: Bools = (end - start < strands.reach(side)) & (
+                allowed is None or allowed[side][start, end]
+            )
             own["slot"][covering], self._sides["slots"][side] = np.arange(covering.sum()), covering.sum()
             first, second = (len(sequence) - 1 - end, len(sequence) - 1 - start) if side else (start, end)
             exterior, multi, closing, hairpin = arc_energies(sequence, first, second, strands.model)
-            columns = [exterior, multi, kissing, kissing, np.inf, closing, np.inf, kissing, hairpin, multi, multi, 0]
+            columns = [
+                exterior,
+                multi,
+                kissing,
+                kissing,
+                np.inf,
+                closing,
+                np.inf,
+                kissing,
+                hairpin,
+                multi,
+                multi,
+                0,
+            ]
             bases = np.zeros((len(own), layout.ARC_CONSTANTS), int)
             bases[:, layout.CLOSING : layout.HAIRPIN], bases[:, layout.HAIRPIN] = 2, end - start + 1
             address = self._add_by_side(np.stack(np.broadcast_arrays(*columns), 1), bases, side)
@@ -148,7 +163,9 @@ class Layout:
         energies = terms.step(stacks.energy[:, None], _COVERED)
         helices = find_helices(np.ones(len(x), bool), stacks.inner, stacks.outer, energies)
         bonds["helices"] = helices.bounds
-        self._parts["bond_stacks"] = self._add(helices.energy, helices.stacks[:, None], helices.stacks[:, None])
+        self._parts["bond_stacks"] = self._add(
+            helices.energy, helices.stacks[:, None], helices.stacks[:, None]
+        )
         self._parts["bond_helices"] = self._add(np.zeros(len(helices.last)))
         return bonds, steps.outer, helices
 
@@ -168,7 +185,9 @@ class Layout:
         self._parts["scratch"] = self._reserve((CELL_WEIGHTS * reach[1] + 4) * reach[0])
         self.block_count = 0
         for side, length in enumerate(lengths):
-            bounds = offsets(np.minimum(reach[side], length - np.arange(length)) * self._sides["slots"][1 - side])
+            bounds = offsets(
+                np.minimum(reach[side], length - np.arange(length)) * self._sides["slots"][1 - side]
+            )
             sites["slab"][self.side_sites(side)] = self._reserve(8 * bounds[-1]) + 8 * bounds[:-1]
             self.block_count += int(bounds[-1])
         self._parts["copies"] = self._reserve(0)

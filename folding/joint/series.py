@@ -91,7 +91,12 @@ def _gather(tape: Tape, box: Box, row: int, stage: int) -> None:
         _add_turned(tape, box, cell(box, JOINED, row, 0), _side_cell(box, JOINED, 1, 0, row), box.size[0])
     elif stage == 1:
         _add_turned(tape, box, cell(box, BLOCK_LAST, row, 0), _side_cell(box, LONE, 1, 0, row), box.size[0])
-        for grid, source in (BLOCK_LAST, JOINED), (BLOCK_LAST, LONE), (ENTRY, HYBRID_ENTRY), (ENTRY, UNPARTED):
+        for grid, source in (
+            (BLOCK_LAST, JOINED),
+            (BLOCK_LAST, LONE),
+            (ENTRY, HYBRID_ENTRY),
+            (ENTRY, UNPARTED),
+        ):
             _add_row(tape, box, grid, source, row)
     elif stage == 2:
         _add_turned(tape, box, cell(box, ENTRY + 1, row, 0), cell(box, ENTRY, row, 0), 1)
@@ -146,7 +151,14 @@ def _cross_second_gap(tape: Tape, plan: Plan, box: Box, row: int) -> None:
                 flow(tape, count, parted, ended, gaps, quad(ONE))
             ended = quad(cell(box, HYBRID_LAST, row, last) + 4 * loop)
             if present(tape, ended):
-                flow(tape, count, parted, ended, scalars(interval(plan, 1, STEMS, after, after) + loop, 4), parting)
+                flow(
+                    tape,
+                    count,
+                    parted,
+                    ended,
+                    scalars(interval(plan, 1, STEMS, after, after) + loop, 4),
+                    parting,
+                )
                 bare = quads(cell(box, BARE, row, last + 1) + 4 * loop, 16)
                 flow(tape, count, bare, ended, scalars(plain(plan, 1, 0) + loop, 4), quad(ONE))
 

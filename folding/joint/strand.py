@@ -72,7 +72,10 @@ def _outside(tape: Tape, plan: Plan, side: int, a: int, length: int) -> None:
     beside, around = interval(plan, side, BESIDE, a, a), interval(plan, side, AROUND, a, a)
     for stage in in_order(tape, 5):
         if stage == 0:
-            for table, before in (LEFT_STEMS, interval(plan, side, STEMS, 0, a)), (LEFT_PLAIN, plain(plan, side, a)):
+            for table, before in (
+                (LEFT_STEMS, interval(plan, side, STEMS, 0, a)),
+                (LEFT_PLAIN, plain(plan, side, a)),
+            ):
                 left = quad(interval(plan, side, table, a, length))
                 flow(tape, 1, left, quad(before), None, quad(MASKS + 4 * EXTERIOR))
         elif stage == 1:
@@ -82,7 +85,14 @@ def _outside(tape: Tape, plan: Plan, side: int, a: int, length: int) -> None:
                     right = quads(interval(plan, side, after, a, end), down)
                     flow(tape, end - a + 1, quads(beside, 4), right, left, quad(ONE))
                 left = quad(interval(plan, side, LEFT_PLAIN, a, end))
-                flow(tape, end - a + 1, quads(around, 4), quads(plain(plan, side, end - a), -4), left, quad(ONE))
+                flow(
+                    tape,
+                    end - a + 1,
+                    quads(around, 4),
+                    quads(plain(plan, side, end - a), -4),
+                    left,
+                    quad(ONE),
+                )
         elif stage == 2:
             add(tape, length - a + 1, quads(around, 4), quads(beside, 4))
         elif a < length:
@@ -109,6 +119,9 @@ def _surround(tape: Tape, plan: Plan, side: int, number: int) -> None:
 def _open(tape: Tape, plan: Plan, side: int, number: int, down: int) -> None:
     arc = at(plan.arcs, number)
     first, outside = arc.start + 1, scalar(arc.weights + 4)
-    for table, gap in (LEFT_STEMS, interval(plan, side, STEMS, first, first)), (LEFT_PLAIN, plain(plan, side, 0)):
+    for table, gap in (
+        (LEFT_STEMS, interval(plan, side, STEMS, first, first)),
+        (LEFT_PLAIN, plain(plan, side, 0)),
+    ):
         left = quads(interval(plan, side, table, first, arc.end), down)
         flow(tape, arc.end - arc.start, left, quads(gap, 4), outside, quad(arc.constants + CLOSING))

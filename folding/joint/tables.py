@@ -18,8 +18,8 @@ from motifgraph.folding.joint.terms import ENERGY_UNIT
 from motifgraph.folding.joint.visit import visit
 from motifgraph.folding.problem import aligned
 
-_INFINITE = INFINITE[32]
-# A traceback marks a few weights for each row and column of each block that it enters.
+_INFINITE, _LARGEST = INFINITE[32], 1e280
+# A traceback marks a few weights for each base and each hybrid.
 _MARKS_PER_BASE = 64
 
 
@@ -59,7 +59,7 @@ class _Tables:
                 fill_strand(tape, self.layout.plan, side, row)
 
     def _backward(self) -> Tape:
-        trail = np.zeros(_MARKS_PER_BASE * sum(self.layout.strands.lengths) ** 2, np.int64)
+        trail = np.zeros(_MARKS_PER_BASE * sum(self.layout.strands.lengths), np.int64)
         return Tape(self.values, np.zeros(len(self.values), self.values.dtype), trail, True)
 
     def intervals(self, side: int, array: Array | None = None) -> Array:
@@ -94,7 +94,9 @@ class Minimum(_Tables):
     def __init__(self, layout: Layout, sparse: bool = True) -> None:
         super().__init__(layout, np.int32, _INFINITE, sparse)
         for address, energies, _ in layout.constants:
-            self.values[address : address + energies.size] = self.units(np.rint(energies / ENERGY_UNIT)).ravel()
+            self.values[address : address + energies.size] = self.units(
+                np.rint(energies / ENERGY_UNIT)
+            ).ravel()
         self.values[FAINT : FAINT + 4] = _INFINITE // 2
 
     @staticmethod
@@ -112,7 +114,9 @@ class Minimum(_Tables):
 
     @property
     def candidate_share(self) -> float:
-        return float(self._blocks.runs["count"][: self._blocks.run_bounds[-1]].sum() / max(self.layout.block_count, 1))
+        return float(
+            self._blocks.runs["count"][: self._blocks.run_bounds[-1]].sum() / max(self.layout.block_count, 1)
+        )
 
     def trace_region(self) -> Tape:
         """Mark the helices of the best interacting region, and the intervals around them."""
@@ -166,6 +170,15 @@ class Sum(_Tables):
     def log_bonded(self) -> float:
         """Over the structures that have a bond."""
         return self._log(self.roots.sum()) + float(np.dot(self.scales, self.layout.strands.lengths))
+
+    def log_total(self) -> float:
+        return float(np.logaddexp(self.log_bonded(), self.log_free(0) + self.log_free(1)))
+
+    def in_range(self, joint: bool) -> bool:
+        """Nothing overflowed, and the strands alone did not vanish."""
+        first, second = (float(self._whole_strand(side)[0]) for side in range(2))
+        bonded = float(self.roots.max()) if joint else 0
+        return 1 / _LARGEST < first * second < _LARGEST and bonded < _LARGEST
 
     @staticmethod
     def _log(weight: float) -> float:

@@ -107,7 +107,9 @@ def fetch(values: Array, operand: Operand, n: int) -> Any:
     return make_quad(first, second, at(values, start + 2 * lane), at(values, start + 3 * lane))
 
 
-def _reverse(values: Any, adjoint: Any, trail: Any, count: Any, out: Any, a: Any, b: Any, constant: Any) -> None:
+def _reverse(
+    values: Any, adjoint: Any, trail: Any, count: Any, out: Any, a: Any, b: Any, constant: Any
+) -> None:
     reverse = _differentiate if values.dtype.kind == "f" else _explain
     reverse(values, adjoint, trail, count, out, a, b, constant)
 
@@ -156,13 +158,22 @@ def _deposit(adjoint: Array, operand: Operand, n: int, share: Any) -> None:
             put(adjoint, start + index * lane, at(adjoint, start + index * lane) + lane_of(share, index))
 
 
-def _explain(values: Any, adjoint: Any, trail: Any, count: Any, out: Any, a: Any, b: Any, constant: Any) -> None:
+def _explain(
+    values: Any, adjoint: Any, trail: Any, count: Any, out: Any, a: Any, b: Any, constant: Any
+) -> None:
     _mark_parts(values, adjoint, trail, count, out, a, quad(ONE) if b is None else b, constant)
 
 
 @helper
 def _mark_parts(
-    values: Array, marks: Array, trail: Ints, count: int, out: Operand, a: Operand, b: Operand, constant: Operand
+    values: Array,
+    marks: Array,
+    trail: Ints,
+    count: int,
+    out: Operand,
+    a: Operand,
+    b: Operand,
+    constant: Operand,
 ) -> None:
     for n in range(count):
         # As energies, marks are worse than the empty quad of ones.
@@ -235,6 +246,10 @@ def any_beats(a: Any, b: Any) -> bool:
 @emits(any_beats, lambda a, b: types.boolean)
 def _any_beats(context: Any, builder: Any, call: Any, values: Any) -> Any:
     floats = isinstance(call.args[0].dtype, types.Float)
-    compare = functools.partial(builder.fcmp_ordered, ">") if floats else functools.partial(builder.icmp_signed, "<")
+    compare = (
+        functools.partial(builder.fcmp_ordered, ">")
+        if floats
+        else functools.partial(builder.icmp_signed, "<")
+    )
     bits = builder.bitcast(compare(*values), ir.IntType(4))
     return builder.icmp_unsigned("!=", bits, bits.type(0))

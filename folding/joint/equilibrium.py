@@ -1,0 +1,122 @@
+"""Two strands in solution: how much of each monomer and dimer there is, and how the dimer melts."""
+
+import bisect
+import dataclasses
+import functools
+import itertools
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+
+from motifgraph.errors import InputError
+from motifgraph.folding.joint.ensembles import joint_partition
+from motifgraph.folding.joint.results import Joint, question
+from motifgraph.folding.joint.strands import JointConditions, Strands
+from motifgraph.folding.model import Model
+from motifgraph.sequences import Record
+
+#: In mol/L.
+USUAL_CONCENTRATIONS = (1e-6, 1e-6)
+_LEAST_CONCENTRATION, _MOST_CONCENTRATION = 1e-30, 10
+_HALVINGS = 80
+# In degrees.
+_MELTING_PRECISION = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Equilibrium(Joint):
+    """Concentrations in mol/L. Strands that are alike still count as two kinds, as if one were labelled."""
+
+    temperature: float
+    monomer1: float
+    monomer2: float
+    dimer11: float
+    dimer22: float
+    dimer12: float
+    #: The share of the scarcer strand that is bound to the other. Of alike strands, the share in any dimer.
+    fraction_bound: float
+
+
+@dataclass(frozen=True, eq=False)
+class Melting(Joint):
+    curve: tuple[Equilibrium, ...]
+    #: Where `fraction_bound` last falls through a half, in degrees Celsius. None if it never does on the curve.
+    melting_temperature: float | None
+
+
+def equilibrium(
+    first: str | Record,
+    second: str | Record,
+    concentrations: tuple[float, float] = USUAL_CONCENTRATIONS,
+    **conditions: Unpack[JointConditions],
+) -> Equilibrium:
+    """From the total concentration of each strand (Dimitrov and Zuker 2004)."""
+    if not all(_LEAST_CONCENTRATION <= each <= _MOST_CONCENTRATION for each in concentrations):
+        limits = f"from {_LEAST_CONCENTRATION} to {_MOST_CONCENTRATION} mol/L"
+        raise InputError(f"concentrations must be {limits}, not {' and '.join(map(str, concentrations))}")
+    strands = Strands(first, second, **conditions)
+    one, two = strands.sequences
+    association = functools.cache(lambda *pair: joint_partition(*pair, **conditions).log_association)
+    # The longest comes first, so that a refusal comes at once.
+    association(*[max(one, two, key=len)] * 2)
+    logs = association(one, one), association(two, two), association(one, two) + math.log(2) * (one == two)
+    species = _solve(logs, concentrations)
+    bound = 2 * sum(species[2:]) / sum(concentrations) if one == two else species[4] / min(concentrations)
+    return Equilibrium(*question(strands), strands.model.temperature, *species, min(bound, 1.0))
+
+
+def _solve(associations: tuple[float, float, float], totals: tuple[float, float]) -> tuple[float, ...]:
+    """In logarithms, since the constants of long duplexes overflow a float."""
+    k11, k22, k12 = associations
+    total1, total2 = map(math.log, totals)
+
+    def free(total: float, own: float, bound_per_free: float) -> float:
+        # The root of x (1 + bound_per_free) + 2 K x^2 = total.
+        linear = np.logaddexp(0, bound_per_free)
+        return float(
+            math.log(2)
+            + total
+            - np.logaddexp(linear, np.logaddexp(2 * linear, math.log(8) + own + total) / 2)
+        )
+
+    low, high = free(total1, k11, k12 + total2), total1
+    for _ in range(_HALVINGS):
+        first = (low + high) / 2
+        second = free(total2, k22, k12 + first)
+        # What the two totals share is left out of their difference, where it would drown the rest.
+        unshared = [
+            math.exp(first) + 2 * math.exp(min(k11 + 2 * first, 50)),
+            math.exp(second) + 2 * math.exp(k22 + 2 * second),
+        ]
+        if totals[0] >= totals[1] / 2:
+            too_much = unshared[0] - unshared[1] > totals[0] - totals[1]
+        else:
+            too_much = unshared[0] + math.exp(k12 + first + second) > totals[0]
+        low, high = (low, first) if too_much else (first, high)
+    return tuple(map(math.exp, (first, second, k11 + 2 * first, k22 + 2 * second, k12 + first + second)))
+
+
+def melting_curve(
+    first: str | Record,
+    second: str | Record,
+    concentrations: tuple[float, float] = USUAL_CONCENTRATIONS,
+    temperatures: Iterable[float] = range(0, 101, 5),
+    **conditions: Unpack[JointConditions],
+) -> Melting:
+    """`equilibrium` at each temperature, which takes the place of the model's."""
+
+    def at(temperature: float) -> Equilibrium:
+        model = dataclasses.replace(conditions.get("model") or Model(), temperature=float(temperature))
+        return equilibrium(first, second, concentrations, **(conditions | {"model": model}))
+
+    curve, melting = tuple(map(at, sorted(temperatures))), None
+    for warm, cool in itertools.pairwise(reversed(curve)):
+        if cool.fraction_bound >= 0.5 > warm.fraction_bound:
+            between = np.arange(cool.temperature, warm.temperature, _MELTING_PRECISION)
+            steps = bisect.bisect(between, False, 1, key=lambda degrees: at(degrees).fraction_bound < 0.5)
+            melting = round(float(between[steps - 1]), 1)
+            break
+    return Melting(*question(Strands(first, second, **conditions)), curve, melting)

@@ -1,0 +1,114 @@
+import math
+import random
+
+import numpy as np
+import pytest
+import RNA
+
+from motifgraph import folding
+from motifgraph.folding.joint.layout import Layout
+from motifgraph.folding.joint.minimum import best_interaction
+from motifgraph.folding.joint.strands import Strands
+from motifgraph.folding.joint.tables import Minimum
+from tests.reference.joint import arcs_of, joint_structures, region_of
+
+# Arcs are G-C and bonds A-U, so that few structures reach deep into the grammar.
+DESIGNED = {
+    "kissing hairpins": ("GGAAACC", "GGNUUUCC"),
+    "two hybrids parted by a hairpin": ("AAGNNNCAA", "UUCNNNGUU"),
+    "two kissing loops in a multiloop": ("GGAANCGNAACC", "GUUNUUC"),
+    "multiloops on both strands": ("GGAANCGNAACC", "CCUUNGCUUNGG"),
+    "a kissing loop that holds another": ("GAAGNAACNC", "GUUGUUNCNC"),
+    "a block with a branch on either hand": ("AAGGNNNCGAANCGNNNCC", "UUNUU"),
+    "interior loops around a block": ("GNGGAANCNCCAA", "UUCCNUUGNG"),
+    "blocks in blocks": ("GGAANCAACAA", "GUUGUUUUCC"),
+    "a long step": ("A" + "N" * 13 + "AA", "UU" + "N" * 13 + "U"),
+}
+DRAWS = random.Random(1)
+RANDOM = {
+    f"random {number}": tuple("".join(DRAWS.choices("ACGU", k=DRAWS.randint(5, 8))) for _ in range(2))
+    for number in range(12)
+}
+CASES = DESIGNED | RANDOM
+CHEAP_TERMS = folding.Terms(-0.6, -0.9, 0.13, 0.07, -0.21, 0.3, 0.45)
+
+
+@pytest.fixture(scope="module")
+def cheap_loops(tmp_path_factory):
+    """Conditions under which no kind of loop is so rare that a fault in it would vanish in the sum."""
+    path = tmp_path_factory.mktemp("energies") / "cheap.par"
+    RNA.params_save(str(path))
+    lines, section = [], ""
+    for line in path.read_text().splitlines():
+        section = line[2:] if line.startswith("# ") else section
+        if section == "ML_params" and line.split()[:1] == ["0"]:
+            line = "5 0 -70 0 -20 0"
+        elif section in ("hairpin", "bulge", "internal") and not line.startswith("#"):
+            line = " ".join(str(int(word) // 9) if word.isdigit() else word for word in line.split())
+        lines.append(line)
+    path.write_text("\n".join(lines) + "\n")
+    model = folding.Model(parameters=path)
+    assert model.energies.tables["ML_params"][2] == -70
+    return {"model": model, "terms": CHEAP_TERMS}
+
+
+def check(first, second, listed, **conditions):
+    rt = (conditions.get("model") or folding.Model()).rt
+    weights = np.array([math.exp(-energy / rt) for energy, _, _ in listed])
+    expected = np.zeros((len(first + second),) * 2)
+    for weight, (_, structures, bonds) in zip(weights / weights.sum(), listed):
+        for pair in [*arcs_of("".join(structures)), *((i, len(first) + j) for i, j in bonds)]:
+            expected[pair] += weight
+    found = folding.joint_ensemble(first, second, **conditions)
+    assert found.log_q == pytest.approx(math.log(weights.sum()), abs=1e-11)
+    bonded = sum(weight for weight, (_, _, bonds) in zip(weights, listed) if bonds)
+    assert math.exp(found.log_q_bonded) == pytest.approx(bonded, rel=1e-11, abs=0)
+    assert found.probabilities == pytest.approx(expected, abs=1e-11)
+    best = folding.interact(first, second, **conditions)
+    assert best.energy == min(energy for energy, _, _ in listed)
+    assert (best.energy, (best.structure1, best.structure2), tuple(best.bonds)) in listed
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_equal_to_enumeration(case):
+    check(*CASES[case], list(joint_structures(*CASES[case])))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_equal_to_enumeration_where_every_loop_counts(case, cheap_loops):
+    first, second = CASES[case]
+    listed = list(joint_structures(first, second, **cheap_loops))
+    swapped = [
+        (energy, (two.replace("]", "["), one.replace("[", "]")), tuple((j, i) for i, j in bonds[::-1]))
+        for energy, (one, two), bonds in listed
+    ]
+    for region in (None, 4, 7, 10):
+        for strands, structures in ((first, second), listed), ((second, first), swapped):
+            kept = [each for each in structures if not region or region_of(*each[1:]) <= region]
+            check(*strands, kept, max_region=region, **cheap_loops)
+
+
+@pytest.mark.parametrize(
+    "model", [{"temperature": 61.5}, {"dangles": 0}, {"max_span": 6}, {"parameters": "dna"}], ids=str
+)
+def test_other_models(model):
+    strands, model = ("GGCAAGCC", "GCUUGAGC"), folding.Model(**model)
+    check(*strands, list(joint_structures(*strands, model=model)), model=model)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_sparse_equals_dense_and_swapping_changes_nothing(seed, cheap_loops):
+    draws = random.Random(seed)
+    first, second = ("".join(draws.choices("ACGGCU", k=draws.randint(18, 32))) for _ in range(2))
+    conditions = {"max_region": draws.choice([None, 14, 22]), **(cheap_loops if seed % 2 else {})}
+    layout = Layout(Strands(first, second, **conditions))
+    sparse = Minimum(layout)
+    found, dense = best_interaction(sparse), Minimum(layout, sparse=False)
+    swapped = folding.interact(second, first, **conditions)
+    assert found.energy == best_interaction(dense).energy == swapped.energy
+    assert sparse.candidate_share < dense.candidate_share
+    given = {name: conditions.get(name) for name in ("model", "terms")}
+    assert found.energy == folding.evaluate_joint(first, second, found.structure1, found.structure2, **given)
+    one, other = (folding.joint_ensemble(*pair, **conditions) for pair in ((first, second), (second, first)))
+    assert one.log_q == pytest.approx(other.log_q, abs=1e-9)
+    assert one.bonds == pytest.approx(other.bonds.T, abs=1e-9)
