@@ -1,7 +1,9 @@
 """The free energy of any joint structure, straight from the model's definition."""
 
+import functools
 import itertools
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from motifgraph.errors import InputError
@@ -13,6 +15,8 @@ from motifgraph.folding.parameters import PAIRS
 from motifgraph.sequences import Record
 
 Bond = tuple[int, int]
+# Structures that are compared share most of their strands and steps.
+_REMEMBERED = 1024
 
 
 class _Strand(NamedTuple):
@@ -59,6 +63,7 @@ def evaluate_joint(
     return round(energy, 4) + 0.0
 
 
+@functools.lru_cache(_REMEMBERED)
 def _read(sequence: str, structure: str, model: Model) -> _Strand:
     exterior, *loops = evaluate(sequence, re.sub(r"[\[\]]", ".", structure), model=model).loops
     around, loop_of = [-1], []
@@ -103,15 +108,18 @@ def _hybrid_energy(one: _Strand, two: _Strand, hybrid: list[Bond], strands: Stra
     energy = terms.start(covered)
     for i, j in hybrid[0], hybrid[-1]:
         energy += terms.weak_end * ("A" in one.sequence[i] + two.sequence[j])
-    unlimited = Model(strands.model.temperature, parameters=strands.model.parameters)
     for (i, j), (p, q) in itertools.pairwise(hybrid):
         if max(p - i, j - q) - 1 > MAX_SKIP:
             raise InputError(f"the hybrid skips more than {MAX_SKIP} bases after position {i + 1}")
-        # A step is the interior loop that its two bonds would close in one strand.
-        sequence = f"{one.sequence[i : p + 1]}NNN{two.sequence[q : j + 1]}"
-        structure = f"({'.' * (p - i - 1)}(...){'.' * (j - q - 1)})"
-        energy += terms.step(evaluate(sequence, structure, model=unlimited).loops[1].energy, covered)
+        energy += terms.step(_interior(one.sequence[i : p + 1], two.sequence[q : j + 1], strands.model), covered)
     return float(energy)
+
+
+@functools.lru_cache(_REMEMBERED)
+def _interior(first: str, second: str, model: Model) -> float:
+    """Of the loop that a step's two bonds would close in one strand."""
+    structure = f"({'.' * (len(first) - 2)}(...){'.' * (len(second) - 2)})"
+    return evaluate(f"{first}NNN{second}", structure, model=replace(model, max_span=None)).loops[1].energy
 
 
 def _strand_energy(strand: _Strand, in_hybrids: set[int], terms: Terms) -> float:

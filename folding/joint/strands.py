@@ -12,6 +12,7 @@ from motifgraph.folding.model import MIN_HAIRPIN, PAIR_TYPES, Model
 from motifgraph.sequences import LITERAL_ID, Record, clean_sequence
 
 MAX_LENGTH = 3000
+_DEFAULT_MODEL = Model()
 
 
 class JointConditions(TypedDict, total=False):
@@ -37,8 +38,8 @@ class Strands:
         self.ids = records[0].id, records[1].id
         self.sequences = clean_sequence(records[0].sequence), clean_sequence(records[1].sequence)
         self.lengths = len(self.sequences[0]), len(self.sequences[1])
-        self.model = model or Model()
-        self.terms = (terms or Terms()).at(self.model)
+        self.model = model or _DEFAULT_MODEL
+        self.terms = (terms or Terms()).at(self.model.temperature)
         if not self.model.lonely_pairs:
             raise InputError("the model of two strands always allows lonely pairs")
         if max_region is not None and max_region < 2:

@@ -13,7 +13,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import models, overload, register_model
+from numba.extending import models, register_model
 
 from motifgraph.arrays import Array, Ints
 from motifgraph.folding.algebra import beats, plus, times
@@ -73,7 +73,12 @@ def flow(tape: Tape, count: int, out: Operand, a: Operand, b: Operand | None, co
     """Add a * b * constant to each of `count` quads. The reverse passes nothing to the constant."""
     values = tape.values
     if tape.backward:
-        _reverse(values, tape.adjoint, tape.trail, count, out, a, b, constant)
+        if isinstance(values[0], np.float64):
+            _differentiate(values, tape.adjoint, count, out, a, b, constant)
+        elif b is None:
+            _mark_parts(values, tape.adjoint, tape.trail, count, out, a, quad(ONE), constant)
+        else:
+            _mark_parts(values, tape.adjoint, tape.trail, count, out, a, b, constant)
         return
     fixed = fetch(values, constant, 0)
     if a[1] == 0:
@@ -107,22 +112,9 @@ def fetch(values: Array, operand: Operand, n: int) -> Any:
     return make_quad(first, second, at(values, start + 2 * lane), at(values, start + 3 * lane))
 
 
-def _reverse(
-    values: Any, adjoint: Any, trail: Any, count: Any, out: Any, a: Any, b: Any, constant: Any
-) -> None:
-    reverse = _differentiate if values.dtype.kind == "f" else _explain
-    reverse(values, adjoint, trail, count, out, a, b, constant)
-
-
-@overload(_reverse, jit_options={"forceinline": True, "no_cfunc_wrapper": True})  # type: ignore[untyped-decorator]
-def _choose_reverse(
-    values: Any, adjoint: Any, trail: Any, count: Any, out: Any, a: Any, b: Any, constant: Any
-) -> Any:
-    return _differentiate if isinstance(values.dtype, types.Float) else _explain
-
-
+@inline
 def _differentiate(
-    values: Any, adjoint: Any, trail: Any, count: Any, out: Any, a: Any, b: Any, constant: Any
+    values: Array, adjoint: Array, count: int, out: Operand, a: Operand, b: Operand | None, constant: Operand
 ) -> None:
     fixed = fetch(values, constant, 0)
     to_a = to_b = fetch(values, quad(ZERO), 0)
@@ -156,12 +148,6 @@ def _deposit(adjoint: Array, operand: Operand, n: int, share: Any) -> None:
     else:
         for index in range(4):
             put(adjoint, start + index * lane, at(adjoint, start + index * lane) + lane_of(share, index))
-
-
-def _explain(
-    values: Any, adjoint: Any, trail: Any, count: Any, out: Any, a: Any, b: Any, constant: Any
-) -> None:
-    _mark_parts(values, adjoint, trail, count, out, a, quad(ONE) if b is None else b, constant)
 
 
 @helper

@@ -1,11 +1,12 @@
 """The energy terms of hybrids and kissing loops, with the values of piRNA (Chitsaz and others 2009)."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from motifgraph.folding.model import ZERO_CELSIUS, Model
+from motifgraph.folding.model import ZERO_CELSIUS
 
 #: Every energy of a joint structure is a whole multiple of this many kcal/mol.
 ENERGY_UNIT = 1e-4
@@ -31,9 +32,9 @@ class Terms:
     exterior_weakening: float = 0.05
     covered_weakening: float = 0.08
 
-    def at(self, model: Model) -> "Terms":
-        """The terms at the model's temperature."""
-        warmth = (model.temperature + ZERO_CELSIUS) / (37 + ZERO_CELSIUS)
+    @functools.lru_cache(16)  # noqa: B019 (terms are tiny)
+    def at(self, temperature: float) -> "Terms":
+        warmth = (temperature + ZERO_CELSIUS) / (37 + ZERO_CELSIUS)
         return Terms(
             **{
                 name: value if name.endswith("weakening") else float(whole_units(value * warmth))

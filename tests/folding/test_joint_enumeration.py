@@ -12,17 +12,20 @@ from motifgraph.folding.joint.strands import Strands
 from motifgraph.folding.joint.tables import Minimum
 from tests.reference.joint import arcs_of, joint_structures, region_of
 
-# Arcs are G-C and bonds A-U, so that few structures reach deep into the grammar.
+# To reach deep into the grammar with few structures, only the lower-case bases bond, each with one partner.
 DESIGNED = {
-    "kissing hairpins": ("GGAAACC", "GGNUUUCC"),
-    "two hybrids parted by a hairpin": ("AAGNNNCAA", "UUCNNNGUU"),
-    "two kissing loops in a multiloop": ("GGAANCGNAACC", "GUUNUUC"),
-    "multiloops on both strands": ("GGAANCGNAACC", "CCUUNGCUUNGG"),
-    "a kissing loop that holds another": ("GAAGNAACNC", "GUUGUUNCNC"),
-    "a block with a branch on either hand": ("AAGGNNNCGAANCGNNNCC", "UUNUU"),
-    "interior loops around a block": ("GNGGAANCNCCAA", "UUCCNUUGNG"),
-    "blocks in blocks": ("GGAANCAACAA", "GUUGUUUUCC"),
-    "a long step": ("A" + "N" * 13 + "AA", "UU" + "N" * 13 + "U"),
+    "kissing hairpins": ("GGaaaCC", "GGNuuuCC"),
+    "hybrids parted by hairpins": ("aaGNNNCaa", "uuCNNNGuu"),
+    "two kissing loops in a multiloop": ("GGaaNCGNaaCC", "GuuNuuC"),
+    "multiloops on both strands": ("GGaaNCGNaaCC", "CCuuNGCuuNGG"),
+    "a kissing loop that holds another": ("GaaGNaaCNC", "GGuuNCNuuC"),
+    "a block with a branch on either hand": ("GGNNNCGaaNCGNNNCC", "uu"),
+    "interior loops around a block": ("GNGGaaNCNCCaa", "uuCCNuuGNG"),
+    "blocks in blocks": ("GGaaNCaaCaa", "GuuCuuNuuGC"),
+    "a multiloop in a block": ("GGNNNCGaaNCNCaa", "uuCCuuNGCNNNGG"),
+    "three blocks": ("GaaNCGaaNCaa", "CuuNGCuuNuuG"),
+    "a long step": ("a" + "N" * 13 + "aa", "uu" + "N" * 13 + "u"),
+    "too long a step": ("aa" + "N" * 14 + "aa", "uuuu"),
 }
 DRAWS = random.Random(1)
 RANDOM = {
@@ -52,6 +55,17 @@ def cheap_loops(tmp_path_factory):
     return {"model": model, "terms": CHEAP_TERMS}
 
 
+def only_bonds(monkeypatch, first, second):
+    """The bonds between lower-case bases, now the only ones possible. None if there is no such base."""
+    if first.isupper():
+        return None
+    ends = [[x for x, base in enumerate(strand) if base.islower()] for strand in (first, second[::-1])]
+    possible = np.zeros((len(first), len(second)), bool)
+    possible[tuple(ends)] = True
+    monkeypatch.setattr(Strands, "possible_bonds", lambda _: possible)
+    return [(x, len(second) - 1 - y) for x, y in zip(*ends)]
+
+
 def check(first, second, listed, **conditions):
     rt = (conditions.get("model") or folding.Model()).rt
     weights = np.array([math.exp(-energy / rt) for energy, _, _ in listed])
@@ -70,20 +84,21 @@ def check(first, second, listed, **conditions):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_equal_to_enumeration(case):
-    check(*CASES[case], list(joint_structures(*CASES[case])))
+def test_equal_to_enumeration(case, monkeypatch):
+    check(*CASES[case], list(joint_structures(*CASES[case], only_bonds(monkeypatch, *CASES[case]))))
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_equal_to_enumeration_where_every_loop_counts(case, cheap_loops):
+def test_equal_to_enumeration_where_every_loop_counts(case, cheap_loops, monkeypatch):
     first, second = CASES[case]
-    listed = list(joint_structures(first, second, **cheap_loops))
+    listed = list(joint_structures(first, second, only_bonds(monkeypatch, first, second), **cheap_loops))
     swapped = [
         (energy, (two.replace("]", "["), one.replace("[", "]")), tuple((j, i) for i, j in bonds[::-1]))
         for energy, (one, two), bonds in listed
     ]
     for region in (None, 4, 7, 10):
         for strands, structures in ((first, second), listed), ((second, first), swapped):
+            only_bonds(monkeypatch, *strands)
             kept = [each for each in structures if not region or region_of(*each[1:]) <= region]
             check(*strands, kept, max_region=region, **cheap_loops)
 
@@ -92,7 +107,7 @@ def test_equal_to_enumeration_where_every_loop_counts(case, cheap_loops):
     "model", [{"temperature": 61.5}, {"dangles": 0}, {"max_span": 6}, {"parameters": "dna"}], ids=str
 )
 def test_other_models(model):
-    strands, model = ("GGCAAGCC", "GCUUGAGC"), folding.Model(**model)
+    strands, model = ("GCAAAGC", "GCUUAGC"), folding.Model(**model)
     check(*strands, list(joint_structures(*strands, model=model)), model=model)
 
 

@@ -36,10 +36,13 @@ def arcs_of(structure):
             yield opened.pop(), position
 
 
-def joint_structures(first, second, **conditions):
+def joint_structures(first, second, possible=None, **conditions):
     """(energy, the two structures, the bonds) of each that the evaluator accepts."""
-    possible = [(i, j) for i, a in enumerate(first) for j, b in enumerate(second) if a + b in PAIRS]
+    first, second = first.upper(), second.upper()
+    possible = possible or [(i, j) for i, a in enumerate(first) for j, b in enumerate(second) if a + b in PAIRS]
     for bonds in bondings(possible):
+        if len(bonds) == 1:
+            continue
         choices = []
         for side, (sequence, bracket) in enumerate(zip((first, second), "[]")):
             bonded = {bond[side] for bond in bonds}
@@ -50,7 +53,7 @@ def joint_structures(first, second, **conditions):
                     for each in foldings(masked)
                 ]
             )
-        for structures in itertools.product(*choices) if len(bonds) != 1 else ():
+        for structures in itertools.product(*choices):
             try:
                 yield evaluate_joint(first, second, *structures, **conditions), structures, bonds
             except InputError as error:
