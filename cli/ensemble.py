@@ -1,8 +1,6 @@
 """`motifgraph ensemble`."""
 
 import functools
-import logging
-import math
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -12,6 +10,16 @@ import typer
 from motifgraph import folding
 from motifgraph.cli import folding_options as shared
 from motifgraph.cli import options
+from motifgraph.cli.ensemble_options import (
+    BOUND_COLUMNS,
+    Bound,
+    MaxSamples,
+    MinProbability,
+    Precision,
+    bound_row,
+    rounded,
+    significant,
+)
 from motifgraph.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,7 +29,6 @@ if TYPE_CHECKING:
 
 Format = Literal["tsv", "json", "graphml", "node-link"]
 Rows = Iterable[tuple[Any, ...]]
-_BOUND_COLUMNS = "log_q_lower log_q_estimate log_q_upper samples precise"
 
 
 @shared.with_common
@@ -32,9 +39,7 @@ def ensemble(
         Format, typer.Option(help="A table (tsv, json), or a graph with weighted pairs.")
     ] = "tsv",
     pairs: Annotated[bool, typer.Option("--pairs", help="List the probability of each pair.")] = False,
-    min_probability: Annotated[
-        float, typer.Option(min=0, max=1, metavar="P", help="The least probable pair to list or draw.")
-    ] = 1e-5,
+    min_probability: MinProbability = 1e-5,
     unpaired: Annotated[
         bool, typer.Option("--unpaired", help="List each base's probability of being unpaired.")
     ] = False,
@@ -58,17 +63,13 @@ def ensemble(
     gamma: Annotated[
         float, typer.Option(min=0, metavar="G", help="The weight of pairs in the MEA structure.")
     ] = 1.0,
-    bound: Annotated[bool, typer.Option("--bound", help="Bound log Q by perturbed folds.")] = False,
+    bound: Bound = False,
     scheme: Annotated[
         Literal["branch", "pair"],
         typer.Option(help="What --bound perturbs: multiloop branches, or all pairs."),
     ] = "branch",
-    precision: Annotated[
-        float, typer.Option(min=0, metavar="NATS", help="How near the estimate the upper bound must come.")
-    ] = 1.0,
-    max_samples: Annotated[
-        int, typer.Option(min=2, metavar="N", help="The sample budget of --bound.")
-    ] = 2000,
+    precision: Precision = 1.0,
+    max_samples: MaxSamples = 2000,
     *,
     common: shared.Common,
 ) -> None:
@@ -94,7 +95,7 @@ def ensemble(
     elif bound:
         sampling = folding.Sampling(precision, max_samples, samples)
         batch.write_rows(
-            functools.partial(_bound_rows, scheme, sampling, common.seed), _BOUND_COLUMNS, format, output
+            functools.partial(_bound_rows, scheme, sampling, common.seed), BOUND_COLUMNS, format, output
         )
     elif suboptimal is not None:
         batch.write_rows(functools.partial(_suboptimal_rows, suboptimal), "structure energy", format, output)
@@ -129,8 +130,8 @@ def _check_usage(given: dict[str, Any]) -> None:
     shared.at_most_one({name: flags[name] for name in ("--bound", "--suboptimal", "--dot-plot")})
     if given["scheme"] != "branch" and not given["bound"]:
         raise typer.BadParameter("--scheme needs --bound")
-    if not (given["gamma"] > 0 and given["precision"] > 0):
-        raise typer.BadParameter("--gamma and --precision must be positive")
+    if not given["gamma"] > 0:
+        raise typer.BadParameter("--gamma must be positive")
     if given["dot_plot"] and given["dot_plot"].suffix.lower() not in (".svg", ".pdf", ".png"):
         raise typer.BadParameter("the file of --dot-plot must end in .svg, .pdf or .png")
 
@@ -140,42 +141,32 @@ def _choose_table(given: dict[str, Any]) -> "tuple[str, Callable[[folding.Ensemb
         return "i j probability", functools.partial(_pair_rows, given["min_probability"])
     if given["unpaired"]:
         return "position base probability", lambda found: zip(
-            range(1, len(found.sequence) + 1), found.sequence, map(_significant, found.unpaired)
+            range(1, len(found.sequence) + 1), found.sequence, map(significant, found.unpaired)
         )
     if given["samples"]:
         return "sample structure", lambda found: enumerate(
             found.sample(given["samples"], given["common"].seed), 1
         )
     if (structure := given["structure"]) is not None:
-        return "structure probability", lambda found: [
-            (structure, _significant(found.probability(structure)))
-        ]
+        return "structure probability", lambda found: [(structure, significant(found.probability(structure)))]
     if given["contains"] is not None:
         return "pattern probability", functools.partial(_pattern_rows, given["contains"])
     return "log_q energy centroid mea diversity", functools.partial(_summary_rows, given["gamma"])
 
 
-def _rounded(value: float) -> float:
-    return round(value, 4) + 0.0
-
-
-def _significant(probability: float) -> float:
-    return float(f"{probability:.6g}")
-
-
 def _summary_rows(gamma: float, found: "folding.Ensemble") -> Iterator[tuple[Any, ...]]:
     yield (
-        _rounded(found.log_q),
-        _rounded(found.energy),
+        rounded(found.log_q),
+        rounded(found.energy),
         found.centroid,
         found.mea(gamma),
-        _rounded(found.diversity),
+        rounded(found.diversity),
     )
 
 
 def _pair_rows(least: float, found: "folding.Ensemble") -> Rows:
     first, second, probability = found.pairs.at_least(least)
-    return zip((first + 1).tolist(), (second + 1).tolist(), map(_significant, probability.tolist()))
+    return zip((first + 1).tolist(), (second + 1).tolist(), map(significant, probability.tolist()))
 
 
 def _pattern_rows(pattern: str, found: "folding.Ensemble") -> Iterator[tuple[Any, ...]]:
@@ -184,7 +175,7 @@ def _pattern_rows(pattern: str, found: "folding.Ensemble") -> Iterator[tuple[Any
     partner = parse_nested(pattern, len(found.sequence), "pattern").tolist()
     pairs = [(i, j) for i, j in enumerate(partner) if j > i]
     unpaired = [i for i, symbol in enumerate(pattern) if symbol == "x"]
-    yield pattern, _significant(found.joint_probability(pairs, unpaired))
+    yield pattern, significant(found.joint_probability(pairs, unpaired))
 
 
 def _suboptimal_rows(band: float, record: "Record", conditions: "Conditions") -> Rows:
@@ -194,12 +185,4 @@ def _suboptimal_rows(band: float, record: "Record", conditions: "Conditions") ->
 def _bound_rows(
     scheme: "Scheme", sampling: "folding.Sampling", seed: int, record: "Record", conditions: "Conditions"
 ) -> Iterator[tuple[Any, ...]]:
-    found = folding.bound(record, scheme, sampling, seed, **conditions)
-    if not found.precise and sampling.samples is None:
-        logging.getLogger(__name__).warning(
-            "%s: the budget of %d samples ended with the upper bound %.2f nats above the estimate",
-            *(record.id, found.samples, found.log_q_upper - found.log_q_estimate),
-        )
-    # Rounded outwards, so that they remain bounds.
-    lower, upper = math.floor(found.log_q_lower * 1e4) / 1e4, math.ceil(found.log_q_upper * 1e4) / 1e4
-    yield lower, _rounded(found.log_q_estimate), upper, found.samples, found.precise
+    yield bound_row(record.id, folding.bound(record, scheme, sampling, seed, **conditions), sampling)

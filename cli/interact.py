@@ -10,6 +10,16 @@ import typer
 from motifgraph import folding
 from motifgraph.cli import folding_options as shared
 from motifgraph.cli import options
+from motifgraph.cli.ensemble_options import (
+    BOUND_COLUMNS,
+    Bound,
+    MaxSamples,
+    MinProbability,
+    Precision,
+    bound_row,
+    rounded,
+    significant,
+)
 from motifgraph.cli.output import emit, finish, protect_inputs
 
 if TYPE_CHECKING:
@@ -36,10 +46,10 @@ def interact(
         typer.Option(min=2, metavar="N", help="The most bases of either strand in the interacting region."),
     ] = None,
     ensemble: Annotated[bool, typer.Option("--ensemble", help="Sum exactly over all structures.")] = False,
-    bound: shared.Bound = False,
+    bound: Bound = False,
     pairs: Annotated[bool, typer.Option("--pairs", help="List the probability of each bond.")] = False,
     sites: Annotated[bool, typer.Option("--sites", help="List each base's probability of a bond.")] = False,
-    cutoff: shared.Cutoff = 1e-5,
+    min_probability: MinProbability = 1e-5,
     concentrations: Annotated[
         tuple[float, float] | None,
         typer.Option(metavar="M M", help="Give the monomers and dimers at these totals, in mol/L."),
@@ -50,8 +60,8 @@ def interact(
     samples: Annotated[
         int | None, typer.Option(min=2, metavar="N", help="With --bound, use exactly N samples.")
     ] = None,
-    precision: shared.Precision = 1.0,
-    max_samples: shared.MaxSamples = 2000,
+    precision: Precision = 1.0,
+    max_samples: MaxSamples = 2000,
     temperature: shared.Temperature = 37.0,
     dangles: shared.Dangles = "2",
     max_span: shared.MaxSpan = None,
@@ -73,8 +83,6 @@ def interact(
         shared.at_most_one({"--bound": True, f"--format {format}": as_graph, "--ensemble": both} | solution)
     elif samples:
         raise typer.BadParameter("--samples needs --bound")
-    if not precision > 0:
-        raise typer.BadParameter("--precision must be positive")
     protect_inputs([first, second, parameters], output)
     model = folding.Model(temperature, int(dangles), True, max_span, parameters)
     conditions: JointConditions = {"model": model, "max_region": max_region}
@@ -89,7 +97,7 @@ def interact(
 
     if format != "tsv" and format != "json":
         write(
-            functools.partial(_graph, conditions, cutoff if ensemble else None),
+            functools.partial(_graph, conditions, min_probability if ensemble else None),
             lambda graphs: [format_graphs(graphs, format.replace("node-link", "json"))],
         )
         return
@@ -98,9 +106,9 @@ def interact(
         rows = functools.partial(_solution_rows, concentrations, melt)
     elif pairs or sites:
         header = ("i j " if pairs else "strand position base ") + "estimated_" * bound + "probability"
-        rows = functools.partial(_probability_rows, sampling, seed, cutoff if pairs else None)
+        rows = functools.partial(_probability_rows, sampling, seed, min_probability if pairs else None)
     else:
-        header = _MINIMUM_COLUMNS + " log_q log_association" * ensemble + f" {shared.BOUND_COLUMNS}" * bound
+        header = _MINIMUM_COLUMNS + " log_q log_association" * ensemble + f" {BOUND_COLUMNS}" * bound
         rows = functools.partial(_summary_rows, ensemble, sampling, seed)
     columns = ["id1", "id2", *header.split(), "max_region"]
 
@@ -130,11 +138,11 @@ def _summary_rows(
     extra: tuple[Any, ...] = ()
     if ensemble:
         summed = folding.joint_partition(one, other, **conditions)
-        association = shared.rounded(summed.log_association) if summed.log_q_bonded > float("-inf") else None
-        extra += shared.rounded(summed.log_q), association
+        association = rounded(summed.log_association) if summed.log_q_bonded > float("-inf") else None
+        extra += rounded(summed.log_q), association
     if sampling:
         bounds = folding.joint_bound(one, other, sampling, seed, **conditions)
-        extra += shared.bound_row(f"{one.id} with {other.id}", bounds, sampling)
+        extra += bound_row(f"{one.id} with {other.id}", bounds, sampling)
     best = folding.interact(one, other, **conditions)
     return best, [(best.structure1, best.structure2, best.energy, best.binding_energy, *extra)]
 
@@ -157,21 +165,25 @@ def _probability_rows(
         bonds = found.bonds
     if cutoff is not None:
         first, second = ((bonds >= cutoff) & (bonds > 0)).nonzero()
-        return found, zip((first + 1).tolist(), (second + 1).tolist(), map(shared.significant, bonds[first, second]))
+        return found, zip((first + 1).tolist(), (second + 1).tolist(), map(significant, bonds[first, second]))
     return found, [
-        (strand, position, base, shared.significant(share))
+        (strand, position, base, significant(share))
         for strand, record, shares in ((1, one, bonds.sum(1)), (2, other, bonds.sum(0)))
         for position, (base, share) in enumerate(zip(record.sequence, shares), 1)
     ]
 
 
 def _solution_rows(
-    totals: tuple[float, float] | None, melt: bool, one: "Record", other: "Record", conditions: "JointConditions"
+    totals: tuple[float, float] | None,
+    melt: bool,
+    one: "Record",
+    other: "Record",
+    conditions: "JointConditions",
 ) -> "tuple[Joint, Rows]":
     from motifgraph.folding.joint.equilibrium import USUAL_CONCENTRATIONS
 
     def row(state: "folding.Equilibrium") -> tuple[float, ...]:
-        return tuple(shared.significant(getattr(state, name)) for name in _SOLUTION_COLUMNS.split())
+        return tuple(significant(getattr(state, name)) for name in _SOLUTION_COLUMNS.split())
 
     if totals and not melt:
         state = folding.equilibrium(one, other, totals, **conditions)

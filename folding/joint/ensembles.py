@@ -25,7 +25,7 @@ _STRONGEST_PAIR, _SAFE_LOG = 6.5, 600
 
 @dataclass(frozen=True, eq=False)
 class JointPartition(Joint):
-    """Natural logarithms of partition functions. The two strands count as distinct, even if they are alike."""
+    """Natural logarithms of partition functions. Alike strands still count as distinct."""
 
     #: Of all joint structures, those without a bond included.
     log_q: float

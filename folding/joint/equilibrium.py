@@ -43,7 +43,7 @@ class Equilibrium(Joint):
 @dataclass(frozen=True, eq=False)
 class Melting(Joint):
     curve: tuple[Equilibrium, ...]
-    #: Where `fraction_bound` last falls through a half, in degrees Celsius. None if it never does on the curve.
+    #: Where `fraction_bound` last falls through a half, in degrees Celsius. None if it never does.
     melting_temperature: float | None
 
 

@@ -49,8 +49,8 @@ def evaluate_joint(
     for i, j in bonds:
         if one.sequence[i] + two.sequence[j] not in PAIRS:
             raise InputError(
-                f"{one.sequence[i]} at position {i + 1} cannot pair with {two.sequence[j]} at position {j + 1} "
-                "of the second strand"
+                f"{one.sequence[i]} at position {i + 1} cannot pair with {two.sequence[j]} at "
+                f"position {j + 1} of the second strand"
             )
     _refuse_zigzags(one, two, bonds)
     hybrids = _hybrids(one, two, bonds)
@@ -111,7 +111,9 @@ def _hybrid_energy(one: _Strand, two: _Strand, hybrid: list[Bond], strands: Stra
     for (i, j), (p, q) in itertools.pairwise(hybrid):
         if max(p - i, j - q) - 1 > MAX_SKIP:
             raise InputError(f"the hybrid skips more than {MAX_SKIP} bases after position {i + 1}")
-        energy += terms.step(_interior(one.sequence[i : p + 1], two.sequence[q : j + 1], strands.model), covered)
+        energy += terms.step(
+            _interior(one.sequence[i : p + 1], two.sequence[q : j + 1], strands.model), covered
+        )
     return float(energy)
 
 

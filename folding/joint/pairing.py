@@ -71,7 +71,7 @@ def _kilocalories(energies: Ints) -> Floats:
 
 
 def arc_energies(sequence: str, first: Ints, second: Ints, model: Model) -> Floats:
-    """Four rows: as a branch of the exterior loop and of a multiloop, and closing a multiloop or a hairpin."""
+    """Rows: as a branch of the exterior loop or of a multiloop, and closing a multiloop or a hairpin."""
     energies = np.empty((4, len(first)), np.int32)
     _weigh_arcs(loop_weights(model, Algebra.ENERGY), _sites(sequence), first + 1, second + 1, energies)
     return _kilocalories(energies)

@@ -59,7 +59,7 @@ class Plan(NamedTuple):
     bonds: Array
     #: The bond at x * length + y, or -1.
     bond_at: Ints
-    #: The outer arc of each interior loop, the earlier bond of each step, and the innermost arc of each helix.
+    #: The outer arc of each interior loop, the earlier bond of each step, and the last arc of each helix.
     links: Ints
     steps: Ints
     helix_ends: Ints

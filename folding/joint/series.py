@@ -1,6 +1,6 @@
 """Every series of hybrids and blocks that has one start, row by row of its ends.
 
-A cell is 4 x 4 weights: a quad over the loop of side 0, for each loop of side 1. A turned cell is the reverse.
+A cell is 4 x 4 weights: a quad over the loop of side 0, for each loop of side 1. Turning swaps the two.
 """
 
 from typing import NamedTuple

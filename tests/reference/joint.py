@@ -39,7 +39,9 @@ def arcs_of(structure):
 def joint_structures(first, second, possible=None, **conditions):
     """(energy, the two structures, the bonds) of each that the evaluator accepts."""
     first, second = first.upper(), second.upper()
-    possible = possible or [(i, j) for i, a in enumerate(first) for j, b in enumerate(second) if a + b in PAIRS]
+    possible = possible or [
+        (i, j) for i, a in enumerate(first) for j, b in enumerate(second) if a + b in PAIRS
+    ]
     for bonds in bondings(possible):
         if len(bonds) == 1:
             continue
