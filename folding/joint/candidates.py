@@ -59,7 +59,8 @@ def _list_all(tape: Tape, plan: Plan, blocks: Blocks, box: Box, side: int, bound
 @inline
 def _start_run(plan: Plan, blocks: Blocks, bound: int, arc: int, y: int, count: int, address: int) -> None:
     run = at(blocks.runs, at(blocks.run_bounds, bound))
-    run.x, run.y, run.count, run.arc, run.address = at(plan.arcs, arc).end, y, count, arc, address
+    run.x, run.branch = at(plan.arcs, arc).end, at(plan.arcs, arc).constants + BRANCH
+    run.y, run.count, run.arc, run.address = y, count, arc, address
     put(blocks.run_bounds, bound, at(blocks.run_bounds, bound) + 1)
 
 
@@ -83,7 +84,7 @@ def _list_candidates(tape: Tape, plan: Plan, blocks: Blocks, box: Box, side: int
     for x in range(box.size[side]):
         arc = at(plan.arcs, number)
         paired = number < arcs.stop and arc.end == start + x
-        covering, listed = paired and arc.slot >= 0, False
+        covering = paired and arc.slot >= 0
         own = block(plan, side, arc.slot, other_start)
         row, shorter = _rivals(plan, side, visit, x), _rivals(plan, side, visit, x - 1)
         moved, other_moved = _rivals(plan, side, later[side], x - 1), _rivals(plan, side, later[1 - side], x)
@@ -111,10 +112,7 @@ def _list_candidates(tape: Tape, plan: Plan, blocks: Blocks, box: Box, side: int
                 copy = at(blocks.copy_bounds, visit + 1)
                 put(blocks.copy_bounds, visit + 1, copy + 4)
                 store_quad(values, copy, fetch(values, quad(ZERO), 0))
-                if not listed:
-                    _start_run(plan, blocks, bound, number, other_start + y, 0, copy)
-                at(blocks.runs, at(blocks.run_bounds, bound) - 1).count += 1
-            listed = wins
+                _start_run(plan, blocks, bound, number, other_start + y, 1, copy)
         number += paired
 
 

@@ -4,7 +4,7 @@ import bisect
 import contextlib
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple, TypeAlias, Unpack
 
 import numpy as np
@@ -31,7 +31,7 @@ _SECONDS = {
 #: About what the default precision takes.
 USUAL_SAMPLES = 40
 # Bytes for: a weight, a block with its two quads and its place among the candidates, and a loop in the lists.
-_BYTES = {"minimum": (4, 38, 50), "sum": (8, 64, 50), "probabilities": (16, 128, 50), "bound": (12, 38, 50)}
+_BYTES = {"minimum": (4, 36, 50), "sum": (8, 64, 50), "probabilities": (16, 128, 50), "bound": (12, 38, 50)}
 _INTERPRETER_BYTES = 200 << 20
 _NOTED_SECONDS, _USUAL_REGION = 20, 30
 # Larger jobs take turns, so that memory does not grow with the number of cores.
@@ -99,6 +99,11 @@ class _Sizes:
         return Cost(seconds * (samples + 2 if job == "bound" else 1), float(memory) + _INTERPRETER_BYTES)
 
 
+def announce(what: str, cost: Cost, advice: Callable[[], str] = str) -> None:
+    if cost.seconds > _NOTED_SECONDS and cost.bytes <= MAX_BYTES:
+        logging.getLogger(__name__).info("%s will take %s%s", what, cost, advice())
+
+
 @contextlib.contextmanager
 def affordable(strands: Strands, job: Job, samples: int = USUAL_SAMPLES) -> Iterator[None]:
     """Refuse a job that cannot fit, and announce a long one."""
@@ -124,7 +129,6 @@ def affordable(strands: Strands, job: Job, samples: int = USUAL_SAMPLES) -> Iter
         ):
             remedy += "; --bound fits too"
         raise InputError(f"{what} need {cost}, more than the limit of {MAX_BYTES >> 30} GB{remedy}")
-    if cost.seconds > _NOTED_SECONDS:
-        logging.getLogger(__name__).info("%s will take %s%s", what, cost, advice())
+    announce(what, cost, advice)
     with _turn if cost.bytes > _ALONE_BYTES else contextlib.nullcontext():
         yield

@@ -12,6 +12,7 @@ from typing import Unpack
 import numpy as np
 
 from motifgraph.errors import InputError
+from motifgraph.folding.joint.cost import Cost, announce, estimate_cost
 from motifgraph.folding.joint.ensembles import joint_partition
 from motifgraph.folding.joint.results import Joint, question
 from motifgraph.folding.joint.strands import JointConditions, Strands
@@ -22,8 +23,8 @@ from motifgraph.sequences import Record
 USUAL_CONCENTRATIONS = (1e-6, 1e-6)
 _LEAST_CONCENTRATION, _MOST_CONCENTRATION = 1e-30, 10
 _HALVINGS = 80
-# In degrees.
-_MELTING_PRECISION = 0.1
+# In degrees, and the halvings that reach it from the usual step.
+_MELTING_PRECISION, _REFINEMENTS = 0.1, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,21 +83,19 @@ def _solve(associations: tuple[float, float, float], totals: tuple[float, float]
             - np.logaddexp(linear, np.logaddexp(2 * linear, math.log(8) + own + total) / 2)
         )
 
-    low, high = free(total1, k11, k12 + total2), total1
+    low, high = free(total1, k11, k12 + total2), free(total1, k11, -math.inf)
     for _ in range(_HALVINGS):
         first = (low + high) / 2
         second = free(total2, k22, k12 + first)
-        # What the two totals share is left out of their difference, where it would drown the rest.
-        unshared = [
-            math.exp(first) + 2 * math.exp(min(k11 + 2 * first, 50)),
-            math.exp(second) + 2 * math.exp(k22 + 2 * second),
-        ]
-        if totals[0] >= totals[1] / 2:
-            too_much = unshared[0] - unshared[1] > totals[0] - totals[1]
-        else:
-            too_much = unshared[0] + math.exp(k12 + first + second) > totals[0]
+        species = tuple(
+            map(math.exp, (first, second, k11 + 2 * first, k22 + 2 * second, k12 + first + second))
+        )
+        apart1, apart2 = species[0] + 2 * species[2], species[1] + 2 * species[3]
+        # Unless the first strand is scarce, the dimer in both totals would drown the monomers.
+        scarce = totals[0] < totals[1] / 2
+        too_much = apart1 + species[4] > totals[0] if scarce else apart1 - apart2 > totals[0] - totals[1]
         low, high = (low, first) if too_much else (first, high)
-    return tuple(map(math.exp, (first, second, k11 + 2 * first, k22 + 2 * second, k12 + first + second)))
+    return species
 
 
 def melting_curve(
@@ -112,11 +111,18 @@ def melting_curve(
         model = dataclasses.replace(conditions.get("model") or Model(), temperature=float(temperature))
         return equilibrium(first, second, concentrations, **(conditions | {"model": model}))
 
-    curve, melting = tuple(map(at, sorted(temperatures))), None
+    degrees = sorted(temperatures)
+    each = [
+        estimate_cost(*pair, "sum", **conditions)
+        for pair in itertools.combinations_with_replacement((first, second), 2)
+    ]
+    seconds, memory = zip(*each)
+    announce("a melting curve", Cost(sum(seconds) * (len(degrees) + _REFINEMENTS), max(memory)))
+    curve, melting = tuple(map(at, degrees)), None
     for warm, cool in itertools.pairwise(reversed(curve)):
         if cool.fraction_bound >= 0.5 > warm.fraction_bound:
             between = np.arange(cool.temperature, warm.temperature, _MELTING_PRECISION)
-            steps = bisect.bisect(between, False, 1, key=lambda degrees: at(degrees).fraction_bound < 0.5)
+            steps = bisect.bisect(between, False, 1, key=lambda warmth: at(warmth).fraction_bound < 0.5)
             melting = round(float(between[steps - 1]), 1)
             break
     return Melting(*question(Strands(first, second, **conditions)), curve, melting)

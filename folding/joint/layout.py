@@ -156,8 +156,9 @@ class Layout:
         address = self._add(end + np.append(terms.start(_COVERED), np.zeros(4)), bases, bases)
         bonds["constants"] = address + 8 * np.arange(len(bonds))
         loops = find_loops(joined, x, second, MAX_SKIP, strands.model)
-        stacks, steps = loops.select(loops.stacked), loops.select(~loops.stacked)
-        bonds["steps"] = np.searchsorted(steps.inner, np.arange(len(bonds)))
+        stacks, by_outer = loops.select(loops.stacked), np.argsort(loops.outer, kind="stable")
+        steps = loops.select(by_outer[~loops.stacked[by_outer]])
+        bonds["steps"] = np.searchsorted(steps.outer, np.arange(len(bonds)))
         energies = terms.step(steps.energy[:, None], _COVERED)
         self._parts["steps"] = self._add(energies, steps.left[:, None] + 1, steps.right[:, None] + 1)
         energies = terms.step(stacks.energy[:, None], _COVERED)
@@ -167,7 +168,7 @@ class Layout:
             helices.energy, helices.stacks[:, None], helices.stacks[:, None]
         )
         self._parts["bond_helices"] = self._add(np.zeros(len(helices.last)))
-        return bonds, steps.outer, helices
+        return bonds, np.stack([steps.left + 1, steps.right + 1], 1).astype(np.int8).ravel(), helices
 
     def _add_sites(self, arcs: Array) -> Array:
         first, second = self.strands.lengths

@@ -3,11 +3,10 @@
 A cell is 4 x 4 weights: a quad over the loop of side 0, for each loop of side 1. Turning swaps the two.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from motifgraph.folding.joint.plan import (
     ANY,
-    BRANCH,
     EXTERIOR,
     KISSED,
     MASKS,
@@ -81,7 +80,7 @@ def fill_series(tape: Tape, plan: Plan, blocks: Blocks, box: Box) -> None:
         elif stage == 4:
             _cross_second_gap(tape, plan, box, row)
         _gather(tape, box, row, stage)
-        if stage < 4:
+        if stage:
             _grow_hybrids(tape, plan, box, row, stage)
 
 
@@ -166,33 +165,40 @@ def _cross_second_gap(tape: Tape, plan: Plan, box: Box, row: int) -> None:
 @helper
 def _append_blocks(tape: Tape, plan: Plan, blocks: Blocks, box: Box, row: int) -> None:
     for column in range(box.size[1]):
-        corner = row, column
         first = 2 * visit_number(plan, box.start[0] + row, box.start[1] + column)
         grid = JOINED if row or column else LONE
         for side in range(2):
-            entry = cell(box, ENTRY + side, row, column)
-            runs = range(at(blocks.run_bounds, first + side), at(blocks.run_bounds, first + side + 1))
-            # The other side's loop before the block and in it. After it, it is kissed if either was.
-            for before, within in (
-                (EXTERIOR, EXTERIOR),
-                (MULTI, MULTI),
-                (UNKISSED, UNKISSED),
-                (UNKISSED, KISSED),
-                (KISSED, UNKISSED),
-                (KISSED, KISSED),
-            ):
-                series = quad(entry + 4 * before)
-                if corner[side] + 4 >= box.size[side] or not present(tape, series):
-                    continue
-                for number in runs:
-                    run = at(blocks.runs, number)
-                    x, y = run.x - box.start[side], run.y - box.start[1 - side]
-                    if x >= box.size[side]:
-                        break
-                    ends = quads(_side_cell(box, grid, side, x, y) + 4 * max(before, within), 16)
-                    branch = quad(at(plan.arcs, run.arc).constants + BRANCH)
-                    count = min(run.count, box.size[1 - side] - y)
-                    flow(tape, count, ends, series, scalars(run.address + within, 4), branch)
+            entry, start, size = cell(box, ENTRY + side, row, column), box.start, box.size
+            if not (present(tape, quad(entry + 4 * KISSED)) or present(tape, quad(entry + 4 * UNKISSED))):
+                continue
+            for number in range(at(blocks.run_bounds, first + side), at(blocks.run_bounds, first + side + 1)):
+                run = at(blocks.runs, number)
+                x, y = run.x - start[side], run.y - start[1 - side]
+                if x >= size[side]:
+                    break
+                ends, count = _side_cell(box, grid, side, x, y), min(run.count, size[1 - side] - y)
+                # Candidates come singly, and then the compiler leaves no loop.
+                if count == 1:
+                    _append(tape, 1, ends, entry, run)
+                elif count > 1:
+                    _append(tape, count, ends, entry, run)
+
+
+@inline
+def _append(tape: Tape, count: int, ends: int, entry: int, run: Any) -> None:
+    _append_in(tape, count, ends, entry, run, EXTERIOR, EXTERIOR)
+    _append_in(tape, count, ends, entry, run, UNKISSED, KISSED)
+    _append_in(tape, count, ends, entry, run, MULTI, MULTI)
+    _append_in(tape, count, ends, entry, run, KISSED, UNKISSED)
+    _append_in(tape, count, ends, entry, run, UNKISSED, UNKISSED)
+    _append_in(tape, count, ends, entry, run, KISSED, KISSED)
+
+
+@inline
+def _append_in(tape: Tape, count: int, ends: int, entry: int, run: Any, before: int, within: int) -> None:
+    """By the other side's loop before the block and in it. After it, that loop is kissed if either was."""
+    out, weights = quads(ends + 4 * max(before, within), 16), scalars(run.address + within, 4)
+    flow(tape, count, out, quad(entry + 4 * before), weights, quad(run.branch))
 
 
 @helper
@@ -204,12 +210,12 @@ def _grow_hybrids(tape: Tape, plan: Plan, box: Box, row: int, stage: int) -> Non
             continue
         bond, following = at(plan.bonds, number), at(plan.bonds, number + 1)
         here = cell(box, HYBRIDS, row, column)
-        if stage == 0:
-            for step in range(bond.steps, following.steps):
-                earlier = at(plan.bonds, at(plan.steps, step))
-                if earlier.x >= i and earlier.y >= k:
-                    growing = quad(cell(box, HYBRIDS, earlier.x - i, earlier.y - k) + _GROWING)
-                    flow(tape, 1, quad(here + _LATER), growing, None, quad(parts.steps + 4 * step))
+        if stage == 4:
+            for step in range(bond.steps, following.steps if present(tape, quad(here + _GROWING)) else 0):
+                down, across = at(plan.steps, 2 * step), at(plan.steps, 2 * step + 1)
+                if row + down < box.size[0] and column + across < box.size[1]:
+                    later = quad(cell(box, HYBRIDS, row + down, column + across) + _LATER)
+                    flow(tape, 1, later, quad(here + _GROWING), None, quad(parts.steps + 4 * step))
         elif stage == 1:
             for second in EXTERIOR, UNKISSED, KISSED:
                 for first in EXTERIOR, UNKISSED, KISSED:

@@ -29,7 +29,7 @@ class _Tables:
         (first, second), sides = layout.strands.lengths, layout.plan.sides
         # Room for the worst case is reserved, but memory is taken only as it is written.
         self.values = aligned(layout.size + 4 * layout.block_count * sparse, dtype)
-        runs = layout.block_count // 2 * sparse + int(sides["slots"] @ [second, first])
+        runs = layout.block_count if sparse else int(sides["slots"] @ [second, first])
         rivals = 2 * RIVAL_WEIGHTS * (second + 1) * int(sides["reach"].prod())
         self._blocks = Blocks(
             np.empty(runs, RUN),
@@ -162,7 +162,8 @@ class Sum(_Tables):
         self.scales = scales
         for address, energies, bases in layout.constants:
             exponents = energies / -layout.strands.model.rt - bases[0] * scales[0] - bases[1] * scales[1]
-            self.values[address : address + energies.size] = np.exp(exponents).ravel()
+            with np.errstate(over="ignore"):
+                self.values[address : address + energies.size] = np.exp(exponents).ravel()
 
     def log_free(self, side: int) -> float:
         return self._log(self._whole_strand(side)[0]) + self.scales[side] * self.layout.strands.lengths[side]

@@ -6,7 +6,6 @@ backwards visits every use of a weight before its making. For Boltzmann factors 
 of the sum, and so probabilities. For energies it marks the weights that make up the minimum.
 """
 
-import functools
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -226,16 +225,13 @@ def _store_quad(context: Any, builder: Any, call: Any, values: Any) -> Any:
 
 
 def any_beats(a: Any, b: Any) -> bool:
-    return bool(beats(a, b).any())
+    """What is not a number beats anything, so that an overflow is never passed over."""
+    return bool((beats(a, b) | np.isnan(a)).any())
 
 
 @emits(any_beats, lambda a, b: types.boolean)
 def _any_beats(context: Any, builder: Any, call: Any, values: Any) -> Any:
     floats = isinstance(call.args[0].dtype, types.Float)
-    compare = (
-        functools.partial(builder.fcmp_ordered, ">")
-        if floats
-        else functools.partial(builder.icmp_signed, "<")
-    )
-    bits = builder.bitcast(compare(*values), ir.IntType(4))
+    lanes = builder.fcmp_unordered(">", *values) if floats else builder.icmp_signed("<", *values)
+    bits = builder.bitcast(lanes, ir.IntType(4))
     return builder.icmp_unsigned("!=", bits, bits.type(0))

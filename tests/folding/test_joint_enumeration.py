@@ -3,7 +3,6 @@ import random
 
 import numpy as np
 import pytest
-import RNA
 
 from motifgraph import folding
 from motifgraph.folding.joint.layout import Layout
@@ -33,26 +32,6 @@ RANDOM = {
     for number in range(12)
 }
 CASES = DESIGNED | RANDOM
-CHEAP_TERMS = folding.Terms(-0.6, -0.9, 0.13, 0.07, -0.21, 0.3, 0.45)
-
-
-@pytest.fixture(scope="module")
-def cheap_loops(tmp_path_factory):
-    """Conditions under which no kind of loop is so rare that a fault in it would vanish in the sum."""
-    path = tmp_path_factory.mktemp("energies") / "cheap.par"
-    RNA.params_save(str(path))
-    lines, section = [], ""
-    for line in path.read_text().splitlines():
-        section = line[2:] if line.startswith("# ") else section
-        if section == "ML_params" and line.split()[:1] == ["0"]:
-            line = "5 0 -70 0 -20 0"
-        elif section in ("hairpin", "bulge", "internal") and not line.startswith("#"):
-            line = " ".join(str(int(word) // 9) if word.isdigit() else word for word in line.split())
-        lines.append(line)
-    path.write_text("\n".join(lines) + "\n")
-    model = folding.Model(parameters=path)
-    assert model.energies.tables["ML_params"][2] == -70
-    return {"model": model, "terms": CHEAP_TERMS}
 
 
 def only_bonds(monkeypatch, first, second):
@@ -127,3 +106,13 @@ def test_sparse_equals_dense_and_swapping_changes_nothing(seed, cheap_loops):
     one, other = (folding.joint_ensemble(*pair, **conditions) for pair in ((first, second), (second, first)))
     assert one.log_q == pytest.approx(other.log_q, abs=1e-9)
     assert one.bonds == pytest.approx(other.bonds.T, abs=1e-9)
+
+
+@pytest.mark.parametrize("case", DESIGNED)
+def test_the_samples_average_at_least_log_q(case, cheap_loops, monkeypatch):
+    """With so few structures the bound is tight, and any that shared its random draws would show."""
+    only_bonds(monkeypatch, *DESIGNED[case])
+    log_q = folding.joint_partition(*DESIGNED[case], **cheap_loops).log_q
+    found = folding.joint_bound(*DESIGNED[case], folding.Sampling(samples=300), **cheap_loops)
+    assert log_q - 0.1 < found.log_q_lower <= log_q
+    assert found.log_q_estimate + 1.5 * (found.log_q_upper - found.log_q_estimate) > log_q
