@@ -115,7 +115,9 @@ def affordable(strands: Strands, job: Job, samples: int = USUAL_SAMPLES) -> Iter
         regions = range(
             2, min(strands.max_region or _USUAL_REGION + 1, _USUAL_REGION + 1, max(strands.lengths))
         )
-        fitting = bisect.bisect(regions, MAX_BYTES, key=lambda region: sizes.cost(job, samples, region).bytes)
+        fitting = bisect.bisect(
+            regions, float(MAX_BYTES), key=lambda region: sizes.cost(job, samples, region).bytes
+        )
         if not fitting:
             return ""
         region = regions[fitting - 1]

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
@@ -77,7 +77,7 @@ def joint_ensemble(
         return JointEnsemble(*_totals(tables), end_to_end(tables.probabilities()).clip(0, 1))
 
 
-def _totals(tables: Sum) -> tuple[Any, ...]:
+def _totals(tables: Sum) -> tuple[str, str, str, str, int | None, float, float, float, float]:
     logs = tables.log_total(), tables.log_bonded(), tables.log_free(0), tables.log_free(1)
     return *question(tables.layout.strands), *logs
 

@@ -7,7 +7,7 @@ import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Unpack
+from typing import TypeAlias, Unpack
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from motifgraph.sequences import Record
 USUAL_CONCENTRATIONS = (1e-6, 1e-6)
 _LEAST_CONCENTRATION, _MOST_CONCENTRATION = 1e-30, 10
 _HALVINGS = 80
+_Species: TypeAlias = tuple[float, float, float, float, float]
 # In degrees, and the halvings that reach it from the usual step.
 _MELTING_PRECISION, _REFINEMENTS = 0.1, 6
 
@@ -69,7 +70,7 @@ def equilibrium(
     return Equilibrium(*question(strands), strands.model.temperature, *species, min(bound, 1.0))
 
 
-def _solve(associations: tuple[float, float, float], totals: tuple[float, float]) -> tuple[float, ...]:
+def _solve(associations: tuple[float, float, float], totals: tuple[float, float]) -> _Species:
     """In logarithms, since the constants of long duplexes overflow a float."""
     k11, k22, k12 = associations
     total1, total2 = map(math.log, totals)
@@ -87,8 +88,8 @@ def _solve(associations: tuple[float, float, float], totals: tuple[float, float]
     for _ in range(_HALVINGS):
         first = (low + high) / 2
         second = free(total2, k22, k12 + first)
-        species = tuple(
-            map(math.exp, (first, second, k11 + 2 * first, k22 + 2 * second, k12 + first + second))
+        species: _Species = tuple(
+            np.exp([first, second, k11 + 2 * first, k22 + 2 * second, k12 + first + second]).tolist()
         )
         apart1, apart2 = species[0] + 2 * species[2], species[1] + 2 * species[3]
         # Unless the first strand is scarce, the dimer in both totals would drown the monomers.

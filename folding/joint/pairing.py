@@ -34,7 +34,7 @@ class Loops(NamedTuple):
     energy: Floats
 
     def select(self, rows: Array) -> "Loops":
-        return Loops(*(column[rows] for column in self))
+        return Loops._make(column[rows] for column in self)
 
     @property
     def stacked(self) -> Array:
@@ -55,7 +55,7 @@ class Helices(NamedTuple):
         """From how much each helix is used, how much each pair is."""
         onward = np.append(np.cumsum(usage[::-1])[::-1], 0)
         at_least_so_long = onward[:-1] - onward[np.repeat(self.bounds[1:], np.diff(self.bounds))]
-        return np.bincount(self.last, at_least_so_long, len(self.bounds) - 1)
+        return np.asarray(np.bincount(self.last, at_least_so_long, len(self.bounds) - 1), float)
 
 
 def base_codes(sequence: str) -> Array:
@@ -91,8 +91,8 @@ def find_helices(usable: Array, pair: Ints, following: Ints, energy: Floats) -> 
     """Helices of the usable pairs, given which pair follows which, and the energy of that stack."""
     onward, stacking = np.full(len(usable), -1), np.zeros((len(usable), *energy.shape[1:]))
     onward[pair], stacking[pair] = np.where(usable[following], following, -1), energy
-    owner = np.flatnonzero(usable)
-    rounds = [(owner, owner, np.zeros(len(owner), int), stacking[owner] * 0)]
+    owner: Array = np.flatnonzero(usable)
+    rounds: list[tuple[Array, ...]] = [(owner, owner, np.zeros(len(owner), int), stacking[owner] * 0)]
     while len(owner):
         owner, last, stacks, total = (column[onward[rounds[-1][1]] >= 0] for column in rounds[-1])
         rounds.append((owner, onward[last], stacks + 1, total + stacking[last]))

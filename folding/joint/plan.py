@@ -43,7 +43,8 @@ SITE = _record("arcs slab parting")
 #: `slot` is -1 if it may not cover. `weights` has a quad for all that it encloses and one for all the rest.
 #: `links` are the interior loops around it, and `helices` start with it; both end where the next arc's begin.
 ARC = _record("start end slot constants weights links helices")
-#: `constants` are a quad to start a hybrid with and a scalar to end one. `steps` leave it, and `helices` end in it.
+#: `constants` are a quad to start a hybrid with and a scalar to end one.
+#: `steps` leave it, and `helices` end in it.
 BOND = _record("x y constants steps helices")
 #: Blocks under one arc that end at neighbouring positions of the other side.
 RUN = np.dtype(
@@ -65,7 +66,7 @@ class Plan(NamedTuple):
     bonds: Array
     #: The bond at x * length + y, or -1.
     bond_at: Ints
-    #: The outer arc of each interior loop, how far each step goes on each side, and the last arc of each helix.
+    #: The outer arc of each interior loop, the two lengths of each step, and the last arc of each helix.
     links: Ints
     steps: Ints
     helix_ends: Ints

@@ -1,7 +1,7 @@
 """What every result on two strands says about its question."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class Joint:
         return replace(bare, source=first, target=second, label=label, score=weights[first, second])
 
 
-def question(strands: Strands) -> tuple[Any, ...]:
+def question(strands: Strands) -> tuple[str, str, str, str, int | None]:
     """The fields of `Joint`."""
     return *strands.ids, *strands.sequences, strands.max_region
 
