@@ -23,11 +23,13 @@ from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from motifgraph.files import replacing
+from motifgraph.kernel_parts import PartCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _DIGEST_BYTES = 32
 _SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_PART_OPTIONS = _OPTIONS | {"pipeline_class": PartCompiler}
 
 
 def kernel(function: Function) -> Function:
@@ -40,12 +42,12 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """A small helper for kernels, merged into its callers so that passing arrays to it costs nothing."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(forceinline=True, **_PART_OPTIONS)(function))
 
 
 def helper(function: Function) -> Function:
     """A part of a kernel. It may not allocate, and in return counts no references to its arrays."""
-    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+    return cast(Function, register_jitable(_nrt=False, **_PART_OPTIONS)(function))
 
 
 @functools.cache
