@@ -1,49 +1,46 @@
-"""Whether the pairs of predicted motifs help `build`: C4' RMSDs of the targets, without and with them.
+"""Whether fragments of predicted motifs help `build`: C4' RMSDs of the targets, without and with them.
 
-python -m benchmarks.predicted_fragments
+python -m benchmarks.predicted_fragments [SEEDS]
 
-Neither the fragments nor the motif library hold the target's entry or a chain over 80% identical to it.
+Neither the fragments nor the motifs come from the target's entry, its family or a chain over 80% identical.
 """
 
 import logging
+import sys
 
 import numpy as np
 
-import motifgraph as mg
+from benchmarks.assembly import RELATIVES
 from fitting.modelling_targets import large_cases, small_cases
-from motifgraph.assembly import build, read_fragments
-from motifgraph.assembly.models import NoModelError
-from motifgraph.modules import add_predicted_pairs
-from motifgraph.motifs.storage import bundled_library
+from motifgraph.assembly import build
 
 LONGEST = 90
 
 
-def rmsds(case, graph, fragments):
-    """Of the first model and the best of ten."""
-    try:
-        found = case.rmsds(build(graph, fragments=fragments, threads=1))
-    except (NoModelError, mg.InputError):
-        return np.nan, np.nan
-    return found[0], min(found)
+def rmsds(case, seed, motifs):
+    """Of the first model, the best of ten, and their mean."""
+    exclude = [case.name, *RELATIVES.get(case.name, ())]
+    found = case.rmsds(
+        build(case.graph, exclude=exclude, max_identity=0.8, motifs=motifs, seed=seed, threads=1)
+    )
+    return found[0], min(found), np.mean(found)
 
 
-def main():
+def main(seeds=2):
     logging.disable(logging.WARNING)
-    loops, rows = bundled_library().loops, []
-    for case in [*small_cases(), *(case for case in large_cases() if len(case.graph) <= LONGEST)]:
-        fragments = case.fragments()
-        barred = {name.partition("|")[0] for name in set(read_fragments().chains) - set(fragments.chains)}
-        kept = [loop for loop in loops if loop.units[0].entry not in barred | {case.name.upper()}]
-        library = mg.cluster_loops(kept, threads=1) if len(kept) < len(loops) else bundled_library()
-        helped = add_predicted_pairs(case.graph, library)
-        if added := len(helped.label) - len(case.graph.label):
-            rows.append([*rmsds(case, case.graph, fragments), *rmsds(case, helped, fragments)])
-            print(case.name, f"{added} pairs added:", np.round(rows[-1], 2), flush=True)
-    built = np.isfinite(rows).all(axis=1)
-    print(f"{len(rows)} targets get pairs, and {built.sum()} build both ways")
-    print("mean first and best without, then with:", np.array(rows)[built].mean(axis=0).round(2))
+    rows = []
+    cases = {case.name: case for case in [*small_cases(), *large_cases()] if len(case.graph) <= LONGEST}
+    for case in cases.values():
+        without, helped = rmsds(case, 0, False), rmsds(case, 0, True)
+        if without != helped:
+            more = [[rmsds(case, seed, on) for on in (False, True)] for seed in range(1, int(seeds))]
+            rows.append(np.mean([[without, helped], *more], axis=0))
+            print(case.name, *rows[-1].round(2), flush=True)
+    changes = np.diff(rows, axis=1)[:, 0]
+    print(f"{len(rows)} of {len(cases)} targets get fragments")
+    print("first, best and mean without, then with:", *np.mean(rows, axis=0).round(2))
+    print("standard error of the change:", (changes.std(axis=0, ddof=1) / len(rows) ** 0.5).round(2))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -68,6 +68,12 @@ def build(
         float | None,
         typer.Option(min=0, max=1, metavar="SHARE", help="Nor from chains more identical to the target."),
     ] = None,
+    predict_motifs: Annotated[
+        bool, typer.Option("--predict-motifs", help="Favour fragments of each loop's predicted motifs.")
+    ] = False,
+    library: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Predict them with this result of `cluster`.")
+    ] = None,
     domains: Annotated[
         Literal["all", "nucleotides"], typer.Option(help="Fragments of any size, or single nucleotides.")
     ] = "all",
@@ -109,7 +115,7 @@ def build(
     )
     given += read_constraints(constraints) if constraints else Constraints()
     templates = [each.structure for each in given.templates if isinstance(each.structure, Path)]
-    protect_inputs([sequence, graph, constraints, fragments, *templates], output, report)
+    protect_inputs([sequence, graph, constraints, fragments, library, *templates], output, report)
     result = building.build(
         graph or sequence or "",
         structure,
@@ -118,6 +124,7 @@ def build(
         fragments=fragments,
         exclude=[entry for text in exclude or () for entry in text.replace(",", " ").split()],
         max_identity=max_identity,
+        motifs=library or predict_motifs,
         domains=domains,
         attempts=attempts,
         distinct=distinct,

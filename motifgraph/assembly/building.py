@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -17,12 +17,16 @@ from motifgraph.assembly.models import Model, Models, NoModelError
 from motifgraph.assembly.refinement import check_refinable, refine_atoms
 from motifgraph.assembly.sampling import Attempt, Sampler
 from motifgraph.assembly.selection import Finished, Selector
-from motifgraph.assembly.target import Target
+from motifgraph.assembly.target import Target, name_of
 from motifgraph.checkpoints import resumable
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
 from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.units import UnitId
 from motifgraph.parallel import parallel_map
+
+if TYPE_CHECKING:
+    from motifgraph.motifs.library import Library
 
 MAX_MODELS, MAX_ATTEMPTS = 999, 20_000
 #: A round has so many attempts per model, and at least so many. Longer molecules get fewer.
@@ -41,6 +45,7 @@ def build(
     fragments: Fragments | PathLike | None = None,
     exclude: Sequence[str] = (),
     max_identity: float | None = None,
+    motifs: "Library | PathLike | bool" = False,
     domains: Literal["all", "nucleotides"] = "all",
     attempts: int | None = None,
     distinct: float = 0.5,
@@ -73,6 +78,8 @@ def build(
     library = library.without(exclude)
     if max_identity is not None:
         library = library.without_similar(wanted.graph.to_dot_bracket()[0], max_identity)
+    if motifs is not False:
+        wanted = _with_predictions(wanted, motifs, exclude, None if max_identity is None else library.chains)
     found = find_domains(wanted, library, domains == "all", np.random.default_rng(seed))
     check_bounds(found)
 
@@ -92,6 +99,27 @@ def build(
     finished = _refined(wanted, chosen, threads) if refine else (each.model for each in chosen)
     numbered = tuple(_numbered(model, number) for number, model in enumerate(finished, 1))
     return Models(wanted.graph, numbered, models, len(made), failures)
+
+
+def _with_predictions(
+    target: Target, motifs: "Library | PathLike | bool", exclude: Sequence[str], chains: list[str] | None
+) -> Target:
+    """A motif library lacks whole chains, so only `chains`, if given, are known to be unlike the target."""
+    from motifgraph.assembly.predicted import predicted_parts
+    from motifgraph.motifs.classification import open_library
+
+    unwanted, known = {name.upper() for name in listed(exclude)}, set(chains or ())
+
+    def is_allowed(unit: UnitId) -> bool:
+        chain = f"{unit.entry}|{unit.chain}"
+        return unwanted.isdisjoint((unit.entry.upper(), chain.upper())) and (chains is None or chain in known)
+
+    parts = predicted_parts(target, open_library(None if isinstance(motifs, bool) else motifs), is_allowed)
+    for members, name in dict.fromkeys((tuple(part.members), part.name) for part in parts):
+        _log.info("the loop of %s takes fragments of %s", name_of(target.graph, members[0]), name)
+    if not parts:
+        _log.warning("no loop has a likely motif with an instance of its size")
+    return replace(target, parts=[*target.parts, *parts])
 
 
 def _check_options(

@@ -92,9 +92,12 @@ def find_domains(target: Target, library: Fragments, whole: bool, random: np.ran
     if whole:
         pieces += [piece for piece in finder.larger_pieces() if len(piece.sources)]
     fallback = np.array([finder.conformer(i) for i in range(len(target))])
+    start = len(library)
     for part in target.parts:
-        pieces += _template_pieces(part, len(library))
-        library = Fragments.concatenate([library, _template_library(part)])
+        pieces += _template_pieces(part, start)
+        start += len(part.members)
+    if target.parts:
+        library = Fragments.concatenate([library, *map(_template_library, target.parts)])
     return Domains(target, library, pieces, joints, exemplars, examples, finder.helical_step, fallback)
 
 
@@ -109,7 +112,7 @@ def _template_pieces(part: Part, start: int) -> list[Piece]:
     members, sources = np.array(part.members), start + np.arange(len(part.members))[None]
     if part.fixed:
         return [Piece(members, sources, np.zeros(1), Level.FIXED, True)]
-    bonus = np.full(1, _SUGGESTION_BONUS * len(members))
+    bonus = np.full(1, _SUGGESTION_BONUS * part.weight * len(members))
     return [Piece(members, sources, bonus, level, True) for level in (Level.FLEXIBLE, Level.HELIX)]
 
 

@@ -77,6 +77,8 @@ class Part(NamedTuple):
     graph: InteractionGraph
     fixed: bool
     name: str
+    #: If it is not fixed: how strongly it is favoured, up to 1.
+    weight: float = 1.0
 
 
 @dataclass(frozen=True)

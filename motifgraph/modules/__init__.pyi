@@ -1,5 +1,4 @@
 from .frames import train_module as train_module
-from .hints import add_predicted_pairs as add_predicted_pairs
 from .hits import Cluster as Cluster
 from .hits import Hit as Hit
 from .isostericity import idi_table as idi_table

@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,8 +65,7 @@ def list_examples(motif: Motif, contacts: dict[int, Contacts]) -> list[Example]:
     examples: dict[str, Example] = {}
     for instance in motif.instances:
         loop = instance.loop
-        turn = list(accumulate(map(len, loop.strands), initial=0)).index(instance.core[0])
-        text = rotated(loop.sequence, turn).replace("T", "U")
+        text = rotated(loop.sequence, instance.rotation).replace("T", "U")
         if text not in examples and "N" not in text:
             if id(loop.source) not in contacts:
                 contacts[id(loop.source)] = list_contacts(loop.source)

@@ -1,6 +1,7 @@
 """A motif: loops that share a shape, aligned by their core positions."""
 
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import Loop
@@ -14,6 +15,11 @@ class Instance:
     core: tuple[int, ...]
     #: To the exemplar, over the core.
     discrepancy: float
+
+    @property
+    def rotation(self) -> int:
+        """The strand of the loop that stands for the motif's first."""
+        return list(accumulate(map(len, self.loop.strands), initial=0)).index(self.core[0])
 
     @property
     def core_indices(self) -> list[int]:

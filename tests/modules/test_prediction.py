@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from motifgraph.alignments import Alignment
 from motifgraph.errors import InputError
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.modules import add_predicted_pairs, idi_table, open_predictor, predict
+from motifgraph.modules import idi_table, open_predictor, predict
 from motifgraph.modules.grammar import rotated
 from motifgraph.modules.isostericity import substitutions
 from motifgraph.motifs.storage import bundled_library
@@ -158,12 +158,3 @@ def test_jar3d_models(tmp_path):
 def test_damaged_jar3d_models(tmp_path, model, message):
     with pytest.raises(InputError, match=f"models.zip: HL/lib/HL_1.1_model.txt: .*{message}"):
         open_predictor(release(tmp_path / "models.zip", model))
-
-
-def test_predicted_pairs_join_a_graph():
-    graph = InteractionGraph.from_dot_bracket(STEM, FOLD)
-    added = set(add_predicted_pairs(graph).interactions()) - set(graph.interactions())
-    pairs = {(each.unit1.number, each.interaction, each.unit2.number) for each in added}
-    assert {(8, "tHH", 28), (9, "cSH", 10), (10, "tWH", 27), (11, "tHS", 26)} <= pairs
-    knot = InteractionGraph.from_dot_bracket("GGGCGAAAGCCCAUUA", "((((.[[.)))).]].")
-    assert add_predicted_pairs(knot) == knot
