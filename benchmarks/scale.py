@@ -1,9 +1,18 @@
-"""Time an index, and the same set several times over: copies that are moved, renamed and jittered.
+"""Time an index, and the same set ten times over: copies that are moved, renamed and jittered.
 
-python -m benchmarks.scale FOLDER [COPIES]     # FOLDER keeps the copies between runs
+python -m benchmarks.scale FOLDER [costs] [threads] [interrupts]
+
+FOLDER keeps the copies and their index between runs; making them takes two minutes. Then `threads` takes
+about four, and needs two idle cores.
 """
 
+import os
+import shutil
+import signal
+import subprocess
 import sys
+import tempfile
+import time
 from pathlib import Path
 
 import gemmi
@@ -11,14 +20,18 @@ import numpy as np
 
 from benchmarks.timing import MOTIFGRAPH, time_command
 from fitting.reference_data import reference_folder
+from motifgraph.data import EXAMPLES
 from tests.reference.geometry import random_rotation
 
-JITTER = 0.1
+COPIES, JITTER = 10, 0.1
+STRUCTURES, SEQUENCES = reference_folder() / "structures", reference_folder() / "folding" / "rfam_sample.fa"
+#: Threads, and the seconds after which Ctrl-C comes.
+STOPS = ((1, 7.0), (2, 4.0), (1, 3.3), (2, 2.6))
 SEARCHES = {
     "one RIN": ["--pattern", "1>2, 3>4, 5>6, 1 cSS* 4, 2 cSS* 3, 3 cWW 6, 4 cWW 5"],
     "one shape": [
         "--like",
-        reference_folder() / "structures" / "4v9f.cif.gz",
+        STRUCTURES / "4v9f.cif.gz",
         "--select",
         "0:2692-2694,0:2701,0:2702",
         "--cutoff",
@@ -30,7 +43,7 @@ SEARCHES = {
 def write_copies(folder, copies):
     """Only the nucleic acids, to save disk, with noise of JITTER angstroms on each coordinate."""
     random = np.random.default_rng(0)
-    for path in sorted((reference_folder() / "structures").iterdir()):
+    for path in sorted(STRUCTURES.iterdir()):
         structure = gemmi.read_structure(str(path))
         del structure[1:]
         for chain in structure[0]:
@@ -54,34 +67,92 @@ def write_copies(folder, copies):
 
 
 def time_index(name, inputs, index):
-    for threads in (1, 2):
-        index.unlink(missing_ok=True)
-        print(
-            f"{name}: index on {threads}:",
-            time_command(*MOTIFGRAPH, "index", inputs, "-o", index, "--threads", threads),
-            flush=True,
-        )
+    index.unlink(missing_ok=True)
+    print(f"{name}: index:", time_command(*MOTIFGRAPH, "index", inputs, "-o", index, "--threads", 1))
     print(f"{name}: index again:", time_command(*MOTIFGRAPH, "index", inputs, "-o", index, repeats=2))
     for kind, words in SEARCHES.items():
-        print(
-            f"{name}: search for {kind}:",
-            time_command(*MOTIFGRAPH, "search", index, *words, "--threads", 1, repeats=2),
-            flush=True,
-        )
+        usage = time_command(*MOTIFGRAPH, "search", index, *words, "--threads", 1, repeats=2)
+        print(f"{name}: search for {kind}:", usage, flush=True)
 
 
-def main(folder, copies=10):
-    folder = Path(folder)
-    if not (folder / "copies").exists():
-        write_copies(folder / "copies", int(copies))
-    time_index("the set", reference_folder() / "structures", folder / "set.index")
+def costs(folder):
+    time_index("the set", STRUCTURES, folder / "set.index")
     time_index("one copy", folder / "copies" / "0", folder / "one.index")
     time_index("all copies", folder / "copies", folder / "all.index")
-    for command, threads in (("cluster", 1), ("cluster", 2), ("rins", 2)):
+    for command in ("cluster", "rins"):
         usage = time_command(
-            *MOTIFGRAPH, command, folder / "all.index", "-o", folder / command, "--threads", threads
+            *MOTIFGRAPH, command, folder / "all.index", "-o", folder / command, "--threads", 1
         )
-        print(f"all copies: {command} on {threads}:", usage, flush=True)
+        print(f"all copies: {command}:", usage, flush=True)
+
+
+def remove(path):
+    shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+
+
+def threads(folder):
+    """Wall time of the whole command on one thread and on two: the best of a few turns."""
+    output = folder / "output"
+    for words, tiny, turns in (
+        (["index", STRUCTURES], EXAMPLES / "1ehz.cif.gz", 3),
+        (["fold", SEQUENCES], "GGGAAACCC", 2),
+        (["cluster", folder / "all.index"], EXAMPLES, 1),
+    ):
+        seconds = {1: [], 2: []}
+        remove(output)
+        time_command(*MOTIFGRAPH, words[0], tiny, "-o", output)
+        for count in [1, 2] * turns:
+            remove(output)
+            seconds[count].append(time_command(*MOTIFGRAPH, *words, "-o", output, "--threads", count).wall)
+        one, two = map(min, seconds.values())
+        print(f"{words[0]}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.2f} times", flush=True)
+
+
+def interrupt(words, seconds):
+    """How long the command takes to end after Ctrl-C, and whether it went on from an earlier run."""
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen(list(map(str, [*MOTIFGRAPH, *words])), stderr=log, process_group=0)
+        time.sleep(seconds)
+        start = time.perf_counter()
+        os.killpg(process.pid, signal.SIGINT)
+        status, latency = process.wait(), time.perf_counter() - start
+        log.seek(0)
+        text = log.read()
+    assert status == 130 and b"Traceback" not in text, (status, text[-2000:])
+    return latency, b"earlier run" in text
+
+
+def interrupts(folder, only=()):
+    """Each command is stopped on one thread and on two, twice each. Warm the kernels' cache first."""
+    index, families = folder / "all.index", reference_folder() / "families"
+    genome, model = families / "mrum-genome.fa", families / "cm" / "RF00174.cm"
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for name, words in {
+        "index": ["index", folder / "copies"],
+        "cluster": ["cluster", index],
+        "rins": ["rins", index],
+        "search": ["search", folder / "copies", *SEARCHES["one shape"]],
+        "fold": ["fold", SEQUENCES, "--format", "tsv", "-d", 0],
+        "ensemble": ["ensemble", SEQUENCES],
+        "cm search": ["cm", "search", model, genome, "--exact"],
+        "build": ["build", "--sequence", "GGGCGCAAGCCUA" * 12, "--models", 100],
+        "scan": ["scan", genome],
+    }.items():
+        if name in only or not only:
+            remove(folder / "output")
+            words += ["-o", folder / "output", "--threads"]
+            runs = [interrupt([*words, count], seconds) for count, seconds in STOPS]
+            latencies, resumed = zip(*runs)
+            print(f"{name}: stopped within {max(latencies):.2f} s; went on: {resumed[1:]}", flush=True)
+
+
+def main(folder, *parts):
+    folder = Path(folder)
+    if not (folder / "copies").exists():
+        write_copies(folder / "copies", COPIES)
+    time_command(*MOTIFGRAPH, "index", folder / "copies", "-o", folder / "all.index")
+    for part in parts or ("costs", "threads", "interrupts"):
+        {"costs": costs, "threads": threads, "interrupts": interrupts}[part](folder)
 
 
 if __name__ == "__main__":

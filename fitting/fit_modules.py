@@ -21,7 +21,7 @@ from motifgraph.modules import scan, write_modules
 from motifgraph.modules.module_files import BUNDLED
 from motifgraph.modules.training import Frame, fit_module
 from motifgraph.motifs import naming
-from motifgraph.structure.discrepancy import discrepancies, poses_of
+from motifgraph.structure.discrepancy import poses_of
 
 LEFT_OUT = ("SAM", "U4", "lysine")
 LEFT_OUT_SEEDS = ("RF00162", "RF01725", "RF00015", "RF00168")
@@ -107,11 +107,11 @@ MODULES = {
 def best_core(loop):
     """The first family that the loop belongs to, and where its core lies in the loop's source."""
     for core in naming.bundled_cores():
-        rows = naming._placements(tuple(map(len, loop.strands)), core.slack, core.within)
+        rows = naming.placements(tuple(map(len, loop.strands)), core.slack, core.within)
         if len(rows) and len(core.slack) == 2:
-            poses = np.vstack([core.poses, poses_of(loop.source.coordinates, loop.indices)])
-            size = len(core.poses)
-            values = discrepancies(poses, np.arange(size)[None], rows + size, False, core.cutoff)[0]
+            [values] = naming.distances_to_core(
+                poses_of(loop.source.coordinates, loop.indices)[None], rows, core
+            )
             if (values <= core.cutoff).any():
                 return core.name, [loop.indices[place] for place in rows[np.nanargmin(values)]]
     return "", []

@@ -63,7 +63,7 @@ def accuracy(cases):
 
 
 def fit(cases):
-    """Multinomial logistic regression, by Newton's method."""
+    """Multinomial logistic regression with a unit normal prior, by Newton's method."""
     examples = []
     for sequence, motif, predictor in cases:
         panel = predictor.panel(sequence.count("*") + 1)
@@ -71,16 +71,27 @@ def fit(cases):
         is_true = np.array([grammar.motif_id == motif for grammar in panel.grammars])
         if (is_true & (possible := np.isfinite(evidence[0]))).any():
             examples.append((evidence[:, possible], evidence[:, is_true][:, 0]))
+
+    def merit(weights):
+        fits = (weights @ true - np.logaddexp.reduce(weights @ evidence) for evidence, true in examples)
+        return sum(fits) - weights @ weights / 2
+
     weights = np.zeros(len(examples[0][1]))
-    for _ in range(40):
+    for _ in range(100):
         slope, curvature = -weights, np.eye(len(weights))
         for evidence, true in examples:
             chances = np.exp(weights @ evidence - (weights @ evidence).max())
             mean = evidence @ (chances := chances / chances.sum())
             slope = slope + true - mean
             curvature += (evidence * chances) @ evidence.T - np.outer(mean, mean)
-        weights += np.linalg.solve(curvature, slope) / 2
-    return weights.round(2)
+        step = np.linalg.solve(curvature, slope)
+        if abs(step).max() < 1e-4:
+            return weights.round(2)
+        # A whole step can overshoot by far.
+        while merit(weights + step) < merit(weights):
+            step /= 2
+        weights += step
+    raise RuntimeError("the weights did not converge")
 
 
 if __name__ == "__main__":

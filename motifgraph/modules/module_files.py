@@ -82,7 +82,7 @@ def _parse_json(text: str) -> tuple[Module, ...]:
     try:
         record = json.loads(text)
         if record.get("format") != FORMAT:
-            raise InputError("not a module file")
+            raise InputError(f'not a module file: its "format" is not "{FORMAT}"')
         if record["version"] > VERSION:
             raise InputError(f"has format version {record['version']}, and needs a newer motifgraph")
         return tuple(map(_module, record["modules"]))
@@ -100,6 +100,8 @@ def _module(record: dict[str, Any]) -> Module:
         )
         for node in record["nodes"]
     )
+    if record["symmetric"] not in (True, False):
+        raise ValueError("symmetric must be true or false")
     return Module(
         str(record["name"]),
         tuple(map(int, record["strand_lengths"])),

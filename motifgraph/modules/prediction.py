@@ -23,7 +23,7 @@ from motifgraph.parallel import parallel_map
 from motifgraph.sequences import Record
 
 #: The log-odds of a motif, per unit of `evidence`. `python -m fitting.fit_ranking` prints them.
-WEIGHTS = (0.42, -0.21, 8.37, 0.75)
+WEIGHTS = (0.41, -0.44, 0.84, 0.65)
 _QUERIES_PER_JOB, _JUDGED_TOGETHER = 200, 16
 
 

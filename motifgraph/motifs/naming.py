@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Bools, Floats, Ints
+from motifgraph.arrays import Floats, Ints
 from motifgraph.data import DATA
 from motifgraph.graph.loops import Loop
 from motifgraph.motifs.motif import Motif
@@ -67,8 +67,8 @@ def name_loops(loops: Sequence[Loop]) -> list[str]:
             left = np.array(indices[start : start + step])
             poses = np.array([poses_of(loops[k].source.coordinates, loops[k].indices) for k in left])
             for core in bundled_cores():
-                if len(left) and len(rows := _placements(lengths, core.slack, core.within)):
-                    holds = _holds(poses, rows, core)
+                if len(left) and len(rows := placements(lengths, core.slack, core.within)):
+                    holds = (distances_to_core(poses, rows, core) <= core.cutoff).any(axis=1)
                     names[left[holds]], left, poses = core.name, left[~holds], poses[~holds]
     return list(names)
 
@@ -83,18 +83,16 @@ def name_motifs(motifs: Sequence[Motif]) -> list[Motif]:
     ]
 
 
-def _holds(poses: Floats, placements: Ints, core: Core) -> Bools:
-    """For (loops, nucleotides, 12) poses: whether any placement is within the core's cutoff."""
+def distances_to_core(poses: Floats, places: Ints, core: Core) -> Floats:
+    """For (loops, nucleotides, 12) poses: the discrepancy of each placement; infinity above the cutoff."""
     size, (count, length, width) = len(core.poses), poses.shape
-    rows = (size + length * np.arange(count)[:, None, None] + placements).reshape(-1, size)
+    rows = (size + length * np.arange(count)[:, None, None] + places).reshape(-1, size)
     together = np.vstack([core.poses, poses.reshape(-1, width)])
-    values = discrepancies(together, np.arange(size)[None], rows, False, core.cutoff)
-    holds: Bools = np.any(values.reshape(count, -1) <= core.cutoff, axis=1)
-    return holds
+    return discrepancies(together, np.arange(size)[None], rows, False, core.cutoff).reshape(count, -1)
 
 
 @functools.lru_cache(4096)
-def _placements(lengths: tuple[int, ...], slack: tuple[tuple[int, ...], ...], within: bool) -> Ints:
+def placements(lengths: tuple[int, ...], slack: tuple[tuple[int, ...], ...], within: bool) -> Ints:
     """Rows of indices into a loop. A hairpin's core lies in a hairpin; two strands lie on two of any loop."""
     found: list[Ints] = []
     if sum(lengths) <= _LARGEST_LOOP and (

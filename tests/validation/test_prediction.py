@@ -1,8 +1,10 @@
 import numpy as np
+import pytest
 
 from fitting import fit_ranking
 from fitting.reference_data import read_table
 from motifgraph.modules import idi_table, open_predictor, predict
+from motifgraph.modules.prediction import WEIGHTS
 
 
 def test_jar3d_scores_and_decisions(reference):
@@ -31,7 +33,11 @@ def test_isostericity(reference):
 
 
 def test_families_left_out(reference):
-    results = fit_ranking.accuracy(fit_ranking.held_out(fit_ranking.loops_by_fold(), fit_ranking.TESTED))
+    folds = fit_ranking.loops_by_fold()
+    assert fit_ranking.fit(fit_ranking.held_out(folds, fit_ranking.FITTED)) == pytest.approx(
+        WEIGHTS, abs=0.02
+    )
+    results = fit_ranking.accuracy(fit_ranking.held_out(folds, fit_ranking.TESTED))
     print("loops, top-1, top-5, accepted within the top 5", *results.items(), sep="\n")
     _, first, five, _ = results["all", "any"]
     assert first >= 0.45 and five >= 0.7
