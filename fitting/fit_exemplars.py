@@ -4,6 +4,7 @@ python -m fitting.fit_exemplars
 """
 
 import json
+import logging
 from collections import defaultdict
 
 import numpy as np
@@ -71,5 +72,6 @@ def exemplars(found):
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     record = {"format": iso.FORMAT, "version": iso.VERSION, "columns": iso.SHAPE}
     iso.EXEMPLARS.write_text(json.dumps(record | {"shapes": exemplars(collect())}) + "\n")
