@@ -60,6 +60,7 @@ def build(
     `max_identity` leaves out the chains that are more identical to the target. With `domains="nucleotides"`
     no fragment is longer than one step or relation. `attempts` is the number of searches; by default there
     are four per model, and more if those give too few. Models differ by a C4' RMSD of at least `distinct`.
+    With `motifs`, True or a motif library, loops favour fragments of the motifs predicted for them.
 
     Raises `NoModelError` if no model exists or none is found. Fewer than were asked for are returned with
     a warning.

@@ -5,7 +5,6 @@ It holds whole chains, and fragments are matched in them on demand, so one libra
 
 import functools
 import zipfile
-import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -25,6 +24,7 @@ from motifgraph.graph import labels
 from motifgraph.graph.geometry import FIRST_BASE_SLOT
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.nesting import BASES, CAN_PAIR
+from motifgraph.store.formats import check_version, reporting_damage
 from motifgraph.structure.inputs import Structures
 from motifgraph.structure.neighbours import close_pairs
 from motifgraph.structure.sources import Inputs
@@ -41,7 +41,6 @@ _STEPS_PER_ANGSTROM = 200
 #: A shorter strand matches somewhere in any long chain by chance.
 _SHORTEST_COMPARISON = 30
 _BYTES_PER_NUCLEOTIDE = 400
-_DAMAGE = (ValueError, TypeError, LookupError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -222,7 +221,7 @@ def read_fragments(path: PathLike | None = None) -> Fragments:
     """A library that `write_fragments` wrote, or the bundled one."""
     if path is None:
         return _bundled()
-    with naming(path):
+    with naming(path), reporting_damage("not a fragment library, or a damaged one"):
         try:
             with zipfile.ZipFile(Path(path)) as archive:
                 if (
@@ -234,10 +233,6 @@ def read_fragments(path: PathLike | None = None) -> Fragments:
                 return _unpack(arrays)
         except OSError as error:
             raise InputError(error.strerror or str(error)) from None
-        except InputError:
-            raise
-        except _DAMAGE as error:
-            raise InputError(f"not a fragment library, or a damaged one ({error})") from None
 
 
 @functools.cache
@@ -248,8 +243,7 @@ def _bundled() -> Fragments:
 def _unpack(arrays: Any) -> Fragments:
     if "format" not in arrays or str(arrays["format"]) != FORMAT:
         raise InputError("not a fragment library; `motifgraph fragments` makes one")
-    if arrays["version"] > VERSION:
-        raise InputError(f"has format version {arrays['version']}, and needs a newer motifgraph")
+    check_version(arrays["version"], VERSION)
     stored = arrays["relations"].tolist()
     library = Fragments(
         tuple(map(str, arrays["names"])),

@@ -13,6 +13,7 @@ from motifgraph.data import DATA
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, naming, read_text, write_text
 from motifgraph.modules.network import LETTERS, MAX_NODES, Module, Variable
+from motifgraph.store.formats import check_version, reporting_damage
 
 FORMAT, VERSION = "motifgraph modules", 1
 BUNDLED = DATA / "modules.json"
@@ -79,17 +80,12 @@ def _open(path: Path) -> list[Module]:
 
 
 def _parse_json(text: str) -> tuple[Module, ...]:
-    try:
+    with reporting_damage("the module file is damaged"):
         record = json.loads(text)
         if record.get("format") != FORMAT:
             raise InputError(f'not a module file: its "format" is not "{FORMAT}"')
-        if record["version"] > VERSION:
-            raise InputError(f"has format version {record['version']}, and needs a newer motifgraph")
+        check_version(record["version"], VERSION)
         return tuple(map(_module, record["modules"]))
-    except InputError:
-        raise
-    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
-        raise InputError(f"the module file is damaged ({type(error).__name__}: {error})") from None
 
 
 def _module(record: dict[str, Any]) -> Module:

@@ -3,7 +3,6 @@
 import functools
 import json
 import zipfile
-import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,22 +23,13 @@ from motifgraph.motifs.library import Library
 from motifgraph.motifs.matches import Matches
 from motifgraph.motifs.motif import Instance, Motif
 from motifgraph.motifs.rules import get_rules
+from motifgraph.store.formats import check_version, reporting_damage
 
 FORMAT, VERSION = "motifgraph library", 1
 _CATALOGUE, _LOOPS, _MATCHES = "library.json", "loops.npz", "matches.npz"
 _MATCH_COLUMNS = ("first", "second", "discrepancy", "stopped", "fingerprints")
 #: Arrays of coordinates compress two or three times. Far beyond that, the file is padding.
 _MAX_EXPANSION = 100
-_DAMAGE = (
-    ValueError,
-    TypeError,
-    LookupError,
-    AttributeError,
-    EOFError,
-    RuntimeError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
 
 
 def store_library(library: Library, folder: Path, compress: bool = False) -> None:
@@ -88,23 +78,18 @@ def _motif_record(motif: Motif) -> dict[str, Any]:
 def read_library(path: PathLike, *, matches: bool = False) -> Library:
     """The library in a folder that `cluster` wrote. `matches` adds those, which only a later run needs."""
     folder = Path(path)
-    with naming(folder):
+    with naming(folder), reporting_damage("the library is damaged"):
         try:
             catalogue = json.loads((folder / _CATALOGUE).read_bytes())
             if catalogue["format"] != FORMAT:
                 raise InputError("not a motif library")
-            if catalogue["version"] > VERSION:
-                raise InputError(f"has format version {catalogue['version']}, and needs a newer motifgraph")
+            check_version(catalogue["version"], VERSION)
             library = _build(catalogue, unpack(_read_arrays(folder / _LOOPS)))
             if matches and (folder / _MATCHES).exists():
                 return replace(library, matches=_build_matches(_read_arrays(folder / _MATCHES)))
             return library
         except OSError as error:
             raise InputError(f"not a motif library: {error.filename}: {error.strerror}") from None
-        except InputError:
-            raise
-        except _DAMAGE as error:
-            raise InputError(f"the library is damaged ({type(error).__name__}: {error})") from None
 
 
 @functools.cache

@@ -27,6 +27,12 @@ def test_options_and_a_file_add_up(run):
     assert mg.annotate("out/model_001.cif").to_dot_bracket()[1] == rows()[0]["structure"]
 
 
+def test_predicted_motifs_give_fragments(run):
+    words = "build", "--sequence", "GGGCUUCGGCCC", *QUICK
+    assert "takes fragments of HL_" in run(*words, "--predict-motifs").err
+    assert "none: not a motif library" in run(*words, "--library", "none").err
+
+
 def test_a_graph_file_and_an_own_library(run):
     mg.write_graphs(mg.annotate(EXAMPLES / "1ehz.cif.gz").subgraph(range(48, 65)), "loop.json")
     inputs = EXAMPLES / "1y26.cif.gz", EXAMPLES / "1evv.cif.gz"
