@@ -75,6 +75,7 @@ def short_pairs(count, seed, longest=35):
 
 
 def exact(folder):
+    """The partition function of three kissing complexes, alone and with probabilities."""
     listed = {row["pair"]: float(row["cpu_s"]) for row in read_table("pirna_reference.tsv")}
     for name in ("Tar-Tarstar", "R1inv-R2inv", "DIS-DIS"):
         strands, theirs = strands_of(known_pairs()[name]), listed.get(name)
@@ -87,16 +88,19 @@ def exact(folder):
 
 
 def antisense(folder):
+    """The minimum of 70 x 70 nucleotides."""
     usage = time_ours("interact", *strands_of(known_pairs()["CopA-CopT"]))
     yield Row("interact, CopA-CopT", usage, targets=(within(10), under_gigabytes(4)))
 
 
 def antisense_bound(folder):
+    """Its bound."""
     usage = time_ours("interact", *strands_of(known_pairs()["CopA-CopT"]), "--bound", "--samples", 20)
     yield Row("interact --bound, CopA-CopT, 20 samples", usage, targets=(within(300), under_gigabytes(4)))
 
 
 def long_target(folder):
+    """A small RNA against 300 nucleotides of its target."""
     row = read_table("interactions_srna_targets.tsv")[1]
     strands = row["srna_seq"], row["target_seq"]
     for words in (), ("--ensemble",):
@@ -139,7 +143,7 @@ def bounds(folder):
 def growth(folder):
     """Exact bond probabilities beside their estimate from 20 samples, for random pairs."""
     draws = random.Random(2)
-    for length in (20, 35, 50, 70, 90):
+    for length in (20, 35, 50, 70, 85):
         strands = ["".join(draws.choices("ACGU", k=length)) for _ in range(2)]
         minimum = time_call(folding.interact, *strands, repeats=1 + (length < 50))
         yield Row(f"joint minimum, {length} x {length} nt", minimum)

@@ -21,12 +21,12 @@ from motifgraph.sequences import Record
 
 Job: TypeAlias = Literal["minimum", "sum", "probabilities", "bound"]
 
-# Seconds on one core of a 2021 server for: an end of a series, a base of a gap before it, a block appended
+# Seconds on one core of an AMD Zen 3 for: an end of a series, a base of a gap before it, a block appended
 # to a series, and three positions of one strand.
 _SECONDS = {
-    "minimum": (2.0e-7, 9.0e-9, 1.5e-10, 4e-9),
-    "sum": (3.0e-7, 1.3e-8, 2.5e-9, 6e-9),
-    "probabilities": (1.0e-6, 4.5e-8, 9.0e-9, 2e-8),
+    "minimum": (2.0e-7, 9.0e-9, 2.1e-10, 4e-9),
+    "sum": (3.0e-7, 1.3e-8, 4.3e-9, 6e-9),
+    "probabilities": (1.0e-6, 4.5e-8, 1.3e-8, 1.2e-8),
 }
 #: About what the default precision takes.
 USUAL_SAMPLES = 40
