@@ -17,6 +17,7 @@ from motifgraph.folding.joint.results import Joint, question
 from motifgraph.folding.joint.strands import JointConditions, Strands
 from motifgraph.folding.joint.tables import Minimum
 from motifgraph.folding.joint.terms import ENERGY_UNIT
+from motifgraph.progress import track
 from motifgraph.sequences import Record
 
 # Covers rounding, where the lower bound is the whole sum.
@@ -130,9 +131,10 @@ def joint_bound(
     strands, sampling = Strands(first, second, **conditions), sampling or Sampling()
     with affordable(strands, "bound", sampling.samples or min(sampling.budget, USUAL_SAMPLES)):
         perturbation = HelixPerturbation(Layout(strands), seed)
-        estimate = sampling.estimate(perturbation.draw)
+        draws = iter(track(iter(perturbation.draw, None), "sampling", sampling.samples))
+        estimate = sampling.estimate(draws.__next__)
         counts, best = perturbation.counts, perturbation.best
-        del perturbation
+        del perturbation, draws
         seen = Pairs(*(drawn + optimal > 0 for drawn, optimal in zip(counts, best)))
         lower = summed(Layout(strands, seen)).log_total()
     lower = max(lower - _ROUNDING * (sum(strands.lengths) + math.fabs(lower)), 0)

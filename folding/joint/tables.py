@@ -17,10 +17,12 @@ from motifgraph.folding.joint.tape import FAINT, PENDING, Tape
 from motifgraph.folding.joint.terms import ENERGY_UNIT
 from motifgraph.folding.joint.visit import visit
 from motifgraph.folding.problem import aligned
+from motifgraph.progress import track
 
 _INFINITE, _LARGEST = INFINITE[32], 1e280
 # A traceback marks a few weights for each base and each hybrid.
 _MARKS_PER_BASE = 64
+_PORTIONS = 100
 
 
 class _Tables:
@@ -40,6 +42,11 @@ class _Tables:
         self._forward = Tape(self.values, self.values[:0], np.zeros(0, np.int64), False)
         #: In the order of filling.
         self._starts = list(itertools.product(range(first - 1, -1, -1), range(second - 1, -1, -1)))
+        rooms = [np.minimum(np.arange(1, side["length"] + 1), side["reach"]) for side in sides]
+        work = np.cumsum(np.outer(*rooms) ** 1.75)
+        ends = np.searchsorted(work, np.linspace(0, work[-1], _PORTIONS + 1), "right").tolist()
+        #: Runs of starts that take about equally long.
+        self._portions = list(itertools.starmap(slice, itertools.pairwise(ends)))
         self.roots = self.values[layout.part("roots") :][: 4 * first * second]
 
     def fill_strands(self) -> None:
@@ -48,9 +55,14 @@ class _Tables:
 
     def fill_joint(self) -> None:
         self.values[self.layout.part("roots") : self.layout.part("copies")] = self._zero
-        for i, k in self._starts:
-            checkpoint()
-            visit(self._forward, self.layout.plan, self._blocks, i, k)
+        self._through_starts(self._forward, "folding together")
+
+    def _through_starts(self, tape: Tape, task: str) -> None:
+        order = -1 if tape.backward else 1
+        for portion in track(self._portions[::order], task, len(self._portions)):
+            for i, k in self._starts[portion][::order]:
+                checkpoint()
+                visit(tape, self.layout.plan, self._blocks, i, k)
 
     def _through_strands(self, tape: Tape) -> None:
         for side, length in enumerate(self.layout.strands.lengths):
@@ -192,8 +204,6 @@ class Sum(_Tables):
         tape.adjoint[self.layout.part("roots") :][: len(self.roots)] = 1 / total
         for side in range(2):
             self._whole_strand(side, tape.adjoint)[:] = free[1 - side] / total
-        for i, k in reversed(self._starts):
-            checkpoint()
-            visit(tape, self.layout.plan, self._blocks, i, k)
+        self._through_starts(tape, "probabilities")
         self._through_strands(tape)
         return self._pairs(lambda addresses: tape.adjoint[addresses] * self.values[addresses])
