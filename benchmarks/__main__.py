@@ -25,9 +25,14 @@ from pathlib import Path
 from benchmarks.table import HEADER, Row
 
 
-def find_parts():
+def find_parts(wanted):
     """{"feature.part": (function, whether it is quick)}. Start-up comes first, since it fills the caches."""
     names = {module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])} - {"__main__"}
+    names &= {name.partition(".")[0] for name in wanted} or names
+    if names - {"startup"} and "MOTIFGRAPH_REFERENCE_DATA" not in os.environ:
+        raise SystemExit(
+            "all but `startup` need the reference data: set MOTIFGRAPH_REFERENCE_DATA to its folder"
+        )
     parts = {}
     for name in sorted(names, key=lambda name: (name != "startup", name)):
         feature = importlib.import_module(f"benchmarks.{name}")
@@ -74,7 +79,8 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME")
     parser.add_argument("--slow", action="store_true", help="run the slow parts too")
     parser.add_argument("--list", action="store_true", help="only list the parts")
-    arguments, parts = parser.parse_args(), find_parts()
+    arguments = parser.parse_args()
+    parts = find_parts(arguments.names)
     if arguments.list:
         for name, (part, quick) in parts.items():
             print(f"{name:<32}", "quick" if quick else "slow ", (part.__doc__ or "").partition("\n")[0])

@@ -8,6 +8,7 @@ import motifgraph as mg
 from benchmarks.table import Row, share_of_baseline
 from benchmarks.timing import time_call, time_ours, time_peer
 from fitting.reference_data import reference_folder, structure_path
+from motifgraph.data import EXAMPLES
 
 
 def _read(path):
@@ -35,4 +36,13 @@ def single(folder):
     yield Row("annotate 1KXK", time_call(mg.annotate, intron), "gemmi, reading only", _read(intron))
 
 
-QUICK = entries, single
+def many(folder):
+    """1,000 copies of a hairpin of 27 nucleotides."""
+    text = gzip.decompress((EXAMPLES / "1q9a.cif.gz").read_bytes())
+    for number in range(1000):
+        (folder / f"{number}.cif").write_bytes(text.replace(b"1Q9A", b"S%03d" % number))
+    theirs = sum(map(_read, folder.iterdir()))
+    yield Row("annotate 1,000 small files", time_ours("annotate", folder), "gemmi, reading only", theirs)
+
+
+QUICK = entries, single, many

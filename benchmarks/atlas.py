@@ -48,7 +48,7 @@ def matching(folder):
 
 def cliques(folder):
     """One maximum clique of a random graph."""
-    for size, density in (150, 0.8), (500, 0.5), (2000, 0.25), (10_000, 0.02):
+    for size, density in (150, 0.8), (500, 0.5), (1000, 0.3), (10_000, 0.02):
         edges = np.argwhere(np.triu(np.random.default_rng().random((size, size), np.float32) < density, 1))
         seconds, found = best_cpu(lambda graph=(size, edges): mg.maximum_clique(*graph), 2)
         theirs, sizes = _cliquer(edges, folder, 1)

@@ -9,6 +9,7 @@ from benchmarks.timing import best_cpu, time_call, time_ours, time_peer
 from fitting.reference_data import reference_folder
 from motifgraph import covariance
 from motifgraph.alignments import read_alignment
+from motifgraph.sequences import read_sequences
 from tests.reference.alignment_accuracy import pair_accuracy
 
 NAMES = {
@@ -81,6 +82,21 @@ def search(folder):
         yield from _searching(_model(family, folder), family, exact=True, repeats=1)
 
 
+def search_small(folder):
+    """Many short records, and many models on a short sequence."""
+    (genome,), models = read_sequences(_file("mrum-genome.fa")), sorted(_file("cm").iterdir()) * 15
+    reads = (f">r{start}\n{genome.sequence[start : start + 100]}\n" for start in range(0, 2_900_000, 100))
+    (folder / "reads.fa").write_text("".join(reads))
+    (folder / "short.fa").write_text(f">short\n{genome.sequence[:2000]}\n")
+    (folder / "many.cm").write_text("".join(path.read_text() for path in models))
+    for job, *words in (
+        ("29,000 reads, tRNA", _model("RF00005", folder), folder / "reads.fa"),
+        (f"2 kb, {len(models)} models", folder / "many.cm", folder / "short.fa"),
+    ):
+        theirs = time_peer("cmsearch", "--cpu", 0, *words)
+        yield Row(f"cm search {job}", time_ours("cm", "search", *words), "cmsearch", theirs)
+
+
 def search_large(folder):
     """Larger models. Those that are built here get the calibration that cmsearch needs from us."""
     yield from _searching(_model("RF00174", folder), "RF00174", exact=True, repeats=1)
@@ -119,4 +135,4 @@ def train(folder):
         yield Row(f"cm train, {family}: sensitivity {sensitivity:.2f}, PPV {precision:.2f}", seconds)
 
 
-QUICK, SLOW = (build, align, search, calibrate), (align_thousands, search_large, train)
+QUICK, SLOW = (build, align, search, search_small, calibrate), (align_thousands, search_large, train)

@@ -26,6 +26,13 @@ def predicting(folder):
     yield Row(job, time_ours("predict", *loops, "--library", models), *peer)
 
 
+def predicting_sequences(folder):
+    """Bare sequences, whose loops come from their ensembles."""
+    (genome,) = read_sequences(reference_folder() / "families" / "mrum-slice20k.fa")
+    (folder / "in.fa").write_text("".join(f">s{k}\n{genome.sequence[100 * k :][:100]}\n" for k in range(50)))
+    yield Row("predict 50 sequences of 100 nt", time_ours("predict", folder / "in.fa"))
+
+
 def _vienna(sequences):
     for sequence in sequences:
         for start in window_starts(len(sequence)):
@@ -45,4 +52,4 @@ def scanning(folder):
     yield Row(f"scan {name}", time_ours("scan", genome), "ViennaRNA", theirs)
 
 
-QUICK = predicting, scanning
+QUICK = predicting, predicting_sequences, scanning

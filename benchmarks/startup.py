@@ -51,7 +51,11 @@ def warm(folder):
     """Every command on a tiny input, with compiled kernels."""
     yield Row("--help", time_command(*MOTIFGRAPH, "--help", repeats=3), targets=(within(0.3, about=False),))
     for name, words in tiny_commands(folder).items():
-        yield Row(f"{name}, tiny input", time_command(*words, repeats=2), targets=(within(1),))
+        runs = []
+        for _ in range(2):
+            (folder / "tiny.index").unlink(missing_ok=True)
+            runs.append(time_command(*words))
+        yield Row(f"{name}, tiny input", min(runs), targets=(within(1),))
 
 
 def compiling(folder):
