@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Array, Floats, Ints
+from motifgraph.arrays import Array, Floats, Ints, aligned
 from motifgraph.folding.batches import checkpoint
 from motifgraph.folding.layout import Tables
 from motifgraph.folding.model import Algebra
 from motifgraph.folding.outside import sweep_rows
-from motifgraph.folding.problem import Problem, aligned, fill, slices
+from motifgraph.folding.problem import Problem, fill, slices
 
 #: Pairs that are less probable than this are not listed.
 LEAST_PROBABILITY = 1e-13
@@ -106,12 +106,13 @@ class Summation:
 
     def pairs(self) -> Pairs:
         """The pair probabilities, after a run without noise."""
-        while not np.isfinite((pairs := self._sweep()).probability).all():
+        while (pairs := self._sweep()) is None:
             self._rescale()
             self.run()
         return pairs
 
-    def _sweep(self) -> Pairs:
+    def _sweep(self) -> Pairs | None:
+        """None if a sum has overflowed."""
         tables, model, sites = self.tables, self.problem.model, self.problem.sites
         around = aligned(self.problem.cells, self.algebra.dtype)
         for start in range(0, len(around), 1 << 24):
@@ -125,14 +126,16 @@ class Summation:
         shares = shares[:count]
         if self.algebra is Algebra.LOGARITHM:
             shares = np.exp(-shares * self.algebra.unit(model) / model.rt)
+        if not np.isfinite(shares).all():
+            return None
         # Rounding can carry a certain pair just past 1.
-        shares = np.where(np.isfinite(shares), np.minimum(shares, 1), np.nan)
+        shares = np.minimum(shares, 1)
         return Pairs(positions[: 2 * count : 2].copy(), positions[1 : 2 * count : 2].copy(), shares)
 
 
 def _scalings(problem: Problem) -> Iterator[_Scaling]:
-    bonuses = np.zeros(0) if problem.bonus is None else problem.bonus[1]
-    if (abs(bonuses[np.isfinite(bonuses)]) <= _MODEST_BONUS).all():
+    bonuses = None if problem.bonus is None else problem.bonus[1]
+    if bonuses is None or (abs(bonuses[np.isfinite(bonuses)]) <= _MODEST_BONUS).all():
         if problem.span <= _TYPICAL_SPAN:
             yield _Scaling(Algebra.BOLTZMANN, _TYPICAL_SCALE)
         # The same energies as the sum, each rounded down by less than one unit, and a few for each base.

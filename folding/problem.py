@@ -4,11 +4,11 @@ import bisect
 import copy
 import math
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
-from motifgraph.arrays import Array, Floats, Ints, offsets
+from motifgraph.arrays import Array, Floats, Ints, aligned, offsets
 from motifgraph.errors import InputError
 from motifgraph.folding.batches import checkpoint
 from motifgraph.folding.inside import fill_rows
@@ -30,7 +30,6 @@ from motifgraph.sequences import LITERAL_ID, Record, clean_sequence
 MAX_BYTES = 8 << 30
 # About a tenth of a second of the slowest algebra, in cells visited.
 _SLICE = 100_000_000
-_CACHE_LINE = 64
 # In shorter rows the test for a candidate costs more than it saves.
 _SPARSE_FROM = 150
 
@@ -201,13 +200,6 @@ class Problem:
         return InputError(
             f"no structure can meet the constraint {constraint[position]!r} at position {position + 1}"
         )
-
-
-def aligned(size: int, dtype: Any) -> Array:
-    """An uninitialised array that starts on a cache line."""
-    memory = np.empty(size + _CACHE_LINE, dtype)
-    start = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
-    return memory[start : start + size]
 
 
 def slices(tables: Tables) -> list[tuple[int, int]]:

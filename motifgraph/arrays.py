@@ -1,5 +1,6 @@
 """Array types, and the few index manipulations that NumPy lacks."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,6 +10,8 @@ Array: TypeAlias = NDArray[Any]
 Bools: TypeAlias = NDArray[np.bool_]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
+
+_CACHE_LINE = 64
 
 
 def offsets(counts: Ints | list[int]) -> Ints:
@@ -38,6 +41,13 @@ def norms(vectors: Floats) -> Floats:
     """Lengths along the last axis; several times faster than `np.linalg.norm` on 3-vectors."""
     lengths: Floats = np.sqrt(np.einsum("...k,...k->...", vectors, vectors))
     return lengths
+
+
+def aligned(size: int, dtype: Any, allocate: Callable[[int, Any], Array] = np.empty) -> Array:
+    """An array that starts on a cache line."""
+    memory = allocate(size + _CACHE_LINE, dtype)
+    start = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
+    return memory[start : start + size]
 
 
 def frozen(values: Any, dtype: Any) -> Array:

@@ -13,6 +13,7 @@ from motifgraph.covariance.model import CovarianceModel
 from motifgraph.covariance.parser import Parse, Parser
 from motifgraph.covariance.reading import ModelInput, read_model
 from motifgraph.errors import InputError
+from motifgraph.files import read_text
 from motifgraph.parallel import parallel_map
 from motifgraph.sequences import Record, SequenceInput, Sequences
 
@@ -82,8 +83,6 @@ def unique_records(source: Sequences) -> Iterator[Record | InputError]:
 
 
 def _repeated(source: Sequences, name: str, first: int, second: int) -> str:
-    from motifgraph.files import read_text
-
     if source.path and source.path.is_file():
         lines = enumerate(read_text(source.path).splitlines(), 1)
         found = [

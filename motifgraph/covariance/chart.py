@@ -90,7 +90,8 @@ def can_move(chart: Chart, slot: int, i: int, j: int, left: int, right: int) -> 
 
 
 @inline
-def _plus(a: float, b: float, best: bool) -> float:
+def combine(a: float, b: float, best: bool) -> float:
+    """Two alternatives, for the best parse or for the sum of all."""
     return max(a, b) if best else a + b
 
 
@@ -108,7 +109,7 @@ def state_weight(g: Grammar, chart: Chart, n: int, slot: int, i: int, j: int) ->
     total = 0.0
     for move in range(4):
         if can_move(chart, slot, i, j, move & 1, move >> 1):
-            total = _plus(total, _step(g, chart, n, slot, i, j, move & 1, move >> 1), chart.best)
+            total = combine(total, _step(g, chart, n, slot, i, j, move & 1, move >> 1), chart.best)
     return total
 
 
@@ -155,9 +156,9 @@ def _fill_node(g: Grammar, chart: Chart, n: int, shrink: float, started: Floats)
                 cells[here, slot] = mix(t, slot, onward, best)
             if n == 0:
                 for slot in range(SILENT, SLOTS):
-                    cells[here, slot] = _plus(cells[here, slot], g.root_entries[slot] * started[here], best)
+                    cells[here, slot] = combine(cells[here, slot], g.root_entries[slot] * started[here], best)
             if leaving:
-                cells[here, main] = _plus(cells[here, main], leaving * local_end(chart, i, j), best)
+                cells[here, main] = combine(cells[here, main], leaving * local_end(chart, i, j), best)
             peak = max(peak, cells[here, main], cells[here, SILENT])
     return peak
 
@@ -185,7 +186,7 @@ def _add_local_starts(g: Grammar, chart: Chart, started: Floats) -> None:
             for i in range(i_low, i_stop):
                 for j in range(max(i, j_low), j_stop):
                     here = cell_at(boxes, 0, i, j)
-                    started[here] = _plus(
+                    started[here] = combine(
                         started[here], weight * state_weight(g, chart, n, g.main[n], i, j), best
                     )
 
@@ -199,7 +200,7 @@ def _fill_bifurcation(chart: Chart, n: int, right: int, left_shrink: float, righ
             low = max(k, boxes[n, J_LOW])
             here, there = cell_at(boxes, n, i, low), cell_at(boxes, right, k, low)
             for step in range(np.uint64(max(boxes[n, J_HIGH] + 1 - low, 0) if weight else 0)):
-                value = _plus(cells[here + step, SILENT], weight * cells[there + step, SILENT], chart.best)
+                value = combine(cells[here + step, SILENT], weight * cells[there + step, SILENT], chart.best)
                 cells[here + step, SILENT], peak = value, max(peak, value)
     return peak
 

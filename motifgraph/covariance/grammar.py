@@ -33,6 +33,11 @@ class Grammar(NamedTuple):
     extension: float
     local: bool
 
+    def flattened(self, power: float) -> "Grammar":
+        """With every weight raised to a power."""
+        names = ("transitions", "pairs", "singles", "entries", "root_entries", "exits", "extension")
+        return self._replace(**{name: getattr(self, name) ** power for name in names})
+
 
 def make_grammar(model: CovarianceModel, local: bool, purpose: Purpose = "align") -> Grammar:
     """A hit has no flanks, so in a search the root of a local model leads only to local starts."""

@@ -6,18 +6,14 @@ They need the scores of random sequences under HMMER's own configuration of the 
 import numpy as np
 
 from motifgraph.arrays import Floats, Ints
+from motifgraph.covariance.chart import combine
 from motifgraph.covariance.model import CovarianceModel
 from motifgraph.covariance.profile import DELETE, INSERT, MATCH, column_chances, gap_transitions
-from motifgraph.jit import inline, kernel
+from motifgraph.jit import kernel
 
 MM, MI, MD, IM, II, DM, DD = range(7)
 _SAMPLES = 200
 _FORWARD_TAIL = 0.05
-
-
-@inline
-def _plus(a: float, b: float, best: bool) -> float:
-    return max(a, b) if best else a + b
 
 
 @kernel
@@ -27,16 +23,16 @@ def _score(odds: Floats, t: Floats, entries: Floats, local: bool, best: bool, se
     match, insert, delete = np.zeros(size), np.zeros(size), np.zeros(size)
     before, after, scale, shrink = 1.0, 0.0, 0.0, 1.0
     for base in sequence:
-        begin, end, arriving, deleting = _plus(before, after, best) * (1 - stay) * shrink, 0.0, 0.0, 0.0
+        begin, end, arriving, deleting = combine(before, after, best) * (1 - stay) * shrink, 0.0, 0.0, 0.0
         for k in range(1, size):
             m, i, d = match[k] * shrink, insert[k] * shrink, delete[k] * shrink
-            match[k] = _plus(arriving, begin * entries[k], best) * odds[k, base]
-            insert[k], delete[k] = _plus(m * t[k, MI], i * t[k, II], best), deleting
-            arriving = _plus(_plus(m * t[k, MM], i * t[k, IM], best), d * t[k, DM], best)
-            deleting = _plus(match[k] * t[k, MD], deleting * t[k, DD], best)
+            match[k] = combine(arriving, begin * entries[k], best) * odds[k, base]
+            insert[k], delete[k] = combine(m * t[k, MI], i * t[k, II], best), deleting
+            arriving = combine(combine(m * t[k, MM], i * t[k, IM], best), d * t[k, DM], best)
+            deleting = combine(match[k] * t[k, MD], deleting * t[k, DD], best)
             if local or k == size - 1:
-                end = _plus(end, _plus(match[k], delete[k], best), best)
-        before, after = before * stay * shrink, _plus(after * stay * shrink, end / 2, best)
+                end = combine(end, combine(match[k], delete[k], best), best)
+        before, after = before * stay * shrink, combine(after * stay * shrink, end / 2, best)
         scale, shrink = scale - np.log2(shrink), 1 / (before + after)
     null = len(sequence) * np.log2(len(sequence) / (len(sequence) + 1)) - np.log2(len(sequence) + 1)
     return float(np.log2(max(after * (1 - stay), 1e-300)) + scale - null)

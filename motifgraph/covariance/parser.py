@@ -147,9 +147,7 @@ class Parser:
     @cached_property
     def _indifferent(self) -> Grammar:
         """The grammar with weights so near 1 that they only break ties."""
-        g = self.grammar
-        names = ("transitions", "pairs", "singles", "entries", "root_entries", "exits", "extension")
-        return g._replace(**{name: getattr(g, name) ** 1e-4 for name in names})
+        return self.grammar.flattened(1e-4)
 
     def _most_accurate(self, target: Target, posterior: Floats, ended: Floats, seen: Floats) -> Ints:
         """The sum of posteriors is greatest where the product of their exponentials is, so CYK finds it."""

@@ -1,5 +1,6 @@
 """Reading Infernal 1.1 model files."""
 
+import contextlib
 import math
 import os
 from collections.abc import Iterable, Iterator
@@ -104,13 +105,17 @@ def _records(text: str) -> Iterator[_Lines]:
 def _numbers(line: int, words: list[str], count: int, impossible: bool = False) -> list[float]:
     if len(words) != count:
         raise line_error(line, f"expected {count} numbers, but there are {len(words)}")
-    values = []
+    values, limit = [], 1000 if impossible else 1e15
+    with contextlib.suppress(ValueError):
+        # NaN spoils the sum. Only a line that fails here is read word by word.
+        if sum(map(abs, quick := list(map(float, words)))) < limit:
+            return quick
     for word in words:
         try:
             values.append(-math.inf if impossible and word == "*" else float(word))
         except ValueError:
             raise line_error(line, f"{quoted(word)} is not a number") from None
-        if word != "*" and not abs(values[-1]) < (1000 if impossible else 1e15):
+        if word != "*" and not abs(values[-1]) < limit:
             raise line_error(line, f"{quoted(word)} is out of range")
     return values
 
@@ -244,6 +249,8 @@ def _probabilities(tree: GuideTree, nodes: list[_Node], null: Floats) -> tuple[F
     scores = np.full((len(tree), SLOTS, SLOTS + 16), -np.inf)
     lines = np.zeros((len(tree), SLOTS), int)
     links = tree.links.tolist()
+    places: list[int] = []
+    values: list[float] = []
     for index, node in enumerate(nodes):
         slots = [slot for slot, name in enumerate(STATE_NAMES[node.kind]) if name]
         ranks = list(accumulate(map(bool, STATE_NAMES[node.kind]), initial=node.first))
@@ -254,9 +261,11 @@ def _probabilities(tree: GuideTree, nodes: list[_Node], null: Floats) -> tuple[F
                 raise line_error(line, f"expected {10 + len(targets) + emitted} fields, not {len(words)}")
             if targets and words[4:6] != [str(ranks[max(slot, IL)]), str(len(targets))]:
                 raise line_error(line, "the state's children do not fit the nodes")
-            places = targets + list(range(SLOTS, SLOTS + emitted))
-            scores[index, slot, places] = _numbers(line, words[10:], len(places), impossible=True)
+            state = index * SLOTS + slot
+            places += [state * scores.shape[2] + k for k in (*targets, *range(SLOTS, SLOTS + emitted))]
+            values += _numbers(line, words[10:], len(targets) + emitted, impossible=True)
             lines[index, slot] = line
+    scores.flat[places] = values
     odds = np.exp2(scores)
     singles = odds[:, :, SLOTS : SLOTS + 4] * null
     singles[:, MP] = 0

@@ -153,8 +153,7 @@ def draw_stretches(
     """About `count` tries at parses of up to about `score` bits. `contents` is {GC content: share}."""
     random, columns, pools = np.random.default_rng(seed), int(grammar.outer[0, 1]), []
     # Flatter odds make the poor parses common that chance hits consist of. The weights undo this.
-    names = ("transitions", "pairs", "singles", "entries", "exits", "extension")
-    flat = grammar._replace(**{name: getattr(grammar, name) ** _FLATTENING for name in names})
+    flat = grammar.flattened(_FLATTENING)
     for gc, share in contents.items():
         tries = int(count * share**0.5 / sum(other**0.5 for other in contents.values())) + 20
         codes = np.empty((tries + 1) * (_LONGEST + 2 * _FLANK), np.uint8)

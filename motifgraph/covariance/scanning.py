@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Floats, Ints
+from motifgraph.arrays import Floats, Ints, aligned
 from motifgraph.covariance.alphabet import SYMBOLS
 from motifgraph.covariance.grammar import Grammar, make_grammar
 from motifgraph.covariance.lengths import length_bands
@@ -83,8 +83,7 @@ class Scanner:
             raise InputError(
                 f"{self.model.name}: scanning without the filter needs over {MAX_BYTES >> 30} GB"
             )
-        decks = np.zeros(self.decks * deck + LANES, np.float32)
-        decks = decks[-(decks.ctypes.data // 4) % LANES :]
+        decks = aligned(self.decks * deck, np.float32, np.zeros)
         emitted, is_symbol = np.ones((2, (SLOTS + SYMBOLS) * stride), np.float32)
         looping = self.grammar.extension ** np.arange(longest + 1)
         scratch = np.zeros(SLOTS, np.int64), np.zeros(SLOTS, np.float32)

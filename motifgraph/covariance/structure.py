@@ -7,11 +7,11 @@ import numpy as np
 from motifgraph.arrays import Bools, Floats, Ints
 from motifgraph.covariance.alphabet import MISSING, UNKNOWN
 from motifgraph.folding import ensemble, nussinov
+from motifgraph.graph.nesting import CAN_PAIR
 
 #: Left residues, right residues, and the probability of each of these pairs.
 FoldedPairs = tuple[Ints, Ints, Floats]
 
-_CANONICAL = ((0, 3), (3, 0), (1, 2), (2, 1), (2, 3), (3, 2))
 _LETTERS = np.array(list("ACGUN"))
 # Residues cubed that may be folded for one alignment, and the most rows.
 _FOLDING_WORK, _FOLDED_ROWS = 2e10, 60
@@ -52,7 +52,7 @@ def mutual_information(columns: Ints, weights: Floats) -> tuple[Floats, Floats]:
         for y in range(4):
             together = joint(has[x], has[y])
             bits += weighted_log(together)
-            fitting += together * ((x, y) in _CANONICAL)
+            fitting += together * CAN_PAIR[x, y]
     bits += weighted_log(both)
     # Related rows make all variable columns look dependent, so take off the average product.
     np.fill_diagonal(bits, 0)
