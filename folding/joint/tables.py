@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from motifgraph.arrays import Array, Floats
+from motifgraph.arrays import Array, Floats, aligned
 from motifgraph.folding.algebra import INFINITE
 from motifgraph.folding.batches import checkpoint
 from motifgraph.folding.joint.candidates import RIVAL_WEIGHTS
@@ -16,7 +16,6 @@ from motifgraph.folding.joint.strand import fill_strand
 from motifgraph.folding.joint.tape import FAINT, PENDING, Tape
 from motifgraph.folding.joint.terms import ENERGY_UNIT
 from motifgraph.folding.joint.visit import visit
-from motifgraph.folding.problem import aligned
 from motifgraph.progress import track
 
 _INFINITE, _LARGEST = INFINITE[32], 1e280

@@ -5,9 +5,10 @@ import math
 import numpy as np
 import pytest
 
+from motifgraph.arrays import aligned
 from motifgraph.folding import Model, ensemble, fold, log_partition, partition
 from motifgraph.folding.model import Algebra
-from motifgraph.folding.problem import Problem, aligned
+from motifgraph.folding.problem import Problem
 from tests.reference.folding import random_sequence
 
 UNEVEN = {
