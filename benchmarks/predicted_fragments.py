@@ -26,7 +26,7 @@ def rmsds(case, seed, motifs):
     return found[0], min(found), np.mean(found)
 
 
-def main(seeds=2):
+def main(seeds=4):
     logging.disable(logging.WARNING)
     rows = []
     cases = {case.name: case for case in [*small_cases(), *large_cases()] if len(case.graph) <= LONGEST}

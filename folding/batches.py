@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from motifgraph.errors import InputError
 from motifgraph.parallel import parallel_map
+from motifgraph.progress import Counted
 from motifgraph.sequences import Record, SequenceInput, Sequences
 
 Result = TypeVar("Result")
@@ -74,7 +75,15 @@ def map_sequences(
     head = list(itertools.islice(jobs, 2))
     here = len(head) < 2 or _size(head[0]) < _JOB_SIZE * 2
     first = map(run, head[:here])
-    rest = parallel_map(run, itertools.chain(head[here:], jobs), threads, task="folding")
+
+    def count_rest() -> int:
+        path = sequences.path
+        # A pipe can be read only once.
+        if not (head[here:] and path and path.is_file()):
+            return 0
+        return sum(1 for _ in _jobs(Sequences(path).attempts())) - here
+
+    rest = parallel_map(run, Counted(itertools.chain(head[here:], jobs), count_rest), threads, task="folding")
     try:
         yield from sequences.successes(itertools.chain.from_iterable(itertools.chain(first, rest)))
     finally:

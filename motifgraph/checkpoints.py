@@ -7,6 +7,7 @@ import io
 import logging
 import os
 import pickle
+import re
 import shutil
 import sqlite3
 import time
@@ -22,6 +23,7 @@ import platformdirs
 _QUIET_SECONDS, _TIME_SHARE = 2.0, 0.1
 _MOST_BYTES, _DISK_SHARE, _PAGE = 4 << 30, 0.25, 4096
 _SECONDS_KEPT = 7 * 86400
+_FILE_NAME = re.compile(r"[0-9a-f]{32}(-journal)?")
 _PLAIN_DATA = {
     "builtins": {"range", "slice", "set", "frozenset", "bytearray"},
     "collections": {"Counter"},
@@ -42,8 +44,10 @@ class _Work:
 
     def clean_up(self) -> None:
         with contextlib.suppress(OSError):
+            for path in self.files:
+                path.unlink(missing_ok=True)
             for path in _folder().iterdir():
-                if path in self.files or time.time() - path.stat().st_mtime > _SECONDS_KEPT:
+                if _FILE_NAME.fullmatch(path.name) and time.time() - path.stat().st_mtime > _SECONDS_KEPT:
                     path.unlink()
 
 
@@ -138,7 +142,7 @@ class Checkpoints:
     def _open(self, path: Path) -> sqlite3.Connection:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         status = path.parent.lstat()
-        if os.name == "posix" and (status.st_uid != os.geteuid() or status.st_mode & 0o077):
+        if os.name == "posix" and (status.st_uid != os.geteuid() or status.st_mode & 0o022):
             raise PermissionError("another account could write there")
         self._work.files += [path, path.with_name(f"{path.name}-journal")]
         pages = int(min(_MOST_BYTES, _DISK_SHARE * shutil.disk_usage(path.parent).free) // _PAGE) + 1

@@ -179,3 +179,15 @@ def test_a_checkpoint_that_cannot_be_trusted_is_not_used(harm, folder, done, tmp
     database.close()
     assert squares() == [0, 1, 4, 9, 16]
     assert len(done) == 3 + 5 and not (tmp_path / "made").exists()
+
+
+def test_abandoned_checkpoints_expire_and_other_files_stay(folder):
+    interrupted(squares)
+    [path], other = folder.iterdir(), folder / "notes.txt"
+    other.touch()
+    list(parallel_map(abs, range(3), 1, task="other work"))
+    assert path.exists()
+    for each in (path, other):
+        os.utime(each, (0, 0))
+    list(parallel_map(abs, range(3), 1, task="other work"))
+    assert list(folder.iterdir()) == [other]

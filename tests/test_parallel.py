@@ -11,6 +11,7 @@ import pytest
 import motifgraph as mg
 from motifgraph.alignments import parse_alignments
 from motifgraph.data import EXAMPLES
+from motifgraph.folding.batches import map_sequences
 from motifgraph.motifs import matches
 from motifgraph.parallel import SINGLE_THREADED_BLAS, parallel_map
 from motifgraph.progress import showing_progress
@@ -93,6 +94,19 @@ def test_a_previous_library_spares_the_old_pairs(example_loops, count_pairs, tmp
     size, old = len(hairpins[20:]), len(hairpins[20::2])
     assert sum(count_pairs) == size * (size - 1) // 2 - old * (old - 1) // 2
     assert summary(again) == summary(clean)
+
+
+def test_folding_a_file_knows_how_much_is_left(tmp_path):
+    (tmp_path / "many.fa").write_text(">x\nGGGAAACCC\n" * 30)
+    seen = []
+
+    def display(items, task, total):
+        seen.append((total, len(items := list(items))))
+        return items
+
+    with showing_progress(display):
+        assert len(list(map_sequences(len, tmp_path / "many.fa"))) == 30
+    assert seen == [(7, 7)]
 
 
 SLOW_COMMAND = """
