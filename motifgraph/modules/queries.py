@@ -154,10 +154,7 @@ class QueryReader:
             return dict.fromkeys(_loops(_nested(structure, len(record.sequence))), 1.0)
         from motifgraph.folding import ensemble
 
-        counts: Counter[_Strands] = Counter()
-        for structure, count in Counter(ensemble(record).sample(_SAMPLES, self.seed)).items():
-            counts.update(dict.fromkeys(_loops(np.array(parse_brackets(structure))), count))
-        return {loop: n / _SAMPLES for loop, n in counts.items() if n / _SAMPLES >= self.min_weight}
+        return common_loops(ensemble(record).sample(_SAMPLES, self.seed), self.min_weight)
 
     def _consensus(self, alignment: Alignment) -> Ints:
         """The structure that was given, or else the pairs of columns that are more likely than not."""
@@ -182,6 +179,28 @@ class QueryReader:
             if share > 0.5 + 1e-9:
                 partner[i], partner[j] = j, i
         return partner
+
+
+def common_loops(structures: Sequence[str], min_share: float) -> dict[_Strands, float]:
+    """The loops in at least this share of some nested structures, too many to find each one's elements."""
+    counts: Counter[tuple[int, ...]] = Counter()
+    for structure, count in Counter(structures).items():
+        # For the exterior and each open pair: the ends of its loop's strands so far.
+        ends: list[list[int]] = [[]]
+        for at, symbol in enumerate(structure):
+            if symbol == "(":
+                ends.append([at])
+            elif symbol == ")":
+                own = ends.pop()
+                ends[-1] += own[0], at
+                is_stack = len(own) == 3 and own[1] == own[0] + 1 and own[2] == at - 1
+                if not is_stack:
+                    counts[(*own, at)] += count
+    return {
+        tuple(range(first, last + 1) for first, last in zip(loop[::2], loop[1::2])): count / len(structures)
+        for loop, count in counts.items()
+        if count / len(structures) >= min_share
+    }
 
 
 def _loop_records(text: str) -> Iterator[Record]:

@@ -1,6 +1,7 @@
 import itertools
 import math
 import zipfile
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -9,10 +10,12 @@ from hypothesis import strategies as st
 
 from motifgraph.alignments import Alignment
 from motifgraph.errors import InputError
+from motifgraph.folding import ensemble
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.modules import idi_table, open_predictor, predict
 from motifgraph.modules.grammar import rotated
 from motifgraph.modules.isostericity import substitutions
+from motifgraph.modules.queries import common_loops
 from motifgraph.motifs.storage import bundled_library
 from tests.reference.modules import best_parse, levenshtein
 
@@ -158,3 +161,16 @@ def test_jar3d_models(tmp_path):
 def test_damaged_jar3d_models(tmp_path, model, message):
     with pytest.raises(InputError, match=f"models.zip: HL/lib/HL_1.1_model.txt: .*{message}"):
         open_predictor(release(tmp_path / "models.zip", model))
+
+
+@given(st.integers(0, 10**6))
+def test_common_loops_are_the_elements_of_the_structures(seed):
+    sequence = "".join(np.random.default_rng(seed).choice(list("ACGU"), 90))
+    structures = ensemble(sequence).sample(8, seed)
+    counts = Counter(
+        element.strands
+        for structure in structures
+        for element in InteractionGraph.from_dot_bracket(sequence, structure).elements
+        if element.type not in ("stem", "exterior")
+    )
+    assert common_loops(structures, 0.25) == {loop: n / 8 for loop, n in counts.items() if n >= 2}
