@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-SequencesArgument = options.Sequences
 Temperature = Annotated[
     float, typer.Option("--temperature", "-T", min=-50, max=150, metavar="C", help="In degrees Celsius.")
 ]

@@ -1,4 +1,4 @@
-"""Bounds on log Q from perturbed sparse folds (Hazan and Jaakkola 2012). docs/bounds.md has the proofs."""
+"""Bounds on log Q from perturbed sparse folds (Hazan and Jaakkola 2012). docs/methods.md has the proofs."""
 
 import abc
 import math

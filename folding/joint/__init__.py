@@ -1,1 +1,1 @@
-"""Two interacting strands. docs/interaction.md has the model and its grammar."""
+"""Two interacting strands. docs/methods.md has the model and its grammar."""

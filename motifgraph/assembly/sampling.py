@@ -1,6 +1,6 @@
 """One attempt at a coarse model: draw a tree, solve it by backtracking, and anneal the solution.
 
-The settings were chosen on other molecules than those whose accuracy docs/modelling.md reports.
+The settings were chosen on other molecules than those whose accuracy docs/performance.md reports.
 """
 
 from typing import NamedTuple

@@ -90,7 +90,7 @@ def test_hairpin_groups_of_release_4_5(library, entries):
 
 
 @pytest.mark.xfail(
-    strict=True, reason="three published groups of one shape form one group here; see docs/atlas.md"
+    strict=True, reason="three published groups of one shape form one group here; see docs/performance.md"
 )
 def test_internal_loop_groups_of_release_4_5(library, entries):
     assert score(library, entries, "IL")[1] >= 0.90
