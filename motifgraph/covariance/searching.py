@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from motifgraph.arrays import Floats, Ints, offsets
+from motifgraph.checkpoints import resumable
 from motifgraph.covariance.alphabet import COMPLEMENT, encode
 from motifgraph.covariance.calibration import chance_curve, local_tail
 from motifgraph.covariance.hits import Hit
@@ -16,6 +17,7 @@ from motifgraph.covariance.reading import ModelInput, as_models
 from motifgraph.errors import InputError
 from motifgraph.iupac import reverse_complement
 from motifgraph.parallel import parallel_map
+from motifgraph.progress import Counted
 from motifgraph.sequences import Record, SequenceInput, Sequences
 
 #: Residues per job.
@@ -48,6 +50,7 @@ class _Batch(NamedTuple):
         return sum(len(piece.own) for piece in self.pieces)
 
 
+@resumable()
 def search(
     models: ModelInput,
     sequences: SequenceInput,
@@ -75,9 +78,18 @@ def search(
     # For each model, the mean of 2 ** -threshold times the residues, to which chance hits are proportional.
     leniency = np.zeros(len(pipelines))
 
+    source, size = Sequences.of(sequences), max(size, 8 * overlap)
+
+    def count_jobs() -> int:
+        # A pipe can be read only once.
+        if not (source.path and source.path.is_file()):
+            return 0
+        records = (record for record in Sequences(source.path).attempts() if isinstance(record, Record))
+        return sum(1 for _ in _batched_pieces(records, size, overlap)) * len(pipelines)
+
     def jobs() -> Iterator[tuple[_Batch, int, int]]:
         nonlocal contents, residues
-        for batch in _batches(Sequences.of(sequences), max(size, 8 * overlap), overlap):
+        for batch in map(_batch, _batched_pieces(source, size, overlap)):
             contents += batch.contents
             residues += batch.residues * (1 + both_strands)
             yield from ((batch, index, residues) for index in range(len(pipelines)))
@@ -100,7 +112,7 @@ def search(
         return index, passing, found
 
     candidates: list[dict[tuple[int, int, str], dict[Span, str]]] = [defaultdict(dict) for _ in pipelines]
-    for index, passing, found in parallel_map(run, jobs(), threads, task="searching"):
+    for index, passing, found in parallel_map(run, Counted(jobs(), count_jobs), threads, task="searching"):
         leniency[index] += passing
         for key, span, letters in found:
             candidates[index][key][span] = letters
@@ -157,7 +169,7 @@ def _letters(sequence: str, span: Span, strand: int) -> str:
     return reverse_complement(letters) if strand else letters
 
 
-def _batches(records: Iterable[Record], size: int, overlap: int) -> Iterator[_Batch]:
+def _batched_pieces(records: Iterable[Record], size: int, overlap: int) -> Iterator[list[_Piece]]:
     pieces: list[_Piece] = []
     filled = 0
     for number, record in enumerate(records):
@@ -166,13 +178,13 @@ def _batches(records: Iterable[Record], size: int, overlap: int) -> Iterator[_Ba
         for start in range(0, length, step):
             own = range(start, min(start + step, length))
             if filled + len(own) > size:
-                yield _batch(pieces)
+                yield pieces
                 pieces, filled = [], 0
             pieces.append(
                 _Piece(number, record, max(start - overlap, 0), min(own.stop + overlap, length), own)
             )
             filled += len(own)
-    yield _batch(pieces)
+    yield pieces
 
 
 def _batch(pieces: list[_Piece]) -> _Batch:
