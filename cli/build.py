@@ -99,7 +99,7 @@ def build(
     from motifgraph.assembly import building
     from motifgraph.assembly.constraints import Constraints, Template, read_constraints
     from motifgraph.assembly.models import write_model_files
-    from motifgraph.files import check_replaceable, replacing_folder
+    from motifgraph.outputs import check_replaceable, replacing_folder
     from motifgraph.report.predictions import write_models_report
 
     check_replaceable(output, "build")

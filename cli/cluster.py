@@ -30,8 +30,8 @@ def cluster(
 ) -> None:
     """Cluster the loops of structures into a motif library."""
     from motifgraph.checkpoints import resumable
-    from motifgraph.files import check_replaceable
     from motifgraph.motifs import clustering
+    from motifgraph.outputs import check_replaceable
     from motifgraph.report.atlas import write_library
     from motifgraph.structure.inputs import Structures
 

@@ -13,9 +13,9 @@ def demo(
 ) -> None:
     """Build a motif atlas from the bundled structures, and find their recurrent interaction networks."""
     from motifgraph.data import EXAMPLES
-    from motifgraph.files import check_replaceable, replacing_folder
     from motifgraph.motifs.clustering import cluster
     from motifgraph.networks.discovery import find_rins
+    from motifgraph.outputs import check_replaceable, replacing_folder
     from motifgraph.report.atlas import fill_library_folder
     from motifgraph.report.rins import fill_rins_folder
     from motifgraph.structure.inputs import Structures

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import typer
 
 from motifgraph.errors import OutputError
-from motifgraph.files import is_stream, replacing
+from motifgraph.outputs import is_stream, replacing
 
 if TYPE_CHECKING:
     from motifgraph.structure.inputs import Structures

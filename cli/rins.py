@@ -40,9 +40,9 @@ def rins(
     seed: options.Seed = 0,
 ) -> None:
     """Discover recurrent interaction networks (RINs)."""
-    from motifgraph.files import check_replaceable
     from motifgraph.networks.discovery import find_rins
     from motifgraph.networks.mining import SEED_BUDGET
+    from motifgraph.outputs import check_replaceable
     from motifgraph.report.rins import write_rins
     from motifgraph.structure.inputs import Structures
 

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from motifgraph.files import PathLike, replacing_folder
+from motifgraph.files import PathLike
+from motifgraph.outputs import replacing_folder
 
 DATA = Path(__file__).parent
 EXAMPLES = DATA / "examples"

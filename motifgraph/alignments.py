@@ -2,7 +2,6 @@
 
 import logging
 import re
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -14,10 +13,11 @@ import numpy as np
 
 from motifgraph.arrays import Bools, Ints
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike, naming, read_text, write_text
+from motifgraph.files import PathLike, naming, read_text, standard_input_text
 from motifgraph.graph.dot_bracket import parse_brackets
 from motifgraph.graph.nesting import CAN_PAIR, encode_bases
 from motifgraph.graph.text import line_error, numbered_lines, quoted
+from motifgraph.outputs import write_text
 
 AlignmentFormat: TypeAlias = Literal["stockholm", "fasta", "dbn"]
 _Lines: TypeAlias = list[tuple[int, str]]
@@ -104,7 +104,7 @@ def read_alignments(path: PathLike) -> list[Alignment]:
     """Every alignment of a Stockholm or aligned FASTA file, possibly compressed. `-` is standard input."""
     if str(path) == "-":
         with naming("standard input"):
-            return parse_alignments(sys.stdin.buffer.read().decode("utf-8-sig", errors="replace"))
+            return parse_alignments(standard_input_text())
     with naming(path):
         return parse_alignments(read_text(path), Path(Path(path).name.removesuffix(".gz")).stem)
 

@@ -22,8 +22,8 @@ from numba.core import caching, compiler, serialize
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
-from motifgraph.files import replacing
 from motifgraph.kernel_parts import PartCompiler
+from motifgraph.outputs import replacing
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _DIGEST_BYTES = 32

@@ -4,13 +4,12 @@ import itertools
 import logging
 import os
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from motifgraph.errors import InputError
-from motifgraph.files import MAX_BYTES, PathLike, naming, read_blocks
+from motifgraph.files import MAX_BYTES, PathLike, naming, read_blocks, standard_input_blocks
 
 #: The bases, and the IUPAC codes for several of them.
 LETTERS = "ACGUNRYSWKMBDHV"
@@ -116,7 +115,7 @@ class Sequences:
     def _read(self) -> Iterator[Record | InputError]:
         source = self._source
         if self.name:
-            blocks = read_blocks(self.path, _BLOCK) if self.path else _standard_input()
+            blocks = read_blocks(self.path, _BLOCK) if self.path else standard_input_blocks()
             entries = self._named(_split_records(blocks))
         elif isinstance(source, str):
             entries = _split_records(iter([source.encode(errors="replace")]), literal=True)
@@ -176,10 +175,6 @@ def _is_path(text: str) -> bool:
     if os.path.exists(text):  # noqa: PTH110
         return True
     return not text.lstrip().startswith(">") and bool(re.search(r"[/\\_]|\.[A-Za-z0-9]{1,8}$", text))
-
-
-def _standard_input() -> Iterator[bytes]:
-    return iter(lambda: sys.stdin.buffer.read(_BLOCK), b"")
 
 
 def _entry(number: int, item: "str | Record | tuple[str, str]") -> _Entry:

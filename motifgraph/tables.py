@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from motifgraph.files import PathLike, write_text
+from motifgraph.files import PathLike
+from motifgraph.outputs import write_text
 
 TableFormat: TypeAlias = Literal["tsv", "json"]
 

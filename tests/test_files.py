@@ -4,7 +4,7 @@ import lzma
 
 import pytest
 
-from motifgraph import files
+from motifgraph import files, outputs
 from motifgraph.errors import InputError, OutputError
 from motifgraph.structure.reading import read_models
 
@@ -43,12 +43,12 @@ def test_errors_name_the_file_and_the_cause(tmp_path):
     with pytest.raises(InputError, match=r"^absent: No such file"), files.naming("absent"):
         files.read_text(tmp_path / "absent")
     with pytest.raises(OutputError, match=r"out\.tsv: cannot write"):
-        files.write_text(tmp_path / "absent" / "out.tsv", "")
+        outputs.write_text(tmp_path / "absent" / "out.tsv", "")
 
 
 def test_a_failed_write_leaves_the_old_file_alone(tmp_path):
-    files.write_text(tmp_path / "a", "old")
-    with pytest.raises(KeyboardInterrupt), files.replacing(tmp_path / "a") as scratch:
+    outputs.write_text(tmp_path / "a", "old")
+    with pytest.raises(KeyboardInterrupt), outputs.replacing(tmp_path / "a") as scratch:
         scratch.write_text("new")
         raise KeyboardInterrupt
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
@@ -56,30 +56,30 @@ def test_a_failed_write_leaves_the_old_file_alone(tmp_path):
 
 def test_only_our_own_results_are_replaced(tmp_path):
     for name in "first", "second":
-        with files.replacing_folder(tmp_path / "out", "rins") as scratch:
+        with outputs.replacing_folder(tmp_path / "out", "rins") as scratch:
             (scratch / name).touch()
     assert [path.name for path in (tmp_path / "out").glob("[!.]*")] == ["second"]
     (tmp_path / "out" / "thesis").write_text("mine")
-    with pytest.raises(OutputError, match="thesis"), files.replacing_folder(tmp_path / "out", "rins"):
+    with pytest.raises(OutputError, match="thesis"), outputs.replacing_folder(tmp_path / "out", "rins"):
         pass
     assert (tmp_path / "out" / "thesis").read_text() == "mine"
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
 
 
 def test_a_result_of_another_command_is_kept(tmp_path):
-    with files.replacing_folder(tmp_path / "out", "cluster") as scratch:
+    with outputs.replacing_folder(tmp_path / "out", "cluster") as scratch:
         (scratch / "library.json").touch()
     with pytest.raises(OutputError, match="result of `cluster`"):
-        files.check_replaceable(tmp_path / "out", "rins")
+        outputs.check_replaceable(tmp_path / "out", "rins")
 
 
 def test_a_name_that_the_system_refuses_is_an_output_error(tmp_path):
     (tmp_path / "loop").symlink_to(tmp_path / "loop")
     for name in "x" * 300, "loop/x":
         with pytest.raises(OutputError, match="cannot write"):
-            files.write_text(tmp_path / name, "")
+            outputs.write_text(tmp_path / name, "")
         with (
             pytest.raises(OutputError, match="cannot write"),
-            files.replacing_folder(tmp_path / name, "rins"),
+            outputs.replacing_folder(tmp_path / name, "rins"),
         ):
             pass

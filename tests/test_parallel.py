@@ -180,7 +180,9 @@ def other_work(names):
     assert members
     modules = mg.modules.scan("GGCGCGAAGAACCGCUUCGGCGGGGAGCGCC")
     assert modules
-    return list(mg.find_rins(names)), list(hits), [model.score for model in models], members, modules
+    pairs = mg.folding.map_pairs(lambda *pair: mg.folding.interact(*pair).energy, ["GGGG"], ["CCCC", "UCCC"])
+    scores = [model.score for model in models]
+    return list(mg.find_rins(names)), list(hits), scores, members, modules, list(pairs)
 
 
 def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(dask, tmp_path, monkeypatch):

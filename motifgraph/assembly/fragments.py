@@ -19,11 +19,12 @@ from motifgraph.assembly import nucleotide
 from motifgraph.assembly.rigid import localised
 from motifgraph.data import DATA
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike, naming, replacing
+from motifgraph.files import PathLike, naming
 from motifgraph.graph import labels
 from motifgraph.graph.geometry import FIRST_BASE_SLOT
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.nesting import BASES, CAN_PAIR
+from motifgraph.outputs import replacing
 from motifgraph.store.formats import check_version, reporting_damage
 from motifgraph.structure.inputs import Structures
 from motifgraph.structure.neighbours import close_pairs

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike, replacing_folder
+from motifgraph.files import PathLike
 from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.outputs import replacing_folder
 from motifgraph.structure.writing import write_mmcif
 from motifgraph.tables import Table, write_table
 

@@ -15,6 +15,7 @@ from motifgraph.assembly.models import Model
 from motifgraph.assembly.sampling import Attempt
 from motifgraph.graph.geometry import SLOT
 from motifgraph.parallel import parallel_map
+from motifgraph.structure.superposition import centred_rmsds
 
 #: Among the better attempts, models this many angstroms apart per nucleotide are preferred to closer ones.
 _SPREAD, _BETTER_SHARE = 0.06, 0.6
@@ -66,7 +67,7 @@ class Selector:
                 if len(chosen) < count and k not in chosen and not (finished and finished.faults):
                     trace = finished.atoms[:, SLOT["C4'"]] if finished else attempts[k].trace
                     trace = trace - trace.mean(axis=0)
-                    if (_rmsds(traces[: len(chosen)], trace) >= apart).all():
+                    if (centred_rmsds(traces[: len(chosen)], trace) >= apart).all():
                         traces[len(chosen)], chosen[k] = trace, None
         return list(chosen)
 
@@ -79,13 +80,3 @@ class Selector:
         model, faults = assess(self._target, atoms)
         score = attempt.score + _STRAIN * strain + _UNMET * len(model.unmet)
         return Finished(replace(model, score=score), atoms, faults)
-
-
-def _rmsds(others: Floats, trace: Floats) -> Floats:
-    """After superposition, from each of many centred traces to one."""
-    covariances = trace.T @ others
-    overlaps = np.linalg.svd(covariances, compute_uv=False)
-    overlaps[:, 2] *= np.sign(np.linalg.det(covariances))
-    squares = (others**2).sum(axis=(1, 2)) + (trace**2).sum() - 2 * overlaps.sum(axis=1)
-    rmsds: Floats = np.sqrt(squares.clip(0) / len(trace))
-    return rmsds

@@ -10,7 +10,8 @@ from motifgraph.covariance.lengths import length_bands
 from motifgraph.covariance.model import CovarianceModel
 from motifgraph.covariance.reading import MAGIC, MODES, TARGET_ORDER, ModelInput, as_models
 from motifgraph.covariance.tree import BEGR, BIF, END, IL, MP, NODE_NAMES, SILENT, STATE_NAMES
-from motifgraph.files import PathLike, write_text
+from motifgraph.files import PathLike
+from motifgraph.outputs import write_text
 
 _WIDE_LOSS = 1e-15
 

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike, naming, read_text, write_text
+from motifgraph.files import PathLike, naming, read_text
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.text import PADDING, numbered_lines
+from motifgraph.outputs import write_text
 
 FORMATS = ("dbn", "bpseq", "ct", "graphml", "json")
 _SUFFIXES = {f".{name}": name for name in FORMATS} | {".db": "dbn", ".dot": "dbn", ".xml": "graphml"}

@@ -11,8 +11,9 @@ import numpy as np
 
 from motifgraph.data import DATA
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike, naming, read_text, write_text
+from motifgraph.files import PathLike, naming, read_text
 from motifgraph.modules.network import LETTERS, MAX_NODES, Module, Variable
+from motifgraph.outputs import write_text
 from motifgraph.store.formats import check_version, reporting_damage
 
 FORMAT, VERSION = "motifgraph modules", 1

@@ -2,11 +2,10 @@
 
 import os
 import re
-import sys
 from pathlib import Path
 
 from motifgraph.alignments import Alignment, is_stockholm, parse_alignments
-from motifgraph.files import naming, read_text
+from motifgraph.files import naming, read_text, standard_input_text
 from motifgraph.sequences import SequenceInput, Sequences
 
 _BODY = re.compile(r"^[ \t]*[^>;#\s].*", re.MULTILINE)
@@ -18,10 +17,8 @@ def source_text(source: str | os.PathLike[str]) -> tuple[str, str]:
     name = Sequences(source).name
     if not name:
         return "", str(source)
-    if source == "-":
-        return name, sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
     with naming(name):
-        return name, read_text(source)
+        return name, standard_input_text() if source == "-" else read_text(source)
 
 
 def body_lines(text: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from motifgraph.files import PathLike, replacing_folder
+from motifgraph.files import PathLike
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.tabulate import tabulate_loops
 from motifgraph.graph.units import format_units
@@ -13,6 +13,7 @@ from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.rules import Rules
 from motifgraph.motifs.similarity import ordered_similarity
 from motifgraph.motifs.storage import read_library, store_library
+from motifgraph.outputs import replacing_folder
 from motifgraph.parallel import parallel_map, worker_count
 from motifgraph.progress import track
 from motifgraph.report.drawing import draw

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from motifgraph.files import PathLike, write_text
+from motifgraph.files import PathLike
 from motifgraph.motifs.classification import Assignment
 from motifgraph.motifs.comparison import ModelComparison, MotifCheck
+from motifgraph.outputs import write_text
 from motifgraph.report.diagram import format_diagram
 from motifgraph.report.drawing import draw, sketch_within
 from motifgraph.report.pages import render

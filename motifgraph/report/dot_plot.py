@@ -10,8 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from motifgraph.arrays import Floats, Ints
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike, replacing
+from motifgraph.files import PathLike
 from motifgraph.folding.restraints import parse_nested
+from motifgraph.outputs import replacing
 
 if TYPE_CHECKING:
     from motifgraph.folding.ensembles import Ensemble

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from motifgraph.files import PathLike, write_text
+from motifgraph.files import PathLike
 from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import Loop
 from motifgraph.motifs.motif import Motif
+from motifgraph.outputs import write_text
 from motifgraph.report.diagram import format_diagram
 from motifgraph.report.sketch import Sketch, sketch_of, sketch_of_motif, sketch_of_rin
 

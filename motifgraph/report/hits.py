@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from motifgraph.files import PathLike, write_text
+from motifgraph.files import PathLike
 from motifgraph.graph import labels
+from motifgraph.outputs import write_text
 from motifgraph.report.drawing import draw
 from motifgraph.report.pages import render
 from motifgraph.report.projection import MOST_SHOWN, view_of

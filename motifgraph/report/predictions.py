@@ -5,8 +5,9 @@ import io
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from motifgraph.files import PathLike, write_text
+from motifgraph.files import PathLike
 from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.outputs import write_text
 from motifgraph.report.drawing import draw
 from motifgraph.report.pages import render
 from motifgraph.report.projection import view_of

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from motifgraph.files import PathLike, replacing_folder
+from motifgraph.files import PathLike
 from motifgraph.graph.units import format_unit, format_units
 from motifgraph.networks.catalogue import Catalogue, Rin
 from motifgraph.networks.storage import FILE_NAME, format_rins
+from motifgraph.outputs import replacing_folder
 from motifgraph.report.drawing import draw
 from motifgraph.report.mesh import format_mesh
 from motifgraph.report.pages import Card, render

@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from motifgraph.errors import InputError, OutputError
-from motifgraph.files import PathLike, write_text
+from motifgraph.files import PathLike
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
 from motifgraph.motifs.motif import Motif
+from motifgraph.outputs import write_text
 from motifgraph.structure.inputs import Structures
 from motifgraph.structure.sources import Inputs
 from motifgraph.structure.writing import write_mmcif

@@ -12,7 +12,8 @@ from pathlib import Path
 import platformdirs
 
 from motifgraph.errors import InputError, OutputError
-from motifgraph.files import check_size, naming, read_blocks, replacing
+from motifgraph.files import check_size, naming, read_blocks
+from motifgraph.outputs import replacing
 from motifgraph.structure.parsing import read_pdb_id
 
 DEFAULT_MIRROR = "https://files.rcsb.org/download/{id}.cif.gz"

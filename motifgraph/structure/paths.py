@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from motifgraph.errors import InputError
-from motifgraph.files import written_by
+from motifgraph.outputs import written_by
 from motifgraph.parallel import worker_count
 from motifgraph.store.index_file import Stored, is_index, list_files, opened
 

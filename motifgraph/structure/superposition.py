@@ -37,15 +37,23 @@ def superpose(fixed: Floats, moving: Floats) -> Superposition:
     if not np.isfinite(fixed + moving).all():
         raise InputError("cannot superpose points whose coordinates are missing")
     fixed_mean, moving_mean = fixed.mean(axis=0), moving.mean(axis=0)
-    rotation = np.array(_rotation_of((fixed - fixed_mean).T @ (moving - moving_mean)))
+    rotation = np.array(_fit((fixed - fixed_mean).T @ (moving - moving_mean))[0])
     translation = fixed_mean - rotation @ moving_mean
     misfit = norms(moving @ rotation.T + translation - fixed)
     return Superposition(rotation, translation, math.sqrt(misfit @ misfit / len(misfit)))
 
 
+def centred_rmsds(many: Floats, points: Floats) -> Floats:
+    """After superposition, from each of many sets of points to one. All have their mean at the origin."""
+    overlaps = np.array([_fit(covariance)[1] for covariance in points.T @ many])
+    squares = (many**2).sum(axis=(1, 2)) + (points**2).sum() - 2 * overlaps
+    rmsds: Floats = np.sqrt(squares.clip(0) / len(points))
+    return rmsds
+
+
 @kernel
-def _rotation_of(covariance: Floats) -> Matrix:
-    return best_rotation((vector(covariance[0], 0), vector(covariance[1], 0), vector(covariance[2], 0)))[0]
+def _fit(covariance: Floats) -> tuple[Matrix, float]:
+    return best_rotation((vector(covariance[0], 0), vector(covariance[1], 0), vector(covariance[2], 0)))
 
 
 @inline

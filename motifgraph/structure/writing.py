@@ -7,9 +7,10 @@ import gemmi
 import numpy as np
 from xopen import xopen
 
-from motifgraph.files import PathLike, replacing
+from motifgraph.files import PathLike
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import safe_field
+from motifgraph.outputs import replacing
 
 _COLUMNS = (
     *("group_PDB", "id", "type_symbol", "label_atom_id", "label_alt_id", "label_comp_id", "label_asym_id"),

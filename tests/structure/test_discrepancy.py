@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
 from motifgraph.structure.discrepancy import SUMS, extend_fit, poses_of
+from motifgraph.structure.superposition import centred_rmsds
 from tests.reference import geometry as slow
 
 seeds = st.integers(0, 2**32 - 1)
@@ -77,3 +78,11 @@ def test_unusable_instances_are_named(trna):
         mg.discrepancy(trna.subgraph(range(3)), trna.subgraph(range(4)))
     with pytest.raises(mg.InputError, match="no 3D coordinates"):
         mg.discrepancy(trna, replace(trna, geometry=None))
+
+
+def test_many_rmsds_at_once():
+    sets = np.random.default_rng(0).normal(size=(6, 9, 3))
+    sets -= sets.mean(axis=1, keepdims=True)
+    expected = [mg.superpose(sets[0], each).rmsd for each in sets]
+    assert centred_rmsds(sets, sets[0]) == pytest.approx(expected, abs=1e-6)
+    assert centred_rmsds(sets[:0], sets[0]).size == 0

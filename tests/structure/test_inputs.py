@@ -6,7 +6,7 @@ import pytest
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
-from motifgraph.files import replacing_folder
+from motifgraph.outputs import replacing_folder
 from motifgraph.structure import paths as input_paths
 from motifgraph.structure.sources import find_sources
 
