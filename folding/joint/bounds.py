@@ -35,7 +35,7 @@ class JointBound(Joint):
     samples: int
     precise: bool
     #: The share of the samples that have each bond, by its position on the first strand and on the second.
-    #: It estimates the probability, and is flatter than it.
+    #: It only estimates the probability, however many samples there are.
     estimated_bonds: Floats
 
 

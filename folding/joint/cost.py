@@ -73,9 +73,9 @@ class _Sizes:
         self._spans = [np.diff(np.nonzero(strands.possible_arcs(side)), axis=0)[0] for side in range(2)]
         bonds = strands.possible_bonds()
         self._loops = 3.0 * bonds.sum() * bonds.mean() * (MAX_SKIP + 1) ** 2
-        for spans in self._spans:
-            density = len(spans) / max(np.sum(np.bincount(spans) > 0) ** 2 / 2, 1)
-            self._loops += len(spans) * min(density, 1) * MAX_INTERIOR**2 / 2
+        for length, spans in zip(self._lengths, self._spans):
+            density = len(spans) / np.sum(length - np.arange(spans.max(initial=0) + 1))
+            self._loops += len(spans) * density * MAX_INTERIOR**2 / 2
 
     def cost(self, job: Job, samples: int, max_region: int | None) -> Cost:
         lengths = self._lengths
