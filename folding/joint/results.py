@@ -19,7 +19,7 @@ class Joint:
     id2: str
     sequence1: str
     sequence2: str
-    #: The limit on the interacting region, if it excluded any structure.
+    #: The limit on the interacting region, if it is below the length of a strand.
     max_region: int | None
 
     def _graph(self, weights: Floats, cutoff: float) -> "InteractionGraph":
@@ -29,6 +29,7 @@ class Joint:
         from motifgraph.graph.secondary import secondary_graph
 
         joined, name = self.sequence1 + self.sequence2, f"{self.id1}+{self.id2}"
+        name += f"_max_region_{self.max_region}" if self.max_region else ""
         bare = secondary_graph(joined, [-1] * len(joined), [len(self.sequence1)], name)
         first, second = np.nonzero((weights >= cutoff) & (weights > 0))
         label = np.full(len(first), CWW)

@@ -90,7 +90,8 @@ def test_the_bound_encloses_log_q(region):
     assert again.log_q_estimate == found.log_q_estimate != other.log_q_estimate
 
 
-def test_a_limit_that_excludes_nothing_is_not_stated():
+def test_a_limit_is_stated_if_it_can_exclude_anything():
+    assert folding.interact(*KISSING, max_region=9).to_graph().units[0].entry.endswith("max_region_9")
     assert folding.interact(*KISSING, max_region=17).max_region is None
 
 
