@@ -143,7 +143,7 @@ def bounds(folder):
 def growth(folder):
     """Exact bond probabilities beside their estimate from 20 samples, for random pairs."""
     draws = random.Random(2)
-    for length in (20, 35, 50, 70, 85):
+    for length in (20, 35, 50, 70, 85, 100):
         strands = ["".join(draws.choices("ACGU", k=length)) for _ in range(2)]
         minimum = time_call(folding.interact, *strands, repeats=1 + (length < 50))
         yield Row(f"joint minimum, {length} x {length} nt", minimum)
