@@ -49,6 +49,14 @@ def lay_out(inner: Ints, bands: Ints) -> Ints:
     return boxes
 
 
+def with_free_root(boxes: Ints) -> Ints:
+    """The boxes with a root that covers all others, so that a local parse may start in any of their cells."""
+    free, low, high = boxes.copy(), boxes[0, I_LOW], boxes[0, J_HIGH]
+    free[0, [I_HIGH, J_LOW, STRIDE]] = high, low, high - low + 1
+    free[1:, FIRST] += boxes[0, FIRST] + (high - low + 1) ** 2 - boxes[1, FIRST]
+    return free
+
+
 @inline
 def cell_at(boxes: Ints, n: int, i: int, j: int) -> int:
     inside = (

@@ -8,19 +8,23 @@ import numpy as np
 
 from motifgraph.arrays import Floats, Ints
 from motifgraph.covariance.alphabet import SHARES
-from motifgraph.covariance.chart import I_LOW, J_LOW
+from motifgraph.covariance.chart import I_LOW, J_LOW, with_free_root
 from motifgraph.covariance.filtering import filter_table, find_peaks
 from motifgraph.covariance.model import CovarianceModel
-from motifgraph.covariance.parser import Parser, Target, end_weights, root_cells
+from motifgraph.covariance.parser import MAX_CELLS, Parser, Target, end_weights, root_cells
 from motifgraph.covariance.scanning import CEILING, Scan, Scanner
 
 # A local alignment ends in a peak, and the hit is taken to cover the residue this far before it.
 _ANCHOR = 5
 # A first Inside pass has narrow bands. A promising hit is scored again, in wide ones and in less sequence.
-_NARROW, _WIDE, _MARGIN = 1e-3, 1e-5, 12
+_LOOSE, _NARROW, _WIDE, _MARGIN = 0.025, 1e-3, 1e-5, 12
 _PROMISING_PROFILE, _PROMISING = 14.0, 12.0
 # Cells of a chart for each consensus column: for a doubtful candidate, a promising one, and the second pass.
 _FEW_CELLS, _MORE_CELLS, _MANY_CELLS = 120, 1500, 6000
+_MOST_CELLS = MAX_CELLS // 3
+# Chance seldom gives the profile so many bits. If the hit is then poor, or shorter than this share of the
+# model, narrow bands may have cut it, and the whole window is scored again in wide ones.
+_STRONG_PROFILE, _WHOLE = 20.0, 0.9
 # Peaks of the first filter, in bits: those above the highest threshold are always examined. So are the best
 # few of the doubtful ones in each batch, down to the lowest threshold.
 LOWEST_PEAK, _HIGHEST_PEAK, _DOUBTFUL, _FEW_PEAKS = 5.0, 12.0, 16.0, 4
@@ -79,6 +83,10 @@ def scanned_spans(model: CovarianceModel, codes: Ints, scan: Scan, least: float)
     return without_overlaps([Span(*row) for row in zip(*(column.tolist() for column in columns))])
 
 
+def _better(first: Span | None, second: Span | None) -> Span | None:
+    return second if not first or (second and second.score > first.score - 0.01) else first
+
+
 class Pipeline:
     def __init__(self, model: CovarianceModel) -> None:
         self.model, self.parser = model, Parser(model, True, "search")
@@ -135,42 +143,53 @@ class Pipeline:
                         sure.insert(at, (span.start, span.stop))
         return without_overlaps(spans)
 
-    def _target(self, codes: Ints, low: int, anchor: int, high: int, cut: tuple[bool, bool]) -> Target:
-        """The stretches from `low` to `high` that cover the anchor."""
+    def _target(self, codes: Ints, low: int, anchor: int | None, high: int, cut: tuple[bool, bool]) -> Target:
+        """The stretches from `low` to `high` that cover the anchor, if there is one."""
         ends = (cut[0] and low == 0, cut[1] and high == len(codes))
         target = self.parser.target(codes[low:high], ends, anywhere=True)
-        target.starts[anchor - low + 2 :] = target.stops[: anchor - low + 2] = 0
+        if anchor is not None:
+            target.starts[anchor - low + 2 :] = target.stops[: anchor - low + 2] = 0
         return target
 
     def _best_span(
         self, codes: Ints, low: int, anchor: int, high: int, cut: tuple[bool, bool], least: float
     ) -> Span | None:
-        """The best hit from `low` to `high` that covers the anchor, if the profile has `least` bits."""
-        span: Span | None = None
-        for threshold in (_NARROW, _WIDE):
-            target = self._target(codes, low, anchor, high, cut)
-            bits, chances = self.parser.chances(target, -np.inf if span else least)
-            if not len(chances):
-                return None
-            cells = _MANY_CELLS if span else _MORE_CELLS if bits > _PROMISING_PROFILE else _FEW_CELLS
-            boxes = self.parser.bands(
-                chances, threshold if cells > _FEW_CELLS else 0.025, cells * len(self.model), 1
-            )
-            chart = self.parser.fill(target, boxes, best=False)
-            weights = end_weights(chart, target) * root_cells(chart)
-            if not weights.max() > 0:
-                break
-            i, j = divmod(int(weights.argmax()), weights.shape[1])
-            score = np.log2(weights[i, j]) + chart.scales[0]
-            i, j = i + int(boxes[0, I_LOW]), j + int(boxes[0, J_LOW])
-            start, stop = max(low + i - 1, low), min(low + j - 1, high)
-            bias = float(bias_bits(self.model, SHARES[codes[start:stop]].sum(0)))
-            if not span or score - bias > span.score - 0.01:
-                span = Span(float(score - bias), start, stop, bias, (i == 0, j == len(target.symbols)))
-            if span.score < _PROMISING:
-                break
-            low, high = max(low, start - _MARGIN), min(high, stop + _MARGIN)
-        return span
+        """The best hit from `low` to `high` around the anchor, if the profile has `least` bits."""
+        target = self._target(codes, low, anchor, high, cut)
+        bits, chances = self.parser.chances(target, least)
+        if not len(chances):
+            return None
+        bands = (_NARROW, _MORE_CELLS) if bits > _PROMISING_PROFILE else (_LOOSE, _FEW_CELLS)
+        span = self._banded_span(target, low, chances, *bands)
+        whole = span and span.score >= _PROMISING and span.stop - span.start >= _WHOLE * len(self.model)
+        if bits > _STRONG_PROFILE and not whole:
+            span = _better(span, self._banded_span(target, low, chances, _WIDE, _MANY_CELLS))
+        if not span or span.score < _PROMISING:
+            return span
+        low, high = max(low, span.start - _MARGIN), min(high, span.stop + _MARGIN)
+        # A strong hit raises peaks beyond its own end, and is not to be stretched to cover them.
+        target = self._target(codes, low, None, high, cut)
+        bits, chances = self.parser.chances(target)
+        # The profile takes in one strand of a helix, which the model cannot. The hit may then be a part.
+        part = bits > max(span.score + span.bias, _STRONG_PROFILE) and (high - low) ** 2 < _MOST_CELLS
+        return _better(span, self._banded_span(target, low, chances, _WIDE, _MANY_CELLS, part))
+
+    def _banded_span(
+        self, target: Target, low: int, chances: Floats, threshold: float, cells: int, part: bool = False
+    ) -> Span | None:
+        """The best hit in a target that starts at `low`, in bands narrowed to so many cells a column."""
+        boxes = self.parser.bands(chances, threshold, min(cells * len(self.model), _MOST_CELLS), 1)
+        boxes = with_free_root(boxes) if part else boxes
+        chart = self.parser.fill(target, boxes, best=False)
+        weights = end_weights(chart, target) * root_cells(chart)
+        if not weights.max() > 0:
+            return None
+        i, j = divmod(int(weights.argmax()), weights.shape[1])
+        score = np.log2(weights[i, j]) + chart.scales[0]
+        i, j, codes = i + int(boxes[0, I_LOW]), j + int(boxes[0, J_LOW]), target.symbols[1:-1]
+        start, stop = max(i - 1, 0), min(j - 1, len(codes))
+        bias = float(bias_bits(self.model, SHARES[codes[start:stop]].sum(0)))
+        return Span(float(score - bias), low + start, low + stop, bias, (i == 0, j == len(target.symbols)))
 
     def exact(self, codes: Ints, cut: tuple[bool, bool], least: float) -> list[Span]:
         """Every stretch is scored. Those too good for the scanner, or cut off, are then parsed in bands."""

@@ -11,7 +11,7 @@ from fitting.reference_data import read_table
 from motifgraph import covariance
 from motifgraph.alignments import read_alignment
 from motifgraph.sequences import read_sequences
-from tests.covariance.families import fasta
+from tests.covariance.families import fasta, random_dna
 from tests.reference.alignment_accuracy import pair_accuracy
 
 needs_infernal = pytest.mark.skipif(not shutil.which("cmsearch"), reason="Infernal is not installed")
@@ -132,3 +132,24 @@ def test_evalues_on_shuffled_genomes(families, family):
         mean = sum(evalue <= limit for evalue in evalues) / 10
         print(f"{family}: {mean} hits a genome with E <= {limit}")
         assert limit / 3 <= mean <= 3 * limit
+
+
+def test_diverged_halves_of_members_score_as_without_filters(families):
+    seed, random = read_alignment(families / "seeds" / "RF01854.sto"), np.random.default_rng(1)
+    order, records = random.permutation(len(seed)), []
+    model = covariance.build(seed.select(order[:8]))
+    for k, member in enumerate(seed.select(order[8:68]).sequences):
+        half = np.array(list(member[random.integers(len(member) // 2) :][: len(member) // 2]))
+        changed = random.random(len(half)) < 0.2
+        half[changed] = random.choice(list("ACGU"), changed.sum())
+        records.append((f"r{k}", random_dna(250, k) + "".join(half) + random_dna(250, 100 + k)))
+    filtered, exact = (
+        {
+            hit.target: hit.score
+            for hit in covariance.search(model, records, min_score=25, exact=flag, both_strands=False)[::-1]
+        }
+        for flag in (False, True)
+    )
+    losses = np.array([score - filtered.get(name, -np.inf) for name, score in exact.items()])
+    print(len(losses), "hits; bits lost:", np.sort(losses)[::-1][:10].round(1))
+    assert len(losses) >= 20 and np.isfinite(losses).all() and (losses < 2).mean() >= 0.9
