@@ -20,7 +20,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from motifgraph.folding.lanes import LANES, LanesType, broadcast, emits
+from motifgraph.folding.lanes import LanesType, broadcast, emits
 
 LOG_UNIT = 2.0**32
 #: The integer that stands for an infinite energy, by bits. Fifteen of them can be added.
@@ -110,8 +110,8 @@ def _binary(function: Any, result: Any = _widest) -> Callable[[Any], Any]:
     def register(operation: Any) -> Any:
         @emits(function, result)
         def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
-            if any(isinstance(argument, LanesType) for argument in call.args):
-                values = [broadcast(builder, value) for value in values]
+            if isinstance(widest := _widest(*call.args), LanesType):
+                values = [broadcast(builder, value, widest.count) for value in values]
             return operation(builder, *values)
 
         return operation
@@ -180,9 +180,10 @@ def _softening(module: Any, like: Any) -> Any:
 
 @emits(plus_lanes, lambda lanes: lanes.dtype)
 def _plus_lanes(context: Any, builder: Any, call: Any, values: Any) -> Any:
-    lanes, half = values[0], LANES // 2
+    lanes, count = values[0], values[0].type.count
+    half = count // 2
     while half:
-        order = ir.VectorType(cgutils.int32_t, LANES)([lane ^ half for lane in range(LANES)])
+        order = ir.VectorType(cgutils.int32_t, count)([lane ^ half for lane in range(count)])
         lanes = _plus(builder, lanes, builder.shuffle_vector(lanes, lanes, order))
         half //= 2
     return builder.extract_element(lanes, cgutils.int32_t(0))

@@ -8,6 +8,7 @@ emitter that compiles it.
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -16,20 +17,24 @@ from numba.extending import lower_builtin, models, register_model
 from numba.np.arrayobj import load_item
 
 from motifgraph.arrays import Array
+from motifgraph.jit import has_feature
 
 LANES = 8
+#: As many 32-bit values as fill a register, for kernels whose lanes are independent jobs.
+WIDE = 16 if has_feature("avx512bw") else LANES
 Emitter = Callable[[Any, Any, Any, Any], Any]
 
 
 class LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: Any, count: int = LANES) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"Lanes({dtype}, {count})")
 
 
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, lanes: LanesType) -> None:
-        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES))
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
 register_model(LanesType)(_LanesModel)
@@ -53,13 +58,13 @@ def emits(function: Callable[..., Any], result: Callable[..., Any]) -> Callable[
     return register
 
 
-def broadcast(builder: Any, value: Any) -> Any:
+def broadcast(builder: Any, value: Any, count: int = LANES) -> Any:
     """The emitted value in every lane."""
     if isinstance(value.type, ir.VectorType):
         return value
-    empty = ir.VectorType(value.type, LANES)(ir.Undefined)
+    empty = ir.VectorType(value.type, count)(ir.Undefined)
     first = builder.insert_element(empty, value, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(cgutils.int32_t, LANES)(None))
+    return builder.shuffle_vector(first, empty, ir.VectorType(cgutils.int32_t, count)(None))
 
 
 def _address(context: Any, builder: Any, call: Any, values: Any, count: int) -> Any:
@@ -97,21 +102,27 @@ def load(array: Array, start: int) -> Any:
     return array[start : start + LANES].copy()
 
 
+def load_wide(array: Array, start: int) -> Any:
+    return array[start : start + WIDE].copy()
+
+
 @emits(load, lambda array, start: LanesType(array.dtype))
+@emits(load_wide, lambda array, start: LanesType(array.dtype, WIDE))
 def _load(context: Any, builder: Any, call: Any, values: Any) -> Any:
     pointer = context.get_value_type(call.return_type).as_pointer()
-    return builder.load(builder.bitcast(_address(context, builder, call, values, LANES), pointer), align=4)
+    address = _address(context, builder, call, values, call.return_type.count)
+    return builder.load(builder.bitcast(address, pointer), align=4)
 
 
 def store(array: Array, start: int, lanes: Any) -> None:
     """Write the lanes, or one value to each."""
-    array[start : start + LANES] = lanes
+    array[start : start + (len(lanes) if np.ndim(lanes) else LANES)] = lanes
 
 
 @emits(store, lambda array, start, lanes: types.none)
 def _store(context: Any, builder: Any, call: Any, values: Any) -> Any:
     lanes = broadcast(builder, values[2])
-    address = _address(context, builder, call, values, LANES)
+    address = _address(context, builder, call, values, lanes.type.count)
     builder.store(lanes, builder.bitcast(address, lanes.type.as_pointer()), align=4)
     return context.get_dummy_value()
 

@@ -18,7 +18,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import caching, compiler, serialize
+from numba.core import caching, codegen, compiler, serialize
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
@@ -50,6 +50,12 @@ def helper(function: Function) -> Function:
     return cast(Function, register_jitable(_nrt=False, **_PART_OPTIONS)(function))
 
 
+def has_feature(name: str) -> bool:
+    """Kernels are compiled for a processor with this feature, by LLVM's name."""
+    chosen = numba.config.CPU_FEATURES
+    return f"+{name}" in (codegen.get_host_cpu_features() if chosen is None else chosen).split(",")
+
+
 @functools.cache
 def _source_digest(package: str) -> bytes:
     folders = list(sys.modules[package].__path__)
@@ -76,11 +82,11 @@ class _DigestCache(caching.NullCache):  # type: ignore[misc]
         # Taken at import: a later edit must not be stamped on the code that is already loaded.
         self._sources = _source_digest(function.__module__.partition(".")[0])
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
+    def _path(self, signature: Any, target: Any) -> Path:
         variant = (
             self._function.__code__.co_filename,
             str(signature),
-            codegen.magic_tuple(),
+            target.magic_tuple(),
             sys.version,
             numba.__version__,
             [str(getattr(numba.config, name)) for name in _SETTINGS],

@@ -1,4 +1,4 @@
-"""The first filter of a search: local Forward scores of the profile, on eight stretches at a time."""
+"""The first filter of a search: local Forward scores of the profile, on one stretch in each SIMD lane."""
 
 from typing import Any
 
@@ -9,8 +9,8 @@ from numba.core import cgutils
 from motifgraph.arrays import Array, Floats, Ints
 from motifgraph.covariance.profile import DELETE, INSERT, MATCH, Profile
 from motifgraph.folding.algebra import plus, plus_lanes, times
-from motifgraph.folding.lanes import LANES, LanesType, at, emits, load, put, spread, store
-from motifgraph.jit import inline, kernel
+from motifgraph.folding.lanes import WIDE, LanesType, at, emits, load_wide, put, store
+from motifgraph.jit import has_feature, inline, kernel
 
 #: A peak is the best score within this many residues on either side.
 _REACH = 24
@@ -31,7 +31,7 @@ def choose(table: Array, start: int, indices: Any) -> Any:
     return table[start + (indices >> 2 & 3)]
 
 
-@emits(choose, lambda table, start, indices: LanesType(table.dtype))
+@emits(choose, lambda table, start, indices: LanesType(table.dtype, WIDE))
 def _choose(context: Any, builder: Any, call: Any, values: Any) -> Any:
     def shuffled(first: Any, second: Any, order: list[int]) -> Any:
         return builder.shuffle_vector(first, second, ir.VectorType(cgutils.int32_t, len(order))(order))
@@ -42,17 +42,19 @@ def _choose(context: Any, builder: Any, call: Any, values: Any) -> Any:
         builder.load(builder.bitcast(builder.gep(data, [values[1]]), four.as_pointer()), align=4),
         values[2],
     )
-    if "+avx2" in context.codegen().magic_tuple()[2].split(","):
+    if has_feature("avx2"):
         # LLVM has no portable name for this instruction, which is several times as fast as selecting.
-        doubled, raw = shuffled(options, options, [0, 1, 2, 3] * 2), ir.VectorType(cgutils.int8_t, 4 * LANES)
+        name = "llvm.x86.avx512.pshuf.b.512" if WIDE == 16 else "llvm.x86.avx2.pshuf.b"
+        repeated = shuffled(options, options, [0, 1, 2, 3] * (WIDE // 4))
+        raw = ir.VectorType(cgutils.int8_t, 4 * WIDE)
         kind = ir.FunctionType(raw, [raw, raw])
-        shuffle = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pshuf.b")
-        chosen = builder.call(shuffle, [builder.bitcast(doubled, raw), builder.bitcast(indices, raw)])
-        return builder.bitcast(chosen, doubled.type)
-    chosen = shuffled(options, options, [0] * LANES)
+        shuffle = cgutils.get_or_insert_function(builder.module, kind, name)
+        chosen = builder.call(shuffle, [builder.bitcast(repeated, raw), builder.bitcast(indices, raw)])
+        return builder.bitcast(chosen, repeated.type)
+    chosen = shuffled(options, options, [0] * WIDE)
     for base in (1, 2, 3):
-        wanted = builder.icmp_signed("==", indices, indices.type([_choice(base)] * LANES))
-        chosen = builder.select(wanted, shuffled(options, options, [base] * LANES), chosen)
+        wanted = builder.icmp_signed("==", indices, indices.type([_choice(base)] * WIDE))
+        chosen = builder.select(wanted, shuffled(options, options, [base] * WIDE), chosen)
     return chosen
 
 
@@ -92,50 +94,50 @@ def _forward(table: Floats, codes: Ints, stride: int, sums: Floats) -> None:
     Rows go two at a time, since one alone would wait for its chain of deletions.
     """
     columns = len(table) // _ROW
-    spare = np.zeros(2 * LANES * (columns + 1), np.float32)
+    spare = np.zeros(2 * WIDE * (columns + 1), np.float32)
     # Aligned, so that no load straddles two cache lines.
-    state, bases = spare[-np.int64(spare.ctypes.data // 4) % LANES :], np.zeros(4 * LANES, np.int32)
-    entry, zero = spread(np.float32(2 / (columns * (columns + 1)))), spread(np.float32(0))
-    for row in range(-2, len(sums) // LANES, 2):
+    state, bases = spare[-np.int64(spare.ctypes.data // 4) % WIDE :], np.zeros(4 * WIDE, np.int32)
+    entry, zero = np.float32(2 / (columns * (columns + 1))), load_wide(state, 0)
+    for row in range(-2, len(sums) // WIDE, 2):
         # Gathered ahead, since reading lanes just after writing them one by one stalls.
-        now, ahead = (row & 2) * LANES, (~row & 2) * LANES
-        for lane in range(LANES):
+        now, ahead = (row & 2) * WIDE, (~row & 2) * WIDE
+        for lane in range(WIDE):
             put(bases, ahead + lane, _choice(at(codes, lane * stride + row + 2)))
-            put(bases, ahead + LANES + lane, _choice(at(codes, lane * stride + row + 3)))
+            put(bases, ahead + WIDE + lane, _choice(at(codes, lane * stride + row + 3)))
         if row < 0:
             continue
         upper = lower = zero, zero, zero
         for k in range(columns):
             # The bases are loaded again and again, to leave the registers to the sums.
-            here = 2 * LANES * k
-            cell = load(state, here), load(state, here + LANES)
-            cell, upper = _cell(table, k, load(bases, now), entry, cell, upper)
-            cell, lower = _cell(table, k, load(bases, now + LANES), entry, cell, lower)
+            here = 2 * WIDE * k
+            cell = load_wide(state, here), load_wide(state, here + WIDE)
+            cell, upper = _cell(table, k, load_wide(bases, now), entry, cell, upper)
+            cell, lower = _cell(table, k, load_wide(bases, now + WIDE), entry, cell, lower)
             store(state, here, cell[0])
-            store(state, here + LANES, cell[1])
-        store(sums, row * LANES, upper[2])
-        store(sums, (row + 1) * LANES, lower[2])
+            store(state, here + WIDE, cell[1])
+        store(sums, row * WIDE, upper[2])
+        store(sums, (row + 1) * WIDE, lower[2])
         if plus_lanes(lower[2]) > 1e20:
-            for lane in range(LANES):
-                if sums[(row + 1) * LANES + lane] > 1e18:
+            for lane in range(WIDE):
+                if sums[(row + 1) * WIDE + lane] > 1e18:
                     for k in range(2 * columns):
-                        state[k * LANES + lane] *= 1e-3
+                        state[k * WIDE + lane] *= 1e-3
 
 
 def find_peaks(table: Floats, codes: Ints, least: float) -> tuple[Ints, Floats]:
     """Where local alignments of at least so many bits end, and their scores."""
     warm_up = min(2 * len(table) // _ROW + 20, 500)
-    stride = max(-(-(len(codes) - warm_up) // LANES), 1)
-    sums = np.empty((stride + warm_up + 1) // 2 * 2 * LANES, np.float32)
-    bases = np.zeros(LANES * stride + warm_up + 3, np.uint8)
+    stride = max(-(-(len(codes) - warm_up) // WIDE), 1)
+    sums = np.empty((stride + warm_up + 1) // 2 * 2 * WIDE, np.float32)
+    bases = np.zeros(WIDE * stride + warm_up + 3, np.uint8)
     bases[: len(codes)] = codes
     if bases.max() > 3:
         # An IUPAC code becomes a base that depends, as if by chance, on its position.
         unsure = np.flatnonzero(bases > 3)
         bases[unsure] = (unsure * unsure * 2654435761 >> 23) & 3
     _forward(table, bases, stride, sums)
-    found = np.flatnonzero(sums[: (stride + warm_up) * LANES] >= 2.0**least)
-    rows, lanes = np.divmod(found, LANES)
+    found = np.flatnonzero(sums[: (stride + warm_up) * WIDE] >= 2.0**least)
+    rows, lanes = np.divmod(found, WIDE)
     positions = lanes * stride + rows
     kept = np.flatnonzero(((rows >= warm_up) | (lanes == 0)) & (positions < len(codes)))
     kept = kept[np.argsort(positions[kept])]
