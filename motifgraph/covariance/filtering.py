@@ -21,13 +21,13 @@ _INSERT_ON, _INSERT_OFF, _DELETE_ON, _DELETE_OFF, _ROW = range(4, 9)
 
 
 @inline
-def _choice(base: int) -> int:
+def choice_of(base: Any) -> Any:
     """The places of the four bytes of a base's odds, as one number."""
     return base * 0x04040404 + 0x03020100
 
 
 def choose(table: Array, start: int, indices: Any) -> Any:
-    """For each lane's `_choice`, one of the four values from `start` on."""
+    """For each lane's `choice_of`, one of the four values from `start` on."""
     return table[start + (indices >> 2 & 3)]
 
 
@@ -53,9 +53,16 @@ def _choose(context: Any, builder: Any, call: Any, values: Any) -> Any:
         return builder.bitcast(chosen, repeated.type)
     chosen = shuffled(options, options, [0] * WIDE)
     for base in (1, 2, 3):
-        wanted = builder.icmp_signed("==", indices, indices.type([_choice(base)] * WIDE))
+        wanted = builder.icmp_signed("==", indices, indices.type([choice_of(base)] * WIDE))
         chosen = builder.select(wanted, shuffled(options, options, [base] * WIDE), chosen)
     return chosen
+
+
+@inline
+def zeroed_lanes(count: int) -> Floats:
+    """Room for so many vectors, aligned so that no load straddles two cache lines."""
+    spare = np.zeros((count + 1) * WIDE, np.float32)
+    return spare[-np.int64(spare.ctypes.data // 4) % WIDE :]
 
 
 def filter_table(profile: Profile, background: Floats) -> Floats:
@@ -94,16 +101,14 @@ def _forward(table: Floats, codes: Ints, stride: int, sums: Floats) -> None:
     Rows go two at a time, since one alone would wait for its chain of deletions.
     """
     columns = len(table) // _ROW
-    spare = np.zeros(2 * WIDE * (columns + 1), np.float32)
-    # Aligned, so that no load straddles two cache lines.
-    state, bases = spare[-np.int64(spare.ctypes.data // 4) % WIDE :], np.zeros(4 * WIDE, np.int32)
+    state, bases = zeroed_lanes(2 * columns), np.zeros(4 * WIDE, np.int32)
     entry, zero = np.float32(2 / (columns * (columns + 1))), load_wide(state, 0)
     for row in range(-2, len(sums) // WIDE, 2):
         # Gathered ahead, since reading lanes just after writing them one by one stalls.
         now, ahead = (row & 2) * WIDE, (~row & 2) * WIDE
         for lane in range(WIDE):
-            put(bases, ahead + lane, _choice(at(codes, lane * stride + row + 2)))
-            put(bases, ahead + WIDE + lane, _choice(at(codes, lane * stride + row + 3)))
+            put(bases, ahead + lane, choice_of(at(codes, lane * stride + row + 2)))
+            put(bases, ahead + WIDE + lane, choice_of(at(codes, lane * stride + row + 3)))
         if row < 0:
             continue
         upper = lower = zero, zero, zero

@@ -13,6 +13,7 @@ from motifgraph.covariance.filtering import filter_table, find_peaks
 from motifgraph.covariance.model import CovarianceModel
 from motifgraph.covariance.parser import MAX_CELLS, Parser, Target, end_weights, root_cells
 from motifgraph.covariance.scanning import CEILING, Scan, Scanner
+from motifgraph.covariance.screening import window_scores
 
 # A local alignment ends in a peak, and the hit is taken to cover the residue this far before it.
 _ANCHOR = 5
@@ -30,9 +31,9 @@ _STRONG_PROFILE, _WHOLE = 20.0, 0.9
 LOWEST_PEAK, _HIGHEST_PEAK, _DOUBTFUL, _FEW_PEAKS = 5.0, 12.0, 16.0, 4
 # Hits with so many bits are taken as real, and later candidates keep clear of them.
 _SURE = 25.0
-# The window of a long model is costly, and chance leaves it many peaks. So the profile must first come within
-# a few bits of passing on the residues near a peak: fewer of them for a weak peak, and more for a strong one.
-_LONG, _SLACK, _WEAK, _NEAR_WEAK, _NEAR_STRONG = 600, 2.0, 24.0, 120, 300
+# The second filter looks this far to either side of a peak; to skip so many residues costs a parse 35 bits.
+# It is in single precision, and a window passes if it comes within the slack of what is needed.
+_SCREEN_REACH, _SLACK = 400, 0.5
 
 
 class Span(NamedTuple):
@@ -116,26 +117,23 @@ class Pipeline:
         return min(float(doubtful[_FEW_PEAKS]), _HIGHEST_PEAK - self._allowance)
 
     def examine(
-        self, codes: Ints, peaks: dict[int, float], cut: tuple[bool, bool], gc: float, least: float
+        self, codes: Ints, anchors: Ints, cut: tuple[bool, bool], gc: float, least: float
     ) -> list[Span]:
-        """The hits that cover {anchor: height}, given best first. `cut`: the record ends on each side."""
+        """The hits around the anchors, which are given best first. `cut`: the record ends on each side."""
         skew = np.log2(composition(gc) / self.model.null) @ SHARES.T
         spans: list[Span] = []
         sure = [(-1, 0), (len(codes), len(codes) + 1)]
-        for anchor, height in peaks.items():
+        reach = min(self.model.window, _SCREEN_REACH)
+        scores = window_scores(self.parser.profile, codes, anchors, reach)
+        for anchor, screened in zip(anchors.tolist(), scores.tolist()):
             at = bisect.bisect(sure, (anchor, len(codes) + 2))
             if sure[at - 1][1] <= anchor:
                 low = max(sure[at - 1][1], anchor + 1 - self.model.window)
                 high = min(sure[at][0], anchor + self.model.window)
                 # Where the model's composition is rare, chance hits score less, and so may those that pass.
                 needed = least + skew[codes[max(anchor - 20, low) : anchor + _ANCHOR]].sum() / 2
-                if len(self.model) > _LONG and height < np.inf:
-                    reach = _NEAR_WEAK if height < _WEAK else _NEAR_STRONG
-                    near = self._target(
-                        codes, max(low, anchor - reach), anchor, min(high, anchor + reach), cut
-                    )
-                    if self.parser.chances(near, np.inf)[0] < needed - _SLACK:
-                        continue
+                if screened < needed - _SLACK:
+                    continue
                 span = self._best_span(codes, low, anchor, high, cut, needed)
                 if span:
                     spans.append(span)
@@ -205,9 +203,7 @@ class Pipeline:
             ]
             anchors = [(span.start + span.stop) // 2 for span in saturated] + anchors
         anchors += [anchor for anchor, is_cut in zip((0, len(codes) - 1), cut) if is_cut]
-        return without_overlaps(
-            spans + self.examine(codes, dict.fromkeys(anchors, np.inf), cut, 0.5, -np.inf)
-        )
+        return without_overlaps(spans + self.examine(codes, np.array(anchors, int), cut, 0.5, -np.inf))
 
     def columns(self, codes: Ints, cut: tuple[bool, bool]) -> tuple[int, int]:
         """The first and last consensus column, from 1, in the best parse of a hit."""

@@ -238,10 +238,9 @@ def _spans(
         )
         if not exact:
             ranked = splits[k] + np.argsort(-heights[splits[k] : splits[k + 1]], kind="stable")
-            peaks = zip((anchors[ranked] - bounds[k]).tolist(), heights[ranked].tolist())
-            spans = pipeline.examine(
-                part, {at: height for at, height in peaks if at in own}, cut, gc, window_threshold(threshold)
-            )
+            peaks = anchors[ranked] - bounds[k]
+            peaks = peaks[(own.start <= peaks) & (peaks < own.stop)]
+            spans = pipeline.examine(part, peaks, cut, gc, window_threshold(threshold))
         else:
             spans = [span for span in pipeline.exact(part, cut, least) if span.start in own]
         found += [

@@ -13,6 +13,7 @@ from motifgraph.covariance.lengths import length_distributions
 from motifgraph.covariance.parser import Parser
 from motifgraph.covariance.profile import DELETE, INSERT, MATCH
 from motifgraph.covariance.scanning import Scanner
+from motifgraph.covariance.screening import window_scores
 from motifgraph.covariance.tree import SILENT
 from tests.covariance.families import ANCESTOR, STRUCTURE, members, random_dna
 from tests.reference.alignment_accuracy import pair_accuracy
@@ -92,6 +93,25 @@ def test_filter_equals_a_plain_forward_algorithm(model):
     positions, scores = find_peaks(filter_table(profile, np.ones(4)), codes, 1.0)
     assert len(positions) > 5 and np.argmax(sums) in positions
     assert scores == pytest.approx(np.log2(sums)[positions], abs=0.01)
+
+
+def test_windows_in_lanes_score_as_they_do_alone(model):
+    parser, reach = Parser(model, True, "search"), 50
+    codes = encode(random_dna(700) + ANCESTOR[5:35] + random_dna(700, 1) + "N" + random_dna(99, 2))
+    anchors, alone = np.arange(reach, 1380, 19), []
+    for anchor in anchors:
+        target = parser.target(codes[anchor + 1 - reach : anchor + reach], (False, False), anywhere=True)
+        target.starts[reach + 1 :] = target.stops[: reach + 1] = 0
+        alone.append(parser.chances(target, np.inf)[0])
+    assert window_scores(parser.profile, codes, anchors, reach) == pytest.approx(alone, abs=0.001)
+    unsure = np.array([reach - 1, 1400, len(codes) - reach])
+    assert (window_scores(parser.profile, codes, unsure, reach) == np.inf).all()
+
+
+def test_a_window_that_overflows_passes(model):
+    profile = Parser(model, True, "search").profile
+    codes = encode(random_dna(100) + ANCESTOR + random_dna(100, 1))
+    assert window_scores(profile._replace(odds=profile.odds * 99), codes, np.array([130]), 60) == [np.inf]
 
 
 @pytest.mark.parametrize("local", [False, True])

@@ -1,8 +1,14 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from motifgraph import covariance
 from motifgraph.covariance import pipeline, searching
+from motifgraph.jit import has_feature
 from tests.covariance.families import ANCESTOR, members, random_dna, reverse_complement
 
 
@@ -70,12 +76,26 @@ def test_formats():
     ]
 
 
-def test_the_first_look_of_a_long_model_loses_no_part_of_a_member(model, monkeypatch):
+def test_a_screen_shorter_than_the_model_loses_no_part_of_a_member(model, monkeypatch):
     records = [
         (f"r{k}", random_dna(200, k) + member[k : k + 45] + random_dna(200, 50 + k))
         for k, member in enumerate(members(10, 4).sequences)
     ]
     whole = covariance.search(model, records, min_score=15)
-    for name, value in {"_LONG": 0, "_NEAR_WEAK": 40, "_NEAR_STRONG": 50}.items():
-        monkeypatch.setattr(pipeline, name, value)
+    monkeypatch.setattr(pipeline, "_SCREEN_REACH", 40)
     assert len(whole) >= 5 and covariance.search(model, records, min_score=15) == whole
+
+
+@pytest.mark.parametrize("processor", ["generic", "haswell"])
+def test_the_filters_are_right_on_older_processors(processor):
+    if processor == "haswell" and not has_feature("avx2"):
+        pytest.skip("this processor cannot run AVX2")
+    target = {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": "+avx2,+fma" * (processor == "haswell")}
+    tests = [str(Path(__file__).with_name("test_parsing.py")), "-k", "plain_forward or window"]
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "-n0", *tests],
+        env=os.environ | target,
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0 and "3 passed" in run.stdout, run.stdout
