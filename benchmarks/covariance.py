@@ -106,6 +106,43 @@ def search_large(folder):
         yield from _searching(model, family, repeats=1)
 
 
+def _planted(members, random):
+    """120 members in random sequence, with up to 40% of their bases redrawn. Every fourth is only a half."""
+    parts = []
+    for number, member in enumerate(itertools.islice(itertools.cycle(members), 120)):
+        bases = np.array(list(member.upper()))
+        redrawn = random.random(len(bases)) < random.uniform(0, 0.4)
+        bases[redrawn] = random.choice(list("ACGU"), redrawn.sum())
+        if number % 4 == 3:
+            bases = bases[random.integers(len(bases) // 2) :][: len(bases) // 2]
+        parts += [bases, random.choice(list("ACGU"), 12_000)]
+    return "".join(np.concatenate(parts))
+
+
+def sensitivity(folder):
+    """Diverged members, searched with a model of 8 others: which of cmsearch's confident hits we find."""
+    random, model, target, table = np.random.default_rng(12), folder / "m.cm", folder / "t.fa", folder / "t"
+    losses, ours, theirs = [], 0, 0
+    for seed in map(read_alignment, sorted(_file("seeds").glob("*.sto"))):
+        if len(seed) < 12 or not 170 < np.median(list(map(len, seed.sequences))) < 700:
+            continue
+        order = random.permutation(len(seed))
+        covariance.write_models(model, covariance.calibrate(covariance.build(seed.select(order[:8]))))
+        target.write_text(f">planted\n{_planted(seed.select(order[8:]).sequences, random)}\n")
+        if not (peer := time_peer("cmsearch", "--cpu", 0, "-E", 1e-5, "--tblout", table, model, target)):
+            return
+        seconds, hits = best_cpu(lambda: covariance.search(model, target, threads=1), 1)
+        ours, theirs = ours + seconds, theirs + peer
+        for row in (line.split() for line in table.read_text().splitlines() if line[0] != "#"):
+            start, end = sorted(map(int, row[7:9]))
+            scores = [h.score for h in hits if h.strand == row[9] and h.start < end and start < h.end]
+            losses.append(float(row[14]) - max(scores, default=-np.inf))
+    found, near = np.isfinite(losses).sum(), np.less(losses, 2).sum()
+    yield Row(
+        f"cm search, of {len(losses)} hits: {found} found, {near} within 2 bits", ours, "cmsearch", theirs
+    )
+
+
 def calibrate(folder):
     """cmcalibrate takes 0.01 Mb of random sequence, and its time is scaled up to the default of 1.6 Mb."""
     model = folder / "tRNA.cm"
@@ -135,4 +172,5 @@ def train(folder):
         yield Row(f"cm train, {family}: sensitivity {sensitivity:.2f}, PPV {precision:.2f}", seconds)
 
 
-QUICK, SLOW = (build, align, search, search_small, calibrate), (align_thousands, search_large, train)
+QUICK = (build, align, search, search_small, calibrate)
+SLOW = (align_thousands, search_large, sensitivity, train)

@@ -31,7 +31,7 @@ _STRONG_PROFILE, _WHOLE = 20.0, 0.9
 LOWEST_PEAK, _HIGHEST_PEAK, _DOUBTFUL, _FEW_PEAKS = 5.0, 12.0, 16.0, 4
 # Hits with so many bits are taken as real, and later candidates keep clear of them.
 _SURE = 25.0
-# The second filter looks this far to either side of a peak; to skip so many residues costs a parse 35 bits.
+# The second filter looks this far to either side of a peak; to skip so many residues costs about 35 bits.
 # It is in single precision, and a window passes if it comes within the slack of what is needed.
 _SCREEN_REACH, _SLACK = 400, 0.5
 
@@ -160,9 +160,10 @@ class Pipeline:
         bands = (_NARROW, _MORE_CELLS) if bits > _PROMISING_PROFILE else (_LOOSE, _FEW_CELLS)
         span = self._banded_span(target, low, chances, *bands)
         whole = span and span.score >= _PROMISING and span.stop - span.start >= _WHOLE * len(self.model)
-        if bits > _STRONG_PROFILE and not whole:
+        strong = bits > _STRONG_PROFILE
+        if strong and not whole:
             span = _better(span, self._banded_span(target, low, chances, _WIDE, _MANY_CELLS))
-        if not span or span.score < _PROMISING:
+        if not span or (span.score < _PROMISING and not strong):
             return span
         low, high = max(low, span.start - _MARGIN), min(high, span.stop + _MARGIN)
         # A strong hit raises peaks beyond its own end, and is not to be stretched to cover them.
