@@ -3,14 +3,13 @@
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
 
-from motifgraph.arrays import Array, Floats, Ints
+from motifgraph.arrays import Floats, Ints
+from motifgraph.covariance.base_lanes import choice_of, choose, zeroed_lanes
 from motifgraph.covariance.profile import DELETE, INSERT, MATCH, Profile
 from motifgraph.folding.algebra import plus, plus_lanes, times
-from motifgraph.folding.lanes import WIDE, LanesType, at, emits, load_wide, put, store
-from motifgraph.jit import has_feature, inline, kernel
+from motifgraph.folding.lanes import WIDE, at, load_wide, put, store
+from motifgraph.jit import inline, kernel
 
 #: A peak is the best score within this many residues on either side.
 _REACH = 24
@@ -18,51 +17,6 @@ _REACH = 24
 END_SHARE = 0.2
 # A row of the table: four odds, then these.
 _INSERT_ON, _INSERT_OFF, _DELETE_ON, _DELETE_OFF, _ROW = range(4, 9)
-
-
-@inline
-def choice_of(base: Any) -> Any:
-    """The places of the four bytes of a base's odds, as one number."""
-    return base * 0x04040404 + 0x03020100
-
-
-def choose(table: Array, start: int, indices: Any) -> Any:
-    """For each lane's `choice_of`, one of the four values from `start` on."""
-    return table[start + (indices >> 2 & 3)]
-
-
-@emits(choose, lambda table, start, indices: LanesType(table.dtype, WIDE))
-def _choose(context: Any, builder: Any, call: Any, values: Any) -> Any:
-    def shuffled(first: Any, second: Any, order: list[int]) -> Any:
-        return builder.shuffle_vector(first, second, ir.VectorType(cgutils.int32_t, len(order))(order))
-
-    data = context.make_array(call.args[0])(context, builder, values[0]).data
-    four = ir.VectorType(ir.FloatType(), 4)
-    options, indices = (
-        builder.load(builder.bitcast(builder.gep(data, [values[1]]), four.as_pointer()), align=4),
-        values[2],
-    )
-    if has_feature("avx2"):
-        # LLVM has no portable name for this instruction, which is several times as fast as selecting.
-        name = "llvm.x86.avx512.pshuf.b.512" if WIDE == 16 else "llvm.x86.avx2.pshuf.b"
-        repeated = shuffled(options, options, [0, 1, 2, 3] * (WIDE // 4))
-        raw = ir.VectorType(cgutils.int8_t, 4 * WIDE)
-        kind = ir.FunctionType(raw, [raw, raw])
-        shuffle = cgutils.get_or_insert_function(builder.module, kind, name)
-        chosen = builder.call(shuffle, [builder.bitcast(repeated, raw), builder.bitcast(indices, raw)])
-        return builder.bitcast(chosen, repeated.type)
-    chosen = shuffled(options, options, [0] * WIDE)
-    for base in (1, 2, 3):
-        wanted = builder.icmp_signed("==", indices, indices.type([choice_of(base)] * WIDE))
-        chosen = builder.select(wanted, shuffled(options, options, [base] * WIDE), chosen)
-    return chosen
-
-
-@inline
-def zeroed_lanes(count: int) -> Floats:
-    """Room for so many vectors, aligned so that no load straddles two cache lines."""
-    spare = np.zeros((count + 1) * WIDE, np.float32)
-    return spare[-np.int64(spare.ctypes.data // 4) % WIDE :]
 
 
 def filter_table(profile: Profile, background: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from motifgraph.arrays import Floats, Ints
-from motifgraph.covariance.filtering import choice_of, choose, zeroed_lanes
+from motifgraph.covariance.base_lanes import choice_of, choose, zeroed_lanes
 from motifgraph.covariance.profile import DELETE, INSERT, MATCH, Profile
 from motifgraph.folding.algebra import plus, times
 from motifgraph.folding.lanes import WIDE, at, load_wide, store
