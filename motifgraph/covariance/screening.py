@@ -3,14 +3,15 @@
 import numpy as np
 
 from motifgraph.arrays import Floats, Ints
+from motifgraph.covariance.alphabet import UNKNOWN
 from motifgraph.covariance.base_lanes import choice_of, choose, zeroed_lanes
 from motifgraph.covariance.profile import DELETE, INSERT, MATCH, Profile
 from motifgraph.folding.algebra import plus, times
 from motifgraph.folding.lanes import WIDE, at, load_wide, store
 from motifgraph.jit import inline, kernel
 
-# A row of the table: four odds, nine transitions, then these.
-_MOVES, _ENTRY, _EXIT, _ROW = 4, 13, 14, 15
+# A row of the table: the odds of four bases and of N, nine transitions, an entry and an exit.
+_N_ODDS, _MOVES, _ENTRY, _EXIT, _ROW = 4, 5, 14, 15, 16
 # Each gap holds its three states and the local ends that lead to it.
 _SKIPPING, _GAP = 3 * WIDE, 4 * WIDE
 # Parses go on starting after the anchor with this weight, which keeps clear of slow subnormal numbers.
@@ -20,26 +21,23 @@ _TRICKLE = 1e-15
 def window_scores(profile: Profile, codes: Ints, anchors: Ints, reach: int) -> Floats:
     """The Forward bits of the stretches within `reach` of each anchor that cover it, for a search's profile.
 
-    They are infinite where they cannot be told: at an end of the sequence, by an IUPAC code, or on overflow.
+    They are infinite at an end of the sequence, near an IUPAC code other than N, and on overflow.
     """
     scores = np.full(len(anchors), np.inf)
-    plain = [
-        k
-        for k, anchor in enumerate(anchors.tolist())
-        if reach <= anchor < len(codes) - reach and codes[anchor - reach : anchor + reach].max() < 4
-    ]
-    if not plain:
+    inner = np.flatnonzero((reach <= anchors) & (anchors < len(codes) - reach))
+    if not len(inner):
         return scores
-    columns = [*profile.odds[:4], *profile.transitions.reshape(-1, 9).T, profile.entries, profile.exits]
-    table = np.column_stack(columns).astype(np.float32).ravel()
+    odds, moves = profile.odds[[0, 1, 2, 3, UNKNOWN]], profile.transitions.reshape(-1, 9).T
+    table = np.column_stack([*odds, *moves, profile.entries, profile.exits]).astype(np.float32).ravel()
     skips, weights = profile.skips.ravel() * _GAP, profile.skip_weights.astype(np.float32)
     sums = np.empty(WIDE, np.float32)
-    for first in range(0, len(plain), WIDE):
-        group = plain[first : first + WIDE]
-        places = np.arange(-reach, reach)[:, None] + np.resize(anchors[group], WIDE)
-        bases = choice_of(codes[places].astype(np.int32)).ravel()
-        _sum_parses(table, skips, weights, np.float32(profile.extension), bases, sums)
-        scores[group] = np.log2(np.nan_to_num(sums[: len(group)], nan=np.inf, posinf=np.inf))
+    for first in range(0, len(inner), WIDE):
+        group = inner[first : first + WIDE]
+        windows = codes[np.arange(-reach, reach)[:, None] + np.resize(anchors[group], WIDE)]
+        bases, known = choice_of(windows.astype(np.int32) & 3), (windows < UNKNOWN).astype(np.float32)
+        _sum_parses(table, skips, weights, np.float32(profile.extension), bases.ravel(), known.ravel(), sums)
+        sums[np.isnan(sums) | (windows > UNKNOWN).any(0)] = np.inf
+        scores[group] = np.log2(sums[: len(group)])
     return scores
 
 
@@ -54,7 +52,13 @@ def _into(table: Floats, row: int, target: int, m: Floats, i: Floats, d: Floats)
 
 @kernel
 def _sum_parses(
-    table: Floats, skips: Ints, weights: Floats, extension: np.float32, bases: Ints, sums: Floats
+    table: Floats,
+    skips: Ints,
+    weights: Floats,
+    extension: np.float32,
+    bases: Ints,
+    known: Floats,
+    sums: Floats,
 ) -> None:
     gaps, rows = len(table) // _ROW, len(bases) // WIDE
     state = zeroed_lanes(4 * gaps)
@@ -65,12 +69,15 @@ def _sum_parses(
             skipped = times(load_wide(state, at(skips, 2 * e)), at(weights, e))
             store(state, end, plus(skipped, load_wide(state, end)))
         start, base = np.float32(1 if 2 * row < rows else _TRICKLE), load_wide(bases, row * WIDE)
+        is_base = load_wide(known, row * WIDE)
+        is_n = plus(times(is_base, np.float32(-1)), np.float32(1))
         m, arriving, deleting, leaving = plus(zero, start), zero, zero, zero
         for g in range(gaps):
             here, line = g * _GAP, g * _ROW
             skipping = times(load_wide(state, here + _SKIPPING), extension)
             if g:
-                m = plus(times(choose(table, line, base), arriving), skipping)
+                odds = plus(times(choose(table, line, base), is_base), times(is_n, at(table, line + _N_ODDS)))
+                m = plus(times(odds, arriving), skipping)
                 m = plus(m, at(table, line + _ENTRY) * start)
             leaving = plus(times(m, at(table, line + _EXIT)), leaving)
             above = load_wide(state, here), load_wide(state, here + WIDE), load_wide(state, here + 2 * WIDE)

@@ -97,7 +97,15 @@ def test_filter_equals_a_plain_forward_algorithm(model):
 
 def test_windows_in_lanes_score_as_they_do_alone(model):
     parser, reach = Parser(model, True, "search"), 50
-    codes = encode(random_dna(700) + ANCESTOR[5:35] + random_dna(700, 1) + "N" + random_dna(99, 2))
+    codes = encode(
+        random_dna(700)
+        + ANCESTOR[5:20]
+        + "NN"
+        + ANCESTOR[22:35]
+        + random_dna(700, 1)
+        + "R"
+        + random_dna(99, 2)
+    )
     anchors, alone = np.arange(reach, 1380, 19), []
     for anchor in anchors:
         target = parser.target(codes[anchor + 1 - reach : anchor + reach], (False, False), anywhere=True)

@@ -152,4 +152,4 @@ def test_diverged_halves_of_members_score_as_without_filters(families):
     )
     losses = np.array([score - filtered.get(name, -np.inf) for name, score in exact.items()])
     print(len(losses), "hits; bits lost:", np.sort(losses)[::-1][:10].round(1))
-    assert len(losses) >= 20 and np.isfinite(losses).all() and (losses < 2).mean() >= 0.9
+    assert len(losses) >= 20 and losses.max() < 0.5
