@@ -24,14 +24,22 @@ def demo(tmp_path_factory):
     return folder
 
 
-def visible(page, selector):
-    return page.locator(f"{selector}:not([hidden])").all_inner_texts()
+def expect_cards(page, names):
+    """Waits: a card that was off screen is drawn, and has text, some frames after a filter brings it in."""
+    from playwright.sync_api import expect
+
+    assert names
+    expect(page.locator(".card:not([hidden]) b")).to_have_text(names, use_inner_text=True, timeout=30_000)
+
+
+def follow(page, link):
+    with page.expect_navigation():
+        link.click()
 
 
 def open_first_motif(page, demo):
     page.goto((demo / "index.html").as_uri())
-    page.locator(".card").first.click()
-    page.wait_for_load_state()
+    follow(page, page.locator(".card").first)
 
 
 def test_the_gallery_is_searched_filtered_and_sorted(page, demo):
@@ -43,7 +51,8 @@ def test_the_gallery_is_searched_filtered_and_sorted(page, demo):
     expected = {
         m.id for m in library if m.name == "kink-turn" and any("1S72" in each.loop.id for each in m.instances)
     }
-    assert set(visible(page, ".card:not([hidden]) b")) == expected != set()
+    expect_cards(page, [name for name in page.locator(".card b").all_text_contents() if name in expected])
+    assert page.locator(".card:not([hidden])").count() == len(expected)
     page.fill("[type=search]", "")
     page.select_option("[data-facet=type]", "J3")
     page.fill("[data-least]", "2")
@@ -116,12 +125,12 @@ def test_reports_of_checks_show_results_and_keep_names_as_text(page, tmp_path):
 
 def test_a_mesh_leads_to_its_rins(page, demo):
     page.goto((demo / "index.html").as_uri())
-    page.get_by_role("link", name="Recurrent interaction networks").click()
+    follow(page, page.get_by_role("link", name="Recurrent interaction networks"))
     page.select_option("[data-facet=name]", "A-minor type I")
-    (name,) = visible(page, ".card:not([hidden]) b")
-    page.get_by_role("link", name="Inclusion meshes").click()
-    page.locator(f".mesh a[href='rins/{name}.html'] text").click()
-    rin = next(rin for rin in mg.read_rins(demo) if rin.id == name)
+    (rin,) = (rin for rin in mg.read_rins(demo) if rin.name == "A-minor type I")
+    expect_cards(page, [rin.id])
+    follow(page, page.get_by_role("link", name="Inclusion meshes"))
+    follow(page, page.locator(f".mesh a[href='rins/{rin.id}.html'] text"))
     page.get_by_role("heading", name="A-minor type I").wait_for()
     assert page.locator(".stage svg").is_visible()
     assert page.locator("tbody tr").count() > 20
