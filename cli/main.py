@@ -1,12 +1,14 @@
 """The `motifgraph` program. Commands import what they need when they run, so that start-up stays short."""
 
 import atexit
+import contextlib
 import gc
 import importlib
 import logging
 import os
 import pkgutil
 import sys
+from collections.abc import Iterator
 from typing import Annotated
 
 import typer
@@ -63,6 +65,28 @@ class _Messages(logging.Handler):
         print(prefix + record.getMessage(), file=sys.stderr)
 
 
+@contextlib.contextmanager
+def _keeping_interrupts() -> Iterator[None]:
+    """Python drops a Ctrl-C that lands in a callback or finalizer, and the compiler runs many of both."""
+
+    def interrupt(frame: object, event: str, argument: object) -> None:
+        if event == "call":
+            raise KeyboardInterrupt
+
+    def hook(lost: "sys.UnraisableHookArgs") -> None:
+        if lost.exc_type is KeyboardInterrupt:
+            # Raised here, it would be dropped again. A profile function is removed once it raises.
+            sys.setprofile(interrupt)
+        else:
+            report(lost)
+
+    report, sys.unraisablehook = sys.unraisablehook, hook
+    try:
+        yield
+    finally:
+        sys.unraisablehook = report
+
+
 def main() -> None:
     # Our matrices are tiny, and a BLAS thread pool costs more to start than it could save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -73,7 +97,7 @@ def main() -> None:
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)
     try:
-        with showing_progress(terminal_bar if sys.stderr.isatty() else None):
+        with _keeping_interrupts(), showing_progress(terminal_bar if sys.stderr.isatty() else None):
             app(prog_name="motifgraph")
     except SystemExit as stop:
         if stop.code == _INTERRUPTED:
