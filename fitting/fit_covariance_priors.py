@@ -7,8 +7,8 @@ import numpy as np
 
 from fitting.reference_data import reference_folder
 from motifgraph.alignments import read_alignment
+from motifgraph.alphabet import encode_rows
 from motifgraph.covariance import counting
-from motifgraph.covariance.alphabet import encode_rows
 from motifgraph.covariance.building import match_counts
 from motifgraph.covariance.priors import PRIORS_FILE, Mixture, Priors, log_gamma
 from motifgraph.covariance.tree import BEGL, BEGR, BIF, END, MATL, MATP, MATR, ROOT, SLOTS, GuideTree

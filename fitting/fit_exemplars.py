@@ -10,8 +10,8 @@ from collections import defaultdict
 import numpy as np
 
 from fitting.reference_data import reference_folder
+from motifgraph.alphabet import BASES
 from motifgraph.graph import labels
-from motifgraph.graph.nesting import BASES
 from motifgraph.modules import isostericity as iso
 from motifgraph.structure.inputs import Structures
 

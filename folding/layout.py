@@ -27,7 +27,7 @@ SITE = np.dtype(
             # The range of `partners` that this base can pair with.
             ("first", np.int32),
             ("stop", np.int32),
-            # The base, as in `BASE_CODES`.
+            # The base, as in `TURNER_CODES`.
             ("code", np.uint8),
             ("must_pair", np.bool_),
         ],

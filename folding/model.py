@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from motifgraph.alphabet import CANONICAL_PAIRS, TURNER_CODES
 from motifgraph.arrays import Array, Floats
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
@@ -15,7 +16,6 @@ from motifgraph.folding.algebra import INFINITE, LOG_UNIT
 from motifgraph.folding.parameters import (
     LOOP_EXTRAPOLATION,
     MAX_SPECIAL_HAIRPINS,
-    PAIRS,
     Parameters,
     read_parameters,
 )
@@ -28,9 +28,10 @@ LONGEST_LOOP = 1 << 16
 LONGEST_ASYMMETRY = 1 << 10
 #: Bases are 1 to 4 for ACGU and 0 if unknown. This one stands beyond either end of the sequence.
 NO_BASE = 5
-BASE_CODES = bytes(max("NACGU".find(chr(byte)), 0) for byte in range(256))
 #: The type of the pair between two bases, from 1; 0 if they cannot pair.
-PAIR_TYPES = np.array([[dict(zip(PAIRS, range(1, 7))).get(a + b, 0) for b in "NACGU---"] for a in "NACGU---"])
+PAIR_TYPES = np.array(
+    [[dict(zip(CANONICAL_PAIRS, range(1, 7))).get(a + b, 0) for b in "NACGU---"] for a in "NACGU---"]
+)
 #: The loops that a pair can end, as the last index of `ends`. NARROW is 1 x n, and WIDE any larger one.
 BULGE, NARROW, WIDE, TWO_BY_THREE, HAIRPIN, MULTI, EXTERIOR = range(7)
 _FINE_UNIT = 256
@@ -106,7 +107,7 @@ class Algebra(enum.Enum):
 
 def hairpin_code(loop: str) -> int:
     """The bases of a hairpin as octal digits."""
-    return int("".join(map(str, loop.encode().translate(BASE_CODES))), 8)
+    return int("".join(map(str, loop.encode().translate(TURNER_CODES))), 8)
 
 
 @functools.lru_cache(16)

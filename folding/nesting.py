@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from motifgraph.alphabet import CAN_PAIR, encode_bases
 from motifgraph.arrays import Array, Floats, Ints, offsets
 from motifgraph.errors import InputError
 from motifgraph.folding.batches import checkpoint
 from motifgraph.folding.lanes import at, put
 from motifgraph.folding.model import MIN_HAIRPIN
-from motifgraph.graph.nesting import CAN_PAIR, encode_bases
 from motifgraph.jit import helper, kernel
 from motifgraph.sequences import clean_sequence
 

@@ -14,13 +14,12 @@ from motifgraph.files import PathLike, naming, read_text
 from motifgraph.graph.text import quoted
 
 BUNDLED = {"turner2004": "rna_turner2004.par.gz", "dna": "dna_mathews2004.par.gz"}
-#: Pair types count from 1 in this order, and bases from 1 in the order ACGU, with 0 for an unknown one.
-PAIRS = ("CG", "GC", "GU", "UG", "AU", "UA")
 MAX_SPECIAL_HAIRPINS = 256
 #: Loops longer than the tables cost this much more per e-fold, at 37 C. ViennaRNA ignores a file's value.
 LOOP_EXTRAPOLATION = 107.856
 
 _MISMATCHES = ("hairpin", "internal", "internal_1n", "internal_23", "multi", "exterior")
+# Pair types are in the order of `CANONICAL_PAIRS`, and bases in that of `encode_turner`.
 _TABLES = {
     "stack": (7, 7),
     **{f"mismatch_{loop}": (7, 5, 5) for loop in _MISMATCHES},

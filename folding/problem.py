@@ -8,12 +8,13 @@ from typing import TypedDict
 
 import numpy as np
 
+from motifgraph.alphabet import TURNER_CODES
 from motifgraph.arrays import Array, Floats, Ints, aligned, offsets
 from motifgraph.errors import InputError
 from motifgraph.folding.batches import checkpoint
 from motifgraph.folding.inside import fill_rows
 from motifgraph.folding.layout import SCRATCH_ROWS, SITE, Tables, lay_out, may_pair, scratch_stride
-from motifgraph.folding.model import BASE_CODES, MIN_HAIRPIN, NO_BASE, Algebra, Model, loop_weights
+from motifgraph.folding.model import MIN_HAIRPIN, NO_BASE, Algebra, Model, loop_weights
 from motifgraph.folding.restraints import (
     MAX_POSITION,
     Bonuses,
@@ -79,7 +80,7 @@ class Problem:
             self._restrain()
 
     def _encode(self) -> None:
-        codes = self.sequence.encode().translate(BASE_CODES)
+        codes = self.sequence.encode().translate(TURNER_CODES)
         self.sites["code"] = np.frombuffer(b"%c%b%c" % (NO_BASE, codes, NO_BASE), np.uint8)
 
     def reuse(self, sequence: str) -> None:

@@ -6,12 +6,12 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
+from motifgraph.alphabet import CANONICAL_PAIRS
 from motifgraph.errors import InputError
 from motifgraph.folding.evaluation import evaluate
 from motifgraph.folding.joint.strands import Strands
 from motifgraph.folding.joint.terms import MAX_SKIP, Terms
 from motifgraph.folding.model import Model
-from motifgraph.folding.parameters import PAIRS
 from motifgraph.sequences import Record
 
 Bond = tuple[int, int]
@@ -47,7 +47,7 @@ def evaluate_joint(
         )
     bonds = list(zip(one.bonded, two.bonded[::-1]))
     for i, j in bonds:
-        if one.sequence[i] + two.sequence[j] not in PAIRS:
+        if one.sequence[i] + two.sequence[j] not in CANONICAL_PAIRS:
             raise InputError(
                 f"{one.sequence[i]} at position {i + 1} cannot pair with {two.sequence[j]} at "
                 f"position {j + 1} of the second strand"

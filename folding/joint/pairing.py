@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import encode_turner
 from motifgraph.arrays import Array, Floats, Ints, offsets
 from motifgraph.folding.algebra import INFINITE
 from motifgraph.folding.lanes import at
 from motifgraph.folding.loops import hairpin, interior, multiloop_closing, stem
 from motifgraph.folding.model import (
-    BASE_CODES,
     EXTERIOR,
     MAX_INTERIOR,
     MULTI,
@@ -58,12 +58,8 @@ class Helices(NamedTuple):
         return np.asarray(np.bincount(self.last, at_least_so_long, len(self.bounds) - 1), float)
 
 
-def base_codes(sequence: str) -> Array:
-    return np.frombuffer(sequence.encode().translate(BASE_CODES), np.uint8)
-
-
 def _sites(sequence: str) -> Array:
-    return np.pad(base_codes(sequence), 1, constant_values=NO_BASE).view(_BASE)
+    return np.pad(encode_turner(sequence), 1, constant_values=NO_BASE).view(_BASE)
 
 
 def _kilocalories(energies: Ints) -> Floats:

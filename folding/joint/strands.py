@@ -4,9 +4,9 @@ from typing import TypedDict
 
 import numpy as np
 
+from motifgraph.alphabet import encode_turner
 from motifgraph.arrays import Bools
 from motifgraph.errors import InputError
-from motifgraph.folding.joint.pairing import base_codes
 from motifgraph.folding.joint.terms import Terms
 from motifgraph.folding.model import MIN_HAIRPIN, PAIR_TYPES, Model
 from motifgraph.sequences import LITERAL_ID, Record, clean_sequence
@@ -57,12 +57,12 @@ class Strands:
 
     def possible_arcs(self, side: int) -> Bools:
         """By both ends, with side 1 reversed."""
-        codes = base_codes(self.sequences[side])[:: 1 - 2 * side]
+        codes = encode_turner(self.sequences[side])[:: 1 - 2 * side]
         within = np.tril((PAIR_TYPES > 0)[codes[:, None], codes], (self.model.max_span or MAX_LENGTH) - 1)
         return np.triu(within, MIN_HAIRPIN + 1)
 
     def possible_bonds(self) -> Bools:
         """By the position on side 0 and on side 1, which is reversed."""
-        first, second = map(base_codes, self.sequences)
+        first, second = map(encode_turner, self.sequences)
         possible: Bools = (PAIR_TYPES > 0)[first[:, None], second[::-1]]
         return possible

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from motifgraph.alphabet import CAN_PAIR, decode
 from motifgraph.arrays import Bools, Floats, Ints, offsets, run_starts
 from motifgraph.assembly import nucleotide
 from motifgraph.assembly.rigid import localised
@@ -23,7 +24,6 @@ from motifgraph.files import PathLike, naming
 from motifgraph.graph import labels
 from motifgraph.graph.geometry import FIRST_BASE_SLOT
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.nesting import BASES, CAN_PAIR
 from motifgraph.outputs import replacing
 from motifgraph.store.formats import check_version, reporting_damage
 from motifgraph.structure.inputs import Structures
@@ -122,7 +122,7 @@ class Fragments:
                     return True
             return False
 
-        letters = np.frombuffer(f"{BASES}N".encode(), np.uint8)[self.bases].tobytes().decode()
+        letters = decode(self.bases)
         bounds = np.searchsorted(self.chain, np.arange(len(self.names) + 1))
         return self._less([is_similar(letters[start:stop]) for start, stop in pairwise(bounds)])
 

@@ -6,9 +6,9 @@ of any other on the same sugar.
 
 import numpy as np
 
+from motifgraph.alphabet import BASES
 from motifgraph.arrays import Bools, Floats, Ints, norms
 from motifgraph.graph.geometry import BACKBONE_ATOMS, FIRST_BASE_SLOT, SLOT, SLOTS
-from motifgraph.graph.nesting import BASES
 from motifgraph.structure.bases import BASE_ATOMS, HEAVY
 
 GLYCOSIDIC_BOND = 1.47

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import BASES, CAN_PAIR
 from motifgraph.arrays import Bools, Ints
 from motifgraph.assembly import nucleotide
 from motifgraph.assembly.constraints import Constraints, Distance, Position, Positions, Template, listed
@@ -17,7 +18,6 @@ from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.graph.geometry import FIRST_BASE_SLOT, SLOT
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.nesting import BASES, CAN_PAIR
 from motifgraph.graph.selection import select_nucleotides
 from motifgraph.structure.bases import CONTACT_CLASS, DONOR, HYDROGENS
 from motifgraph.structure.inputs import annotate

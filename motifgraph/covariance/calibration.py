@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import SHARES
 from motifgraph.arrays import Floats, Ints
-from motifgraph.covariance.alphabet import SHARES
 from motifgraph.covariance.model import CovarianceModel, Tail
 from motifgraph.covariance.pipeline import Pipeline, bias_bits, composition, scanned_spans
 from motifgraph.covariance.reading import ModelInput, read_model

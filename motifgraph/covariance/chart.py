@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import MISSING
 from motifgraph.arrays import Floats, Ints
-from motifgraph.covariance.alphabet import MISSING
 from motifgraph.covariance.grammar import Grammar
 from motifgraph.covariance.tree import BIF, END, IL, IR, MATP, ML, MP, MR, SILENT, SLOTS
 from motifgraph.jit import helper, inline, kernel

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import IUPAC_CODES, MISSING, SHARES
 from motifgraph.arrays import Bools, Floats, Ints
-from motifgraph.covariance.alphabet import MISSING, SHARES, SYMBOLS
 from motifgraph.covariance.tree import IL, IR, ML, MP, MR, SILENT, SLOTS, GuideTree
 
 # A row with fewer residues than this share of the median is a fragment: its end gaps are no deletions.
@@ -87,9 +87,9 @@ def _count_block(tree: GuideTree, codes: Ints, consensus: Bools, weights: Floats
     transitions = tally(slots, np.where(on_left, IL, after_left), np.ones(1, bool))
     transitions += tally(IL, IL, lengths[:, :, 0] - on_left) + tally(IL, after_left, on_left)
     transitions += tally(IR, IR, lengths[:, :, 1] - on_right) + tally(IR, following, on_right)
-    index = (nodes * SYMBOLS + left) * SYMBOLS + right
-    seen = np.bincount(index.ravel(), (weights[:, None] * known).ravel(), size * SYMBOLS**2)
-    table = seen.reshape(size, SYMBOLS, SYMBOLS)
+    index = (nodes * IUPAC_CODES + left) * IUPAC_CODES + right
+    seen = np.bincount(index.ravel(), (weights[:, None] * known).ravel(), size * IUPAC_CODES**2)
+    table = seen.reshape(size, IUPAC_CODES, IUPAC_CODES)
     singles = np.zeros((size, SLOTS, 4))
     singles[:, ML], singles[:, MR] = table[:, :, MISSING] @ SHARES, table[:, MISSING] @ SHARES
     return Counts(

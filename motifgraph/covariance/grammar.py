@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from motifgraph.alphabet import MISSING, SHARES
 from motifgraph.arrays import Floats, Ints
-from motifgraph.covariance.alphabet import MISSING, SHARES
 from motifgraph.covariance.model import CovarianceModel
 from motifgraph.covariance.tree import BEGL, BEGR, BIF, END, IL, IR, MAIN_SLOT, ML, MR, SILENT, SLOTS
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from motifgraph.alphabet import MISSING
 from motifgraph.arrays import Floats
-from motifgraph.covariance.alphabet import MISSING
 from motifgraph.covariance.chart import (
     I_HIGH,
     I_LOW,

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import MISSING
 from motifgraph.arrays import Floats, Ints
-from motifgraph.covariance.alphabet import MISSING
 from motifgraph.covariance.banding import bands_above, gap_posteriors, profile_rows
 from motifgraph.covariance.chart import FIRST, I_HIGH, I_LOW, J_HIGH, J_LOW, Chart, fill_inside, lay_out
 from motifgraph.covariance.grammar import Grammar, Purpose, make_grammar

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import SHARES
 from motifgraph.arrays import Floats, Ints
-from motifgraph.covariance.alphabet import SHARES
 from motifgraph.covariance.chart import I_LOW, J_LOW, with_free_root
 from motifgraph.covariance.filtering import filter_table, find_peaks
 from motifgraph.covariance.model import CovarianceModel

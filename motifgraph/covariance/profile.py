@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import IUPAC_CODES, MISSING, SHARES
 from motifgraph.arrays import Floats, Ints
-from motifgraph.covariance.alphabet import MISSING, SHARES, SYMBOLS
 from motifgraph.covariance.grammar import Grammar
 from motifgraph.covariance.model import CovarianceModel
 from motifgraph.covariance.tree import BIF, END, IL, ML, MP, MR, SILENT
@@ -80,7 +80,7 @@ def gap_transitions(model: CovarianceModel) -> Floats:
 
 def make_profile(model: CovarianceModel, grammar: Grammar) -> Profile:
     size, transitions = len(model) + 1, gap_transitions(model)
-    odds = np.zeros((SYMBOLS, size))
+    odds = np.zeros((IUPAC_CODES, size))
     odds[:, 1:] = np.exp(SHARES @ np.log(column_chances(model) / model.null).T)
     odds[MISSING, 1:] = 1
     if not grammar.transitions[0, SILENT].any():

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import IUPAC_CODES
 from motifgraph.arrays import Floats, Ints, aligned
-from motifgraph.covariance.alphabet import SYMBOLS
 from motifgraph.covariance.grammar import Grammar, make_grammar
 from motifgraph.covariance.lengths import length_bands
 from motifgraph.covariance.model import CovarianceModel
@@ -84,7 +84,7 @@ class Scanner:
                 f"{self.model.name}: scanning without the filter needs over {MAX_BYTES >> 30} GB"
             )
         decks = aligned(self.decks * deck, np.float32, np.zeros)
-        emitted, is_symbol = np.ones((2, (SLOTS + SYMBOLS) * stride), np.float32)
+        emitted, is_symbol = np.ones((2, (SLOTS + IUPAC_CODES) * stride), np.float32)
         looping = self.grammar.extension ** np.arange(longest + 1)
         scratch = np.zeros(SLOTS, np.int64), np.zeros(SLOTS, np.float32)
         odds, lengths, total = np.zeros(len(codes)), np.zeros(len(codes), np.int64), 0.0

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from motifgraph.alphabet import UNKNOWN
 from motifgraph.arrays import Floats, Ints
-from motifgraph.covariance.alphabet import UNKNOWN
 from motifgraph.covariance.base_lanes import choice_of, choose, zeroed_lanes
 from motifgraph.covariance.profile import DELETE, INSERT, MATCH, Profile
 from motifgraph.folding.algebra import plus, times

@@ -4,15 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from motifgraph.alphabet import CAN_PAIR, MISSING, UNKNOWN, decode
 from motifgraph.arrays import Bools, Floats, Ints
-from motifgraph.covariance.alphabet import MISSING, UNKNOWN
 from motifgraph.folding import ensemble, nussinov
-from motifgraph.graph.nesting import CAN_PAIR
 
 #: Left residues, right residues, and the probability of each of these pairs.
 FoldedPairs = tuple[Ints, Ints, Floats]
 
-_LETTERS = np.array(list("ACGUN"))
 # Residues cubed that may be folded for one alignment, and the most rows.
 _FOLDING_WORK, _FOLDED_ROWS = 2e10, 60
 _LONGEST_FOLD = 4000
@@ -23,7 +21,7 @@ _BITS, _MISMATCH, _TOLL = 2.0, 0.6, 0.2
 def fold_pairs(codes: Ints) -> FoldedPairs:
     if not 4 < len(codes) <= _LONGEST_FOLD:
         return np.zeros(0, int), np.zeros(0, int), np.zeros(0)
-    first, second, chance = ensemble("".join(_LETTERS[np.minimum(codes, UNKNOWN)])).pairs
+    first, second, chance = ensemble(decode(np.minimum(codes, UNKNOWN))).pairs
     return first[chance > 0.002], second[chance > 0.002], chance[chance > 0.002]
 
 

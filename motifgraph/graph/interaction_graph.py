@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import CAN_PAIR, encode_bases
 from motifgraph.arrays import Bools, Floats, Ints, frozen, ranges
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.graph.elements import Element, element_memberships, find_elements
 from motifgraph.graph.geometry import Geometry
-from motifgraph.graph.nesting import CAN_PAIR, crossing_numbers, encode_bases, nested_partners
+from motifgraph.graph.nesting import crossing_numbers, nested_partners
 from motifgraph.graph.units import UnitId
 
 if TYPE_CHECKING:

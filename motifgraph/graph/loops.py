@@ -10,12 +10,12 @@ from typing import TypeAlias
 
 import numpy as np
 
+from motifgraph.alphabet import CAN_PAIR
 from motifgraph.arrays import Ints
 from motifgraph.graph import labels
 from motifgraph.graph.elements import find_elements, loop_type
 from motifgraph.graph.geometry import FIRST_BASE_SLOT
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.nesting import CAN_PAIR
 from motifgraph.graph.packing import concatenate
 from motifgraph.graph.units import UnitId
 

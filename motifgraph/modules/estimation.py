@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import BREAK, encode_loop
 from motifgraph.arrays import Floats
 from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.modules.grammar import BREAK, Factor, Grammar, Insertion, Node, encode, rotated
+from motifgraph.modules.grammar import Factor, Grammar, Insertion, Node, rotated
 from motifgraph.modules.isostericity import substitutions
 from motifgraph.motifs.motif import Instance, Motif
 
@@ -99,7 +100,7 @@ class Estimator:
 
     def __init__(self, motif: Motif, examples: Sequence[Example]) -> None:
         self.examples = examples
-        self.letters = np.array([encode(example.text)[example.core] for example in examples])
+        self.letters = np.array([encode_loop(example.text)[example.core] for example in examples])
         self.size = self.letters.shape[1]
         self.breaks = np.flatnonzero(self.letters[0] == BREAK).tolist()
         bases = [position for position in range(self.size) if position not in self.breaks]
@@ -215,7 +216,7 @@ class Estimator:
         seen = np.bincount(list(map(len, texts)))
         lengths = np.convolve(seen, [1 / (20 * count), 1, 1 / (20 * count), 1 / (400 * count)])[1:]
         lengths[lengths == 0] = 1 / (8000 * count)
-        letters = np.bincount(encode("".join(texts)), minlength=4) + _PSEUDOCOUNT
+        letters = np.bincount(encode_loop("".join(texts)), minlength=4) + _PSEUDOCOUNT
         return Insertion((lengths / lengths.sum()).tolist(), np.append(letters / letters.sum(), 0))
 
 

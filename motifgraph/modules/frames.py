@@ -8,11 +8,12 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from motifgraph.alignments import Alignment, read_alignments
+from motifgraph.alphabet import MODULE_LETTERS
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, naming
 from motifgraph.graph import labels
 from motifgraph.modules.estimation import list_examples
-from motifgraph.modules.network import COMPLEMENTARY, LETTERS, Module
+from motifgraph.modules.network import COMPLEMENTARY, Module
 from motifgraph.modules.training import UNSEEN, Frame, fit_module
 from motifgraph.motifs.motif import Motif
 from motifgraph.networks.catalogue import Rin
@@ -47,9 +48,12 @@ def train_module(
         frame = _motif_frame(source) if isinstance(source, Motif) else _rin_frame(source, structures, threads)
         module = fit_module(replace(frame, name=name or source.id), read)
     rows = [row.replace("*", "") for row in dict.fromkeys(frame.rows)]
-    codes = np.array([[LETTERS.find(letter) for letter in row] for row in rows])
+    codes = np.array([[MODULE_LETTERS.find(letter) for letter in row] for row in rows])
     for i, j in frame.optional:
-        codes[codes[:, i] < 0, i], codes[codes[:, j] < 0, j] = LETTERS.index("A"), LETTERS.index("U")
+        codes[codes[:, i] < 0, i], codes[codes[:, j] < 0, j] = (
+            MODULE_LETTERS.index("A"),
+            MODULE_LETTERS.index("U"),
+        )
     typical = np.quantile(module.scores(codes, np.full(4, 0.25)), 0.25)
     return replace(module, threshold=round(float(np.clip(typical - _MARGIN, _LOWEST, _HIGHEST)), 1))
 
@@ -83,7 +87,7 @@ def _motif_frame(motif: Motif) -> Frame:
     pairs = {(nodes[i], nodes[j]): name for i, name, j in motif.interactions if name in labels.PAIRS}
     unpaired = set(range(ends[-1])) - {node for pair in flanks + closing for node in pair}
     # The energy model may well pair complementary bases that face each other across the loop.
-    letters = [[LETTERS.find(letter) for letter in row.replace("*", "")] for row in rows]
+    letters = [[MODULE_LETTERS.find(letter) for letter in row.replace("*", "")] for row in rows]
     for (i, j), family in pairs.items():
         if family == "cWW" and any(COMPLEMENTARY[row[i], row[j]] for row in letters):
             unpaired -= {i, j}

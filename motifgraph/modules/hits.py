@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from motifgraph.alignments import Alignment
+from motifgraph.alphabet import MODULE_LETTERS
 from motifgraph.arrays import Ints
-from motifgraph.modules.network import COMPLEMENTARY, LETTERS, Module
+from motifgraph.modules.network import COMPLEMENTARY, Module
 
 #: Hits merge if each strand starts within this many columns.
 _TOLERANCE = 5
@@ -116,7 +117,7 @@ def _describe(alignment: Alignment, module: Module, placed: list[tuple[Hit, tupl
 
 
 def _mutual_information(module: Module, hits: Sequence[Hit]) -> float:
-    rows = [list(map(LETTERS.index, hit.sequence.replace("*", ""))) for hit in hits]
+    rows = [list(map(MODULE_LETTERS.index, hit.sequence.replace("*", ""))) for hit in hits]
     pairs, total = module.required + module.optional, 0.0
     for i, j in pairs:
         first, second = Counter(row[i] for row in rows), Counter(row[j] for row in rows)

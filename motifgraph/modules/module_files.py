@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from motifgraph.alphabet import MODULE_LETTERS
 from motifgraph.data import DATA
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, naming, read_text
-from motifgraph.modules.network import LETTERS, MAX_NODES, Module, Variable
+from motifgraph.modules.network import MAX_NODES, Module, Variable
 from motifgraph.outputs import write_text
 from motifgraph.store.formats import check_version, reporting_damage
 
@@ -153,13 +154,13 @@ class _Draft:
             self.variables[node] = Variable((), None)
             return
         given = given.removeprefix("*")
-        if table is None or len(given) != len(parents) or not set(given) <= set(LETTERS):
+        if table is None or len(given) != len(parents) or not set(given) <= set(MODULE_LETTERS):
             raise ValueError(f"node {node} needs a letter for each of its {len(parents)} parents")
         for entry in entries:
             letter, _, value = entry.upper().partition(":")
-            if letter not in list(LETTERS) or not value:
+            if letter not in list(MODULE_LETTERS) or not value:
                 raise ValueError(f"expected an entry like A:0.25, not {entry[:20]!r}")
-            table[tuple(map(LETTERS.index, given + letter))] = 0 if value == "-" else float(value)
+            table[tuple(map(MODULE_LETTERS.index, given + letter))] = 0 if value == "-" else float(value)
 
 
 def _parse_rmdetect(text: str) -> Module:

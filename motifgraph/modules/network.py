@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import MODULE_GAP, MODULE_LETTERS, pairing_table
 from motifgraph.arrays import Bools, Floats, Ints
 from motifgraph.errors import InputError
 
-LETTERS = "ACGU."
-GAP = LETTERS.index(".")
 #: What an entry of zero counts as.
 FLOOR = 1e-4
 #: [a, b]: the two letters pair canonically. The last two rows are for a gap and an unknown base.
-COMPLEMENTARY = np.array([[a + b in "AU UA CG GC GU UG" for b in "ACGU.N"] for a in "ACGU.N"])
+COMPLEMENTARY = pairing_table(MODULE_LETTERS + "N")
 MAX_NODES, _MOST_OPTIONAL = 100, 8
 
 
@@ -89,7 +88,7 @@ class Module:
 
     @cached_property
     def may_be_gap(self) -> Bools:
-        return np.array([table is not None and table[..., GAP].any() for _, table in self.variables])
+        return np.array([table is not None and table[..., MODULE_GAP].any() for _, table in self.variables])
 
     @cached_property
     def is_background(self) -> Bools:
@@ -107,18 +106,18 @@ class Module:
         for node, (own, table) in enumerate(self.variables):
             if table is not None:
                 tables[node] = np.where(table > 0, table, FLOOR).reshape(*(5, 5, 1, 1)[2 - len(own) :][:2], 5)
-        tables[~self.may_be_gap, :, :, GAP] = 0
+        tables[~self.may_be_gap, :, :, MODULE_GAP] = 0
         return tables
 
     def log_odds(self, composition: Floats) -> Floats:
         """`tables` in bits against the shares of A, C, G and U."""
         with np.errstate(divide="ignore"):
             odds: Floats = np.log2(self.tables / np.append(composition, self.gap_background))
-        odds[self.is_background, :, :, :GAP] = 0
+        odds[self.is_background, :, :, :MODULE_GAP] = 0
         return odds
 
     def scores(self, rows: Ints, composition: Floats) -> Floats:
-        """In bits, for rows with the index in `LETTERS` of each node."""
+        """In bits, for rows with the index in `MODULE_LETTERS` of each node."""
         first, second = self.parents.T
         terms = self.log_odds(composition)[np.arange(len(self)), rows[:, first], rows[:, second], rows]
         scores: Floats = terms.sum(axis=1)

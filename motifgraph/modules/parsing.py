@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import BREAK, encode_loop
 from motifgraph.arrays import Floats, Ints, offsets
 from motifgraph.jit import helper, inline, kernel
-from motifgraph.modules.grammar import BREAK, Grammar, Insertion, Node, encode, rotated
+from motifgraph.modules.grammar import Grammar, Insertion, Node, rotated
 
 # Columns of `moves`. BACK: how many steps it passes over. Its terms are left, right, then two-sided ones.
 _BACK, _LEFT, _RIGHT, _TERMS, _RIGHT_TERMS, _CROSS_TERMS, _END = range(7)
@@ -79,7 +80,7 @@ class Parser:
     def align(self, loop: str, rotation: int, grammar: int) -> tuple[int | None, ...]:
         """For each core position, its base's index in the loop as given, or None if it is deleted."""
         first, stop = self._chains[grammar : grammar + 2].tolist()
-        path = _trace(encode(rotated(loop, rotation)), self._strands, first, stop, self._program, -1)
+        path = _trace(encode_loop(rotated(loop, rotation)), self._strands, first, stop, self._program, -1)
         # What each symbol of the turned loop is in the loop as given; -1 for a break.
         given = _given_places(tuple(map(len, loop.split("*"))), rotation)
         found: list[int | None] = [None] * self._sizes[grammar]
@@ -145,7 +146,7 @@ def _given_places(lengths: tuple[int, ...], rotation: int) -> list[int]:
 
 
 def _joined(texts: Sequence[str]) -> tuple[Ints, Ints]:
-    return encode("".join(texts)), offsets(list(map(len, texts)))
+    return encode_loop("".join(texts)), offsets(list(map(len, texts)))
 
 
 def _pack_moves(moves: Sequence[_Move]) -> tuple[Ints, Ints]:

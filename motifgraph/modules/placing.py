@@ -4,9 +4,10 @@ from itertools import product
 
 import numpy as np
 
+from motifgraph.alphabet import MODULE_GAP
 from motifgraph.arrays import Bools, Floats, Ints, offsets
 from motifgraph.jit import kernel
-from motifgraph.modules.network import GAP, Module
+from motifgraph.modules.network import Module
 
 #: The code of a base that is not known, which no placement may hold.
 UNKNOWN = 5
@@ -82,7 +83,9 @@ def _place(
             for start in range(length):
                 hope = 0.0 if start + layouts[layout, size] <= length else -np.inf
                 for node in range(strands[strand], strands[strand + 1] if hope == 0 else 0):
-                    letters[node] = GAP if layouts[layout, node] < 0 else codes[start + layouts[layout, node]]
+                    letters[node] = (
+                        MODULE_GAP if layouts[layout, node] < 0 else codes[start + layouts[layout, node]]
+                    )
                     if letters[node] == UNKNOWN:
                         letters[node], hope = 0, -np.inf
                 for node in range(strands[strand], strands[strand + 1]):
@@ -131,7 +134,7 @@ def _place(
         elif fits:
             score = 0.0
             for node in range(size):
-                letters[node] = GAP if at[node] < 0 else codes[at[node]]
+                letters[node] = MODULE_GAP if at[node] < 0 else codes[at[node]]
             for node in range(size):
                 score += odds[node, letters[parents[node, 0]], letters[parents[node, 1]], letters[node]]
             if score >= least:

@@ -8,8 +8,9 @@ import math
 
 import numpy as np
 
+from motifgraph.alphabet import MODULE_GAP
 from motifgraph.arrays import Floats
-from motifgraph.modules.network import COMPLEMENTARY, GAP, Module
+from motifgraph.modules.network import COMPLEMENTARY, Module
 
 _SAMPLES = 5000
 
@@ -30,7 +31,7 @@ class Tail:
         for i, j in module.required:
             kept &= COMPLEMENTARY[rows[:, i], rows[:, j]]
         rows, self._drawn = rows[kept], drawn[kept]
-        bases = rows[..., None] == np.arange(GAP)
+        bases = rows[..., None] == np.arange(MODULE_GAP)
         self._counts = bases.sum(axis=1).astype(float)
         self._scored_counts = bases[:, ~module.is_background].sum(axis=1).astype(float)
         self._even_scores = module.scores(rows, np.full(4, 0.25))

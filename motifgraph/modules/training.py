@@ -10,10 +10,11 @@ from itertools import accumulate, groupby, pairwise
 import numpy as np
 
 from motifgraph.alignments import GAPS, Alignment
+from motifgraph.alphabet import BASES, MODULE_GAP, encode_module
 from motifgraph.arrays import Floats, Ints
 from motifgraph.errors import InputError
 from motifgraph.modules.isostericity import substitutions
-from motifgraph.modules.network import COMPLEMENTARY, GAP, LETTERS, Module, Variable
+from motifgraph.modules.network import COMPLEMENTARY, Module, Variable
 
 #: In a row: a base that exists, but is not known.
 UNSEEN = "N"
@@ -64,7 +65,7 @@ def fit_module(frame: Frame, alignments: Iterable[Alignment] = ()) -> Module:
 
 
 def _codes(rows: Iterable[str]) -> Ints:
-    return np.array([[(LETTERS + UNSEEN).index(letter) for letter in row.replace("*", "")] for row in rows])
+    return np.array([encode_module(row.replace("*", "")) for row in rows], int)
 
 
 def _alike(module: Module, rows: list[str]) -> list[str]:
@@ -83,7 +84,7 @@ def _estimate(frame: Frame, weighted: Mapping[str, float]) -> Module:
     if frame.symmetric:
         rows, weights = rows + ["*".join(row.split("*")[::-1]) for row in rows], np.tile(weights / 2, 2)
     codes = _codes(rows)
-    gappy = (codes == GAP).any(axis=0)
+    gappy = (codes == MODULE_GAP).any(axis=0)
     families = {**frame.pairs, **dict.fromkeys(frame.optional, "helix"), **dict.fromkeys(frame.required, "")}
     joints = {
         (i, j): _joint(codes[:, i], codes[:, j], weights, family)
@@ -93,20 +94,20 @@ def _estimate(frame: Frame, weighted: Mapping[str, float]) -> Module:
     variables = []
     for node, column in enumerate(codes.T):
         counts = np.bincount(column, weights, 6)
-        bases = (counts[:GAP] + _PRIOR / 4) / (counts[:GAP].sum() + _PRIOR)
+        bases = (counts[:MODULE_GAP] + _PRIOR / 4) / (counts[:MODULE_GAP].sum() + _PRIOR)
         table, parents = np.zeros((5, 5)), [i for i, j in joints if j == node][:1]
         if parents:
             joint = joints[parents[0], node]
-            table[:GAP, :GAP] = joint / joint.sum(axis=1, keepdims=True)
+            table[:MODULE_GAP, :MODULE_GAP] = joint / joint.sum(axis=1, keepdims=True)
         elif gappy[node]:
             parents = [node - 1] if node and gappy[node - 1] else []
-            reached = weights[codes[:, node - 1] != GAP].sum() if parents else weights.sum()
-            present = (counts[:GAP].sum() + 0.5) / (reached + 1)
+            reached = weights[codes[:, node - 1] != MODULE_GAP].sum() if parents else weights.sum()
+            present = (counts[:MODULE_GAP].sum() + 0.5) / (reached + 1)
             table[:] = *(present * bases), 1 - present
-            table[GAP] = np.arange(5) == GAP
+            table[MODULE_GAP] = np.arange(5) == MODULE_GAP
         else:
             own = [joint.sum(axis=1) for (i, _), joint in joints.items() if i == node]
-            table[0, :GAP] = own[0] if own else bases
+            table[0, :MODULE_GAP] = own[0] if own else bases
         variables.append(Variable(tuple(parents), table if parents else table[0]))
     lengths = tuple(map(len, rows[0].split("*")))
     module = Module(frame.name, lengths, tuple(variables), frame.required, frame.optional, frame.unpaired)
@@ -115,9 +116,9 @@ def _estimate(frame: Frame, weighted: Mapping[str, float]) -> Module:
 
 def _joint(first: Ints, second: Ints, weights: Floats, family: str) -> Floats:
     """Observed shares, smoothed by isosteric pairs. The family is empty for a pair that must be canonical."""
-    counts = np.bincount(6 * first + second, weights, 36).reshape(6, 6)[:GAP, :GAP]
+    counts = np.bincount(6 * first + second, weights, 36).reshape(6, 6)[:MODULE_GAP, :MODULE_GAP]
     if not family:
-        counts, prior = counts * COMPLEMENTARY[:GAP, :GAP], 6 * _HELIX
+        counts, prior = counts * COMPLEMENTARY[:MODULE_GAP, :MODULE_GAP], 6 * _HELIX
     elif family == "helix":
         prior = 2 * (0.7 * _HELIX + 0.3 / 16)
     else:
@@ -130,13 +131,13 @@ def _joint(first: Ints, second: Ints, weights: Floats, family: str) -> Floats:
 
 def _homologues(frame: Frame, alignment: Alignment) -> Iterator[list[str]]:
     """For each place where a row holds an instance exactly, the rows in those columns."""
-    gappy = (_codes(frame.rows) == GAP).any(axis=0)
+    gappy = (_codes(frame.rows) == MODULE_GAP).any(axis=0)
     texts = [text.replace("T", "U") for text in alignment.sequences]
     partner = alignment.partner() if alignment.structure else None
     votes: Counter[tuple[int, ...]] = Counter()
     for instance in dict.fromkeys(frame.rows):
         strands = instance.replace(".", "").split("*")
-        if sum(letter in "ACGU" for letter in instance) < _SHORTEST_MATCH:
+        if sum(letter in BASES for letter in instance) < _SHORTEST_MATCH:
             continue
         patterns = [re.compile(f"(?={strand.replace(UNSEEN, '.')})") for strand in strands]
         anchors = ~gappy[[letter != "." for letter in instance.replace("*", "")]]
@@ -184,7 +185,7 @@ def _cut(row: str, site: tuple[int, ...], example: str, gappy: list[bool]) -> st
             for _ in run:
                 column = next(columns)
                 between = "" if last is None else "".join(c for c in row[last + 1 : column] if c not in GAPS)
-                if len(between) > room or not set(between + row[column]) <= set("ACGU"):
+                if len(between) > room or not set(between + row[column]) <= set(BASES):
                     return ""
                 text, last, room = text + between.ljust(room, ".") + row[column], column, 0
         strands.append(text)

@@ -4,10 +4,10 @@ import fnmatch
 import re
 from typing import NoReturn
 
+from motifgraph.alphabet import MEANINGS
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.graph.text import error_at
-from motifgraph.iupac import MEANINGS
 from motifgraph.networks import colours
 from motifgraph.networks.patterns import ANY_BASE, MAX_NODES, Link, Pattern, connected_parts
 

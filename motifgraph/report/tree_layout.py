@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import CAN_PAIR, encode_bases
 from motifgraph.arrays import Array
-from motifgraph.graph.nesting import CAN_PAIR, encode_bases, nest_greedily
+from motifgraph.graph.nesting import nest_greedily
 from motifgraph.report.sketch import RUNG, Sketch
 from motifgraph.structure.neighbours import close_pairs
 

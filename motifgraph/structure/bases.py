@@ -8,10 +8,10 @@ import csv
 
 import numpy as np
 
+from motifgraph.alphabet import BASES
 from motifgraph.arrays import Floats, Ints, norms
 from motifgraph.data import DATA
 from motifgraph.graph.geometry import FIRST_BASE_SLOT, SLOTS
-from motifgraph.graph.nesting import BASES
 
 _ROWS = list(csv.DictReader((DATA / "bases.tsv").read_text("utf-8").splitlines(), delimiter="\t"))
 

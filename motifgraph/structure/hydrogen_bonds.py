@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from motifgraph.alphabet import BASES
 from motifgraph.arrays import Floats, Ints
-from motifgraph.graph.nesting import BASES
 from motifgraph.structure.bases import BASE_ATOMS, DONOR, HEAVY, HYDROGENS
 from motifgraph.structure.placement import Placements, place
 

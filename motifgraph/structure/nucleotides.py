@@ -5,10 +5,10 @@ from typing import NamedTuple
 import gemmi
 import numpy as np
 
+from motifgraph.alphabet import BASES, encode_bases
 from motifgraph.arrays import Bools, Floats, Ints, norms
 from motifgraph.errors import InputError
 from motifgraph.graph.geometry import FIRST_BASE_SLOT, SLOT, SLOTS, Geometry
-from motifgraph.graph.nesting import BASES, encode_bases
 from motifgraph.graph.units import parent_base
 from motifgraph.structure.atoms import ResidueTable, lookup, packed, unpacked
 from motifgraph.structure.bases import BASE_ATOMS, HEAVY, fit_frames

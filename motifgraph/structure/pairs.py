@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import BASES, CAN_PAIR
 from motifgraph.arrays import Floats, Ints
 from motifgraph.graph import labels
-from motifgraph.graph.nesting import BASES, CAN_PAIR
 from motifgraph.structure.hydrogen_bonds import BOND_SLOTS, NO_BOND, bond_names
 from motifgraph.structure.judge import soften
 from motifgraph.structure.placement import OUTLINE_ATOMS, UNUSED, Placements

@@ -7,8 +7,8 @@ import pytest
 
 from motifgraph import InputError, InteractionGraph, covariance
 from motifgraph.alignments import Alignment
+from motifgraph.alphabet import encode_rows
 from motifgraph.covariance import counting
-from motifgraph.covariance.alphabet import encode_rows
 from motifgraph.covariance.priors import log_gamma
 from motifgraph.covariance.tree import GuideTree
 from motifgraph.graph.dot_bracket import parse_brackets

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from motifgraph import covariance
 from motifgraph.alignments import Alignment
-from motifgraph.covariance.alphabet import encode
+from motifgraph.alphabet import encode_iupac
 from motifgraph.covariance.filtering import END_SHARE, filter_table, find_peaks
 from motifgraph.covariance.lengths import length_distributions
 from motifgraph.covariance.parser import Parser
@@ -22,7 +22,7 @@ from tests.reference.covariance_parses import parses, random_model
 TINY = st.builds(
     random_model, st.sampled_from([".", "()", "(.).", ".(.)", "()()", "(.)()"]), st.integers(0, 99)
 )
-SHORT = st.text("ACGU", min_size=1, max_size=4).map(encode)
+SHORT = st.text("ACGU", min_size=1, max_size=4).map(encode_iupac)
 
 
 @given(TINY, SHORT, st.booleans())
@@ -69,7 +69,7 @@ def test_length_distribution_equals_enumeration(model):
         )
 
 
-@given(TINY, st.text("ACGUN", min_size=1, max_size=12).map(encode), st.booleans())
+@given(TINY, st.text("ACGUN", min_size=1, max_size=12).map(encode_iupac), st.booleans())
 def test_each_residue_of_a_partial_sequence_is_somewhere(model, bases, local):
     parser = Parser(model, local)
     target = parser.target(bases, (True, True))
@@ -79,7 +79,7 @@ def test_each_residue_of_a_partial_sequence_is_somewhere(model, bases, local):
 
 def test_filter_equals_a_plain_forward_algorithm(model):
     profile = Parser(model, True, "search").profile
-    codes = encode(random_dna(1500) + ANCESTOR[5:35] + random_dna(2500, 1))
+    codes = encode_iupac(random_dna(1500) + ANCESTOR[5:35] + random_dna(2500, 1))
     t, odds, size = np.maximum(profile.transitions[1:], 1e-4), profile.odds[:, 1:], len(model)
     odds = odds * np.r_[1 + size * END_SHARE, np.ones(size - 2), 1 + size * END_SHARE]
     match, insert, delete, sums = np.zeros(size), np.zeros(size), np.zeros(size), []
@@ -97,7 +97,7 @@ def test_filter_equals_a_plain_forward_algorithm(model):
 
 def test_windows_in_lanes_score_as_they_do_alone(model):
     parser, reach = Parser(model, True, "search"), 50
-    codes = encode(
+    codes = encode_iupac(
         random_dna(700)
         + ANCESTOR[5:20]
         + "NN"
@@ -118,7 +118,7 @@ def test_windows_in_lanes_score_as_they_do_alone(model):
 
 def test_a_window_that_overflows_passes(model):
     profile = Parser(model, True, "search").profile
-    codes = encode(random_dna(100) + ANCESTOR + random_dna(100, 1))
+    codes = encode_iupac(random_dna(100) + ANCESTOR + random_dna(100, 1))
     assert window_scores(profile._replace(odds=profile.odds * 99), codes, np.array([130]), 60) == [np.inf]
 
 
@@ -180,7 +180,7 @@ def plain_profile(profile, symbols):
 @pytest.mark.parametrize("local", [False, True])
 @pytest.mark.parametrize("structure", ["(.)", "((...))(...)"])
 def test_gap_posteriors_equal_the_sum_over_paths(structure, local):
-    parser, codes = Parser(random_model(structure, 3), local), encode("GCAUUAGCN")
+    parser, codes = Parser(random_model(structure, 3), local), encode_iupac("GCAUUAGCN")
     forward, backward = plain_profile(parser.profile, codes)
     score, chances = parser.chances(parser.target(codes, (False, False)))
     assert score == pytest.approx(np.log2(backward[0, 0, MATCH]))

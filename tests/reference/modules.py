@@ -4,8 +4,8 @@ import functools
 import itertools
 import math
 
-from motifgraph.modules.grammar import SYMBOLS
-from motifgraph.modules.network import FLOOR, LETTERS
+from motifgraph.alphabet import LOOP_SYMBOLS, MODULE_LETTERS
+from motifgraph.modules.network import FLOOR
 
 
 def best_parse(grammar, loop):
@@ -15,7 +15,7 @@ def best_parse(grammar, loop):
         if insertion is None:
             return float(not text)
         chance = insertion.lengths[len(text)] if len(text) < len(insertion.lengths) else 0
-        return chance * math.prod(insertion.letters[SYMBOLS.index(letter)] for letter in text)
+        return chance * math.prod(insertion.letters[LOOP_SYMBOLS.index(letter)] for letter in text)
 
     @functools.cache
     def parse(number, text):
@@ -28,7 +28,7 @@ def best_parse(grammar, loop):
                 continue
             chance = (1 - node.deletion) / node.norm
             for first, second, table in node.factors:
-                chance *= table[SYMBOLS.index(text[at[first]]), SYMBOLS.index(text[at[second]])]
+                chance *= table[LOOP_SYMBOLS.index(text[at[first]]), LOOP_SYMBOLS.index(text[at[second]])]
             for place in set(range(size - 1)) - {node.left - 1}:
                 chance *= inserted(node.within.get(place), text[at[place] + 1 : at[place + 1]])
             rest = text[at[node.left - 1] + 1 if node.left else 0 : at[node.left] if node.right else None]
@@ -53,9 +53,11 @@ def module_score(module, letters, composition):
     total = 0.0
     for letter, (parents, table) in zip(letters, module.variables):
         if table is not None:
-            chance = table[(*(LETTERS.index(letters[parent]) for parent in parents), LETTERS.index(letter))]
+            chance = table[
+                (*(MODULE_LETTERS.index(letters[parent]) for parent in parents), MODULE_LETTERS.index(letter))
+            ]
             total += math.log2(
-                (chance or FLOOR) / [*composition, module.gap_background][LETTERS.index(letter)]
+                (chance or FLOOR) / [*composition, module.gap_background][MODULE_LETTERS.index(letter)]
             )
     return total
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import motifgraph as mg
+from motifgraph.alphabet import encode_bases
 from motifgraph.data import EXAMPLES
-from motifgraph.graph.nesting import encode_bases
 from motifgraph.graph.packing import concatenate
 from motifgraph.structure import sequence_alignment as scores
 from motifgraph.structure.correspondence import match_nucleotides
