@@ -79,7 +79,7 @@ def parallel_map(
     workers, total = worker_count(threads), operator.length_hint(jobs) or None
     if task and _client.get():
         pool = _on_cluster(_client.get(), function)
-    elif workers == 1:
+    elif workers == 1 or (processes and not _may_have_children()):
         pool = _here(function)
     else:
         pool = (_on_processes if processes else _on_threads)(function, workers)
@@ -138,16 +138,34 @@ def _on_threads(function: Callable[[Job], Result], workers: int) -> Iterator[_Po
 
 @contextlib.contextmanager
 def _on_processes(function: Callable[[Job], Result], workers: int) -> Iterator[_Pool]:
+    import multiprocessing
     from concurrent.futures import BrokenExecutor
 
+    # Unlike the standard pool, loky does not run the caller's script again, and can stop its workers.
+    import loky
+
+    pool = loky.ProcessPoolExecutor(
+        workers,
+        context=multiprocessing.get_context("fork") if _may_fork() else None,
+        initializer=_start_worker,
+        initargs=(function, os.getpid()),
+        env=SINGLE_THREADED_BLAS,
+    )
     # One large file takes as long as hundreds of small ones, which the other workers need meanwhile.
     ahead = max(workers, 8) * _JOBS_AHEAD
-    start = {"initializer": _start_worker, "initargs": (function, os.getpid())}
     try:
-        with (_forked if _may_fork() else _spawned)(workers, start) as pool:
-            yield _Pool(lambda job: pool.submit(_run_job, job).result, lambda: ahead)
+        yield _Pool(lambda job: pool.submit(_run_job, job).result, lambda: ahead)
     except BrokenExecutor:
         raise WorkerError("a worker process died, perhaps for lack of memory; try fewer --threads") from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _may_have_children() -> bool:
+    """The workers of a `multiprocessing.Pool` may not."""
+    import multiprocessing
+
+    return not multiprocessing.current_process().daemon
 
 
 def _may_fork() -> bool:
@@ -161,38 +179,6 @@ def _may_fork() -> bool:
         if len(list(threads.iterdir())) == 1:
             return True
     return False
-
-
-@contextlib.contextmanager
-def _forked(workers: int, start: dict[str, Any]) -> Iterator[Any]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
-    others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), **start) as pool:
-        # The first job starts all the workers.
-        pool.submit(int)
-        ours = set(multiprocessing.active_children()) - others
-        # Else the pool would wait for ever for the rest of a killed worker's result.
-        pool._result_queue._writer.close()  # type: ignore[attr-defined]
-        try:
-            yield pool
-        except BaseException:
-            for process in ours:
-                process.kill()
-            raise
-
-
-@contextlib.contextmanager
-def _spawned(workers: int, start: dict[str, Any]) -> Iterator[Any]:
-    # Unlike the standard pool, loky does not run the caller's script again.
-    import loky
-
-    pool = loky.ProcessPoolExecutor(workers, env=SINGLE_THREADED_BLAS, **start)
-    try:
-        yield pool
-    finally:
-        pool.shutdown(kill_workers=True)
 
 
 _worker_function: list[Callable[[Any], Any]] = []

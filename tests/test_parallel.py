@@ -66,6 +66,28 @@ def test_forked_workers_inherit_and_can_be_stopped():
     assert subprocess.check_output([sys.executable, "-c", FORKING], env=environment, timeout=120) == b"died\n"
 
 
+IN_A_POOL = """
+import multiprocessing, sys
+import motifgraph as mg
+from motifgraph.data import EXAMPLES
+from motifgraph.parallel import parallel_map
+
+def count_loops(threads):
+    return sum(parallel_map(len, [mg.find_loops(EXAMPLES, threads=threads), []], threads, processes=True))
+
+if __name__ == "__main__":
+    with multiprocessing.get_context(sys.argv[1]).Pool(1) as pool:
+        print(pool.apply(count_loops, [2]))
+"""
+
+
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_the_api_works_in_a_worker_of_the_standard_pool(start, example_loops, tmp_path):
+    (tmp_path / "script.py").write_text(IN_A_POOL)
+    printed = subprocess.check_output([sys.executable, tmp_path / "script.py", start], text=True, timeout=300)
+    assert printed.split() == [str(len(example_loops))]
+
+
 @pytest.fixture
 def count_pairs(monkeypatch):
     counted, call = [], matches._Block.__call__
