@@ -1,42 +1,31 @@
-"""The one place that configures Numba.
-
-Numba's own disk cache misses edits to callees and constants in other files, ignores compiler settings,
-can be corrupted by two processes, and fails on a read-only install. This one keeps a file per signature
-and setting, stamped with a digest of every source file, and treats any failure as a miss.
-"""
+"""The one place that configures Numba. Where its private interfaces differ, kernels only compile more."""
 
 import contextlib
-import functools
-import hashlib
-import logging
-import os
-import pickle
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
-from numba.core import caching, codegen, compiler, serialize
-from numba.core.runtime import rtsys
+from numba.core import codegen
 from numba.extending import register_jitable
 
-from motifgraph.kernel_parts import PartCompiler
-from motifgraph.outputs import replacing
-
 Function = TypeVar("Function", bound=Callable[..., Any])
-_DIGEST_BYTES = 32
-_SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_PART_OPTIONS = _OPTIONS | {"pipeline_class": PartCompiler}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_PART_OPTIONS = dict(_OPTIONS)
+# A failure inside the compiler could not be caught, so this is only for releases that it was tested with.
+if numba.__version__.startswith("0.68."):
+    with contextlib.suppress(ImportError, AttributeError):
+        from motifgraph.kernel_parts import PartCompiler
+
+        _PART_OPTIONS["pipeline_class"] = PartCompiler
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, release the GIL, and keep the machine code on disk. Closures are unsupported."""
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    if not numba.config.DISABLE_JIT:
-        dispatcher._cache = _DigestCache(function)
+    with contextlib.suppress(Exception):
+        from motifgraph.kernel_cache import DigestCache
+
+        dispatcher._cache = DigestCache(function)
     return cast(Function, dispatcher)
 
 
@@ -54,70 +43,3 @@ def has_feature(name: str) -> bool:
     """Kernels are compiled for a processor with this feature, by LLVM's name."""
     chosen = numba.config.CPU_FEATURES
     return f"+{name}" in (codegen.get_host_cpu_features() if chosen is None else chosen).split(",")
-
-
-@functools.cache
-def _source_digest(package: str) -> bytes:
-    folders = list(sys.modules[package].__path__)
-    if package == "motifgraph":
-        # In a checkout some subpackages lie beside the main folder, not inside it.
-        from motifgraph.data import DATA
-
-        folders = [folders[0], str(DATA.parent / "folding")]
-    digest = hashlib.sha256()
-    for folder in folders:
-        for path in sorted(Path(folder).rglob("*.py")):
-            digest.update(path.read_bytes())
-    return digest.digest()
-
-
-@functools.cache
-def _announce_compiling() -> None:
-    logging.getLogger(__name__).info("compiling for this machine; later runs reuse the result")
-
-
-class _DigestCache(caching.NullCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-        # Taken at import: a later edit must not be stamped on the code that is already loaded.
-        self._sources = _source_digest(function.__module__.partition(".")[0])
-
-    def _path(self, signature: Any, target: Any) -> Path:
-        variant = (
-            self._function.__code__.co_filename,
-            str(signature),
-            target.magic_tuple(),
-            sys.version,
-            numba.__version__,
-            [str(getattr(numba.config, name)) for name in _SETTINGS],
-        )
-        folder = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("motifgraph")
-        key = hashlib.sha256(repr(variant).encode()).hexdigest()[:24]
-        return Path(folder, "kernels", f"{self._function.__name__}-{key}")
-
-    def _stamp(self, payload: bytes) -> bytes:
-        return hashlib.sha256(self._sources + payload).digest()
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        with contextlib.suppress(OSError):
-            stored = self._path(signature, context.codegen()).read_bytes()
-            payload = stored[_DIGEST_BYTES:]
-            if stored[:_DIGEST_BYTES] == self._stamp(payload):
-                # Machine code needs only the runtime, and the secrets of `hash` if it hashes. Loading
-                # the whole compiler, as Numba would, takes a fifth of a short command.
-                rtsys.initialize(context)
-                if b"_numba_hashsecret" in payload:
-                    context.refresh()
-                return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
-        _announce_compiling()
-        return None
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        if result.library.has_dynamic_globals:
-            return
-        payload = serialize.dumps(result._reduce())
-        path = self._path(signature, result.codegen)
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as scratch:
-                scratch.write_bytes(self._stamp(payload) + payload)

@@ -68,3 +68,18 @@ def test_processes_that_save_different_signatures_do_not_collide(start, tmp_path
 def test_with_nowhere_to_write_it_compiles_in_memory(start, tmp_path):
     (tmp_path / "cache").write_text("a file, so that not even root can make the folder")
     assert outcome(start()) == (True, "3")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "del numba.core.compiler.CompileResult._rebuild",
+        "del numba.core.compiler.CompileResult._reduce",
+        "import sys; sys.modules['motifgraph.kernel_cache'] = sys.modules['motifgraph.kernel_parts'] = None",
+        "numba.__version__ = '0.99.0'",
+    ],
+)
+def test_a_numba_with_other_internals_compiles_again(change, start, tmp_path):
+    assert outcome(start()) == (True, "3")
+    (tmp_path / "toy" / "__init__.py").write_text(f"import numba\n{change}\n")
+    assert [outcome(start())[1], outcome(start())[1]] == ["3", "3"]
