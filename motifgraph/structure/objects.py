@@ -7,6 +7,7 @@ import gemmi
 
 from motifgraph.structure.assemblies import structure_copies
 from motifgraph.structure.parsing import ParsedModel
+from motifgraph.structure.provenance import structure_provenance
 
 if TYPE_CHECKING:
     from Bio.PDB.Structure import Structure as BiopythonStructure
@@ -17,11 +18,11 @@ StructureObject: TypeAlias = Union[gemmi.Structure, "BiopythonStructure"]
 def object_models(structure: StructureObject) -> Iterator[ParsedModel]:
     if not isinstance(structure, gemmi.Structure):
         structure = _from_biopython(structure)
-    copies = structure_copies(structure)
+    copies, provenance = structure_copies(structure), structure_provenance(structure)
     distinct = len({model.num for model in structure}) == len(structure)
     for ordinal, model in enumerate(structure, 1):
         yield ParsedModel(
-            model, model.num if distinct else ordinal, copies, has_more=ordinal < len(structure)
+            model, model.num if distinct else ordinal, copies, provenance, has_more=ordinal < len(structure)
         )
 
 

@@ -6,17 +6,21 @@ import itertools
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from typing import TypeAlias
 
 import gemmi
 
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, check_size, join_blocks, read_blocks
 from motifgraph.structure.assemblies import Copies, mmcif_copies, structure_copies
+from motifgraph.structure.atoms import ResidueTable, tabulate_residues
 from motifgraph.structure.chains import AtomRecord, strand_starts
+from motifgraph.structure.provenance import Provenance, mmcif_provenance, pdb_provenance
 from motifgraph.structure.slimming import slim_mmcif
 
-_CIF_START = re.compile(rb"^[ \t]*(data_|_atom_site\.)", re.MULTILINE | re.IGNORECASE)
+_CIF_START = re.compile(rb"^[ \t]*(data_|loop_\s|_atom_site\.)", re.MULTILINE | re.IGNORECASE)
+_NO_BLOCK_NAME = re.compile(rb"(?:\s|#[^\n]*+)*+(?:loop_|_)", re.IGNORECASE)
 _PDB_ID = re.compile(
     rb"^(?:data_|_entry\.id[ \t]+|HEADER.{56})([1-9][a-z0-9]{3}|pdb_[a-z0-9]{8})(?![\w.-])",
     re.MULTILINE | re.IGNORECASE,
@@ -34,12 +38,26 @@ class ParsedModel:
     number: int
     #: The assemblies, which a PDB file states only before its first model. None if they are unreadable.
     copies: list[Copies] | None
+    provenance: Provenance
     #: Parses the model again, slowly, with a new chain wherever a strand reuses residue numbers.
     with_strands_apart: Callable[[], gemmi.Model] | None = None
     #: The text stops at an atom, with nothing to show that it was meant to.
     open_ended: bool = False
     #: The file has another model after this one.
     has_more: bool = False
+    #: The file's other models were copies of this one, and have become `copies`.
+    is_assembled: bool = False
+
+    @cached_property
+    def residues(self) -> ResidueTable:
+        table = tabulate_residues(self.model)
+        if self.with_strands_apart and table.repeats_numbers():
+            return tabulate_residues(self.with_strands_apart())
+        return table
+
+
+#: Takes the models of a file as they are parsed, and gives those that are wanted.
+Selector: TypeAlias = Callable[[Iterator[ParsedModel]], Iterator[ParsedModel]]
 
 
 def _normalised(block: bytes) -> bytes:
@@ -55,7 +73,7 @@ def read_pdb_id(path: PathLike) -> str | None:
     return None
 
 
-def parse_models(path: PathLike, first_only: bool) -> Iterator[ParsedModel]:
+def parse_models(path: PathLike, select: Selector) -> Iterator[ParsedModel]:
     """The models of a file, whose content and not its name decides the format."""
     blocks = read_blocks(path)
     first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
@@ -69,7 +87,7 @@ def parse_models(path: PathLike, first_only: bool) -> Iterator[ParsedModel]:
             models = _parse_mmcif(_normalised(join_blocks(blocks, first)))
         else:
             models = _parse_pdb(itertools.chain([first], blocks))
-        yield from itertools.islice(models, 1) if first_only else models
+        yield from select(models)
     except InputError:
         raise
     except (RuntimeError, ValueError, IndexError) as error:
@@ -81,6 +99,9 @@ def parse_models(path: PathLike, first_only: bool) -> Iterator[ParsedModel]:
 
 
 def _read_cif(text: bytes) -> gemmi.cif.Document:
+    if _NO_BLOCK_NAME.match(text):
+        # Tables cut out of an entry. The name shares their first line, so that lines keep their numbers.
+        text = b"data_unnamed " + text
     try:
         return gemmi.cif.read_string(slim_mmcif(text))
     except (RuntimeError, ValueError):
@@ -103,11 +124,14 @@ def _parse_mmcif(text: bytes) -> Iterator[ParsedModel]:
             copies = mmcif_copies(block)
         except (KeyError, ValueError):
             copies = None
-        for category in ("_atom_site_anisotrop.", "_pdbx_struct_assembly.", "_pdbx_struct_oper_list."):
-            block.find_mmcif_category(category).erase()
+        provenance = mmcif_provenance(block)
+        # gemmi would refuse the atoms over a flaw in any other category that it knows.
+        for category in block.get_mmcif_category_names():
+            if category.lower() not in ("_atom_site.", "_entity."):
+                block.find_mmcif_category(category).erase()
         apart = cache(partial(_mmcif_strands_apart, block))
         models += [
-            ParsedModel(model, model.num, copies, partial(_model_of, apart, index))
+            ParsedModel(model, model.num, copies, provenance, partial(_model_of, apart, index))
             for index, model in enumerate(gemmi.make_structure_from_block(block))
         ]
     if not models:
@@ -192,8 +216,11 @@ def _split_frames(blocks: Iterator[bytes]) -> Iterator[tuple[bytes, bytes]]:
 def _parse_pdb(blocks: Iterator[bytes]) -> Iterator[ParsedModel]:
     header, opener, line = b"", b"", 0
     previous: ParsedModel | None = None
+    provenance = Provenance()
     for text, closer in _split_frames(blocks):
-        if _ATOM_LINE.search(text):
+        first_atom = _ATOM_LINE.search(text)
+        provenance = pdb_provenance(text[: first_atom.start()] if first_atom else text, provenance)
+        if first_atom:
             if previous:
                 previous.has_more = True
                 yield previous
@@ -205,7 +232,7 @@ def _parse_pdb(blocks: Iterator[bytes]) -> Iterator[ParsedModel]:
             number = max(int(stated[1]) if stated else 1, previous.number + 1 if previous else 0)
             copies = previous.copies if previous else structure_copies(structure)
             previous = ParsedModel(
-                structure[0], number, copies, partial(_pdb_strands_apart, text), open_ended
+                structure[0], number, copies, provenance, partial(_pdb_strands_apart, text), open_ended
             )
             header = b""
         elif previous is None and text:

@@ -15,7 +15,7 @@ from motifgraph.graph.geometry import FIRST_BASE_SLOT, SLOT, Geometry
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId, safe_field
 from motifgraph.structure.assemblies import Operator, are_rigid, list_operators
-from motifgraph.structure.atoms import ResidueTable, tabulate_residues
+from motifgraph.structure.atoms import ResidueTable
 from motifgraph.structure.chains import distinct_chains, lesser_states
 from motifgraph.structure.nucleotides import Nucleotides, build_nucleotides
 from motifgraph.structure.objects import StructureObject, object_models
@@ -50,10 +50,13 @@ def read_models(path: "PathLike | StructureObject", entry: str, models: Models =
     if models not in ("first", "all"):
         raise ValueError(f"models must be 'first' or 'all', not {models!r}")
     first_only = models == "first"
-    if isinstance(path, str | os.PathLike):
-        source = parse_models(path, first_only)
-    else:
-        source = itertools.islice(object_models(path), 1 if first_only else None)
+
+    def select(found: Iterator[ParsedModel]) -> Iterator[ParsedModel]:
+        return itertools.islice(found, 1 if first_only else None)
+
+    source = (
+        parse_models(path, select) if isinstance(path, str | os.PathLike) else select(object_models(path))
+    )
     parsed = None
     for parsed in source:
         model = _build_model(parsed, entry)
@@ -65,9 +68,7 @@ def read_models(path: "PathLike | StructureObject", entry: str, models: Models =
 
 
 def _build_model(parsed: ParsedModel, entry: str) -> Model:
-    table = tabulate_residues(parsed.model)
-    if parsed.with_strands_apart and table.repeats_numbers():
-        table = tabulate_residues(parsed.with_strands_apart())
+    table = parsed.residues
     nucleotides = build_nucleotides(table)
     geometry = nucleotides.geometry
     if parsed.open_ended:

@@ -12,7 +12,8 @@ import numpy as np
 from motifgraph.structure.atoms import lookup
 
 _NEEDED = re.compile(
-    rb"_(?:atom_site\.|entity\.|pdbx_struct_assembly_gen\.|pdbx_struct_oper_list\.|(?<=data_))", re.IGNORECASE
+    rb"_(?:(?:atom_site|entity|cell|symmetry|exptl|pdbx_struct_assembly_gen|pdbx_struct_oper_list)\.|(?<=data_))",
+    re.IGNORECASE,
 )
 _ATOM_SITE_HEAD = re.compile(rb"#.*\nloop_ *\n((?:_atom_site\.\S+ *\n)+)(.*\n)")
 _NOT_NUCLEOTIDES = b"ALA ARG ASN ASP CYS GLN GLU GLY HIS ILE LEU LYS MET PHE PRO SER THR TRP TYR VAL HOH "
