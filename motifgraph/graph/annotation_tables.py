@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
@@ -15,6 +15,7 @@ from motifgraph.files import PathLike, naming, read_text
 from motifgraph.graph import labels
 from motifgraph.graph.attributes import parse_score
 from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.operator_names import match_operators
 from motifgraph.graph.text import PADDING, line_error, load_json, numbered_lines, quoted
 from motifgraph.graph.units import UnitId, parent_base
 
@@ -23,18 +24,20 @@ _PDB_ID = re.compile("[1-9][A-Z0-9]{3}")
 #: FR3D marks an alternative geometry with an a, before or after the family.
 _ALTERNATIVE = re.compile("(n?)a?([ct][whs]{2})a?")
 _SYNONYMS = {"cwb": "bif", "cbw": "bif", "csr": "rib", "crs": "rib", "tsr": "rib", "trs": "rib"}
-#: Coplanarity, and stacking on a backbone oxygen.
-_NO_EDGE = re.compile("n?(cp|s[35]op?[1-5]'?|sop?[1-5]'?[35])")
+#: Coplanarity, stacking on a backbone oxygen, and covalent links.
+_NO_EDGE = re.compile("n?(cp|s[35]op?[1-5]'?|sop?[1-5]'?[35])|p_-?[0-9]+")
 _LABEL_HEADING = re.compile(
     "interaction(type)?|label|annotation|family|type|lw|fr3d.*|f(lwbp|stacks|bphs|brbs)"
 )
+_NO_EDGES = "lists no pairs, stacks or backbone contacts between unit ids such as 1EHZ|1|A|G|18"
 
 
 class Row(NamedTuple):
     line: int
     first: UnitId
     second: UnitId
-    label: int
+    #: None for a relation that is not an edge here.
+    label: int | None
     score: float
 
 
@@ -129,8 +132,7 @@ def parse_rows(text: str) -> Iterator[Row]:
             if not names and len(columns.interactions) == 1:
                 raise InputError("the interaction is missing")
             for label in map(parse_fr3d_label, names):
-                if label is not None:
-                    yield Row(number, first, second, label, score)
+                yield Row(number, first, second, label, score)
         except InputError as error:
             raise line_error(number, error) from None
 
@@ -147,8 +149,8 @@ def _json_rows(text: str) -> Iterator[Row]:
             if not isinstance(item, dict) or not {"unit1", "interaction", "unit2"} <= set(item):
                 raise InputError("expected an object with unit1, interaction and unit2")
             first, second = _parse_units(str(item["unit1"]), str(item["unit2"]))
-            if (label := parse_fr3d_label(str(item["interaction"]))) is not None:
-                yield Row(number, first, second, label, parse_score(item.get("score")))
+            label = parse_fr3d_label(str(item["interaction"]))
+            yield Row(number, first, second, label, parse_score(item.get("score")))
         except InputError as error:
             raise InputError(f"row {number - 1}: {error}") from None
 
@@ -166,11 +168,14 @@ def _parse_units(*cells: str) -> tuple[UnitId, UnitId]:
 
 
 def _rows_by_model(text: str) -> dict[tuple[str, int], list[Row]]:
+    """The rows that are edges. A table of other relations has none, and so has an empty one."""
+    rows = list(_json_rows(text) if is_json_table(text) else parse_rows(text))
+    if not rows and not all(is_table_header(line) for _, line in numbered_lines(text)):
+        raise InputError(_NO_EDGES)
     models: dict[tuple[str, int], list[Row]] = {}
-    for row in _json_rows(text) if is_json_table(text) else parse_rows(text):
-        models.setdefault(row.first[:2], []).append(row)
-    if not models:
-        raise InputError("lists no pairs, stacks or backbone contacts between unit ids such as 1EHZ|1|A|G|18")
+    for row in rows:
+        if row.label is not None:
+            models.setdefault(row.first[:2], []).append(row)
     return models
 
 
@@ -189,7 +194,9 @@ def _with_rows(graph: InteractionGraph, rows: list[Row], places: Mapping[UnitId,
 
 def parse_annotations(text: str) -> list[InteractionGraph]:
     """A graph for each entry and model, of the nucleotides that the table names, linked by their numbers."""
-    return [_table_graph(rows) for rows in _rows_by_model(text).values()]
+    if not (models := _rows_by_model(text)):
+        raise InputError(_NO_EDGES)
+    return [_table_graph(rows) for rows in models.values()]
 
 
 def _table_graph(rows: list[Row]) -> InteractionGraph:
@@ -231,16 +238,44 @@ def apply_annotations(graph: InteractionGraph, path: PathLike) -> InteractionGra
     Nucleotides are matched by chain, number, insertion code and symmetry operator. The table may cover more
     than the graph: other entries, models, chains, conformers or symmetry copies.
     """
+    return apply_tables(graph, [path])[0]
+
+
+def apply_tables(graph: InteractionGraph, paths: Sequence[PathLike]) -> list[InteractionGraph]:
+    """As `apply_annotations`, for each of the tables that has interactions in this model. One at least must.
+
+    fr3d-python writes a file for each kind of relation, whether or not it found any.
+    """
     if not len(graph):
         raise InputError("the graph has no nucleotides")
+    own, model = graph.units[0][:2]
+    tables: dict[PathLike, list[Row]] = {}
+    lack = f"{paths[0]}: {_NO_EDGES}"
+    for path in paths:
+        with naming(path):
+            if models := _rows_by_model(read_text(path)):
+                entry = _choose_entry(own, list(dict.fromkeys(name for name, _ in models)))
+                lack = f"{path}: has no interactions for model {model} of {own}"
+                if (entry, model) in models:
+                    tables[path] = models[entry, model]
+    if not tables:
+        raise InputError(lack)
+    operators = match_operators(graph, [(row.first, row.second) for rows in tables.values() for row in rows])
+    return [_apply_rows(graph, path, _with_operators(rows, operators)) for path, rows in tables.items()]
+
+
+def _with_operators(rows: list[Row], operators: Mapping[str, str]) -> list[Row]:
+    def moved(unit: UnitId) -> UnitId:
+        return unit._replace(symmetry=operators.get(unit.symmetry, unit.symmetry))
+
+    if not operators:
+        return rows
+    return [row._replace(first=moved(row.first), second=moved(row.second)) for row in rows]
+
+
+def _apply_rows(graph: InteractionGraph, path: PathLike, rows: list[Row]) -> InteractionGraph:
     with naming(path):
-        models = _rows_by_model(read_text(path))
-        own, model = graph.units[0][:2]
-        entry = _choose_entry(own, list(dict.fromkeys(name for name, _ in models)))
-        rows = models.get((entry, model))
-        if rows is None:
-            raise InputError(f"has no interactions for model {model} of {own}")
-        renamed = entry.upper() != own.upper()
+        renamed = rows[0].first.entry.upper() != graph.units[0].entry.upper()
         lines = _first_lines(rows)
         places = _find_places(graph, lines)
         deposited = sum(not unit.symmetry for unit in lines)

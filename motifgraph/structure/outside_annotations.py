@@ -34,17 +34,23 @@ def assign_tables(given: PathLike | Iterable[PathLike], sources: Sequence[Source
         name = table.name.casefold()
         prefixes = [name[: gap.start()] for gap in re.finditer(r"[\W_]|$", name)]
         entry = next((prefix for prefix in reversed(prefixes) if prefix in entries), None)
-        if entry and table.is_file() and table.resolve() not in structures:
+        # fr3d-python's table of glycosidic angles is about single nucleotides.
+        if (
+            entry
+            and not name.endswith("_glycosidic.txt")
+            and table.is_file()
+            and table.resolve() not in structures
+        ):
             tables[entries[entry]].append(table)
     return list(map(tuple, tables))
 
 
 def with_tables(graph: InteractionGraph, tables: Sequence[Path]) -> InteractionGraph:
-    from motifgraph.graph.annotation_tables import apply_annotations
+    from motifgraph.graph.annotation_tables import apply_tables
 
     if not tables:
         raise InputError(f"no annotation table has a name that starts with {graph.units[0].entry}")
-    return with_near(_joined([apply_annotations(graph, table) for table in tables]))
+    return with_near(_joined(apply_tables(graph, tables)))
 
 
 def with_near(graph: InteractionGraph) -> InteractionGraph:

@@ -1,31 +1,37 @@
+import base64
 import gzip
 import http.server
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import urllib3
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
-from motifgraph.structure import download
+from motifgraph.structure import download, transfer
 
 ENTRY = (EXAMPLES / "1q9a.cif.gz").read_bytes()
 
 
 @pytest.fixture
 def mirror(tmp_path, monkeypatch):
-    """A local server that gives `answers` in turn, as (status, body, promised length), and then the entry."""
+    """A local server that gives `answers` in turn, as (status, body, length, *headers), then the entry."""
     released = threading.Event()
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             server.requests.append(self.path)
-            status, body, length = server.answers.pop(0) if server.answers else (200, ENTRY, None)
+            server.login = self.headers["Proxy-Authorization"]
+            status, body, length, *headers = server.answers.pop(0) if server.answers else (200, ENTRY, None)
             if status is None:
                 released.wait(5)
                 return
             self.send_response(status)
             self.send_header("Content-Length", length or len(body))
+            for header in headers:
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(body)
 
@@ -38,7 +44,7 @@ def mirror(tmp_path, monkeypatch):
     monkeypatch.setenv("MOTIFGRAPH_PDB_MIRROR", f"http://127.0.0.1:{server.server_port}/files")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(download.platformdirs, "user_cache_path", lambda _: tmp_path / "cache")
-    monkeypatch.setattr(download, "PAUSES", (0, 0))
+    monkeypatch.setattr(transfer, "PAUSES", (0, 0))
     monkeypatch.chdir(tmp_path)
     yield server
     released.set()
@@ -64,7 +70,7 @@ def test_a_mirror_may_have_its_own_layout(mirror, monkeypatch):
     ids=["busy", "cut", "silent"],
 )
 def test_a_passing_failure_is_tried_again(mirror, monkeypatch, answer):
-    monkeypatch.setattr(download, "TIMEOUT", 1)
+    monkeypatch.setattr(transfer, "TIMEOUT", 1)
     mirror.answers += [answer]
     assert mg.annotate("1q9a").name == "1Q9A"
     assert len(mirror.requests) == 2
@@ -98,3 +104,57 @@ def test_a_mistyped_path_downloads_nothing(mirror, tmp_path, typed):
     with pytest.raises(mg.InputError, match=r"(?i)no such file"):
         mg.annotate(typed)
     assert not mirror.requests
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    slept = []
+    monkeypatch.setattr(urllib3.util.retry, "time", SimpleNamespace(sleep=slept.append, time=lambda: 0))
+    monkeypatch.setattr(transfer, "PAUSES", (1, 4))
+    return slept
+
+
+@pytest.mark.parametrize(
+    ("asked", "expected"), [("7", [7, 4]), ("Thu, 01 Jan 1970 00:00:09 GMT", [9, 4]), ("soon", [1, 4])]
+)
+def test_the_wait_that_a_server_asks_for_is_kept(mirror, waits, asked, expected):
+    mirror.answers += [(429, b"", None, ("Retry-After", asked)), (503, b"", None)]
+    assert mg.annotate("1q9a").name == "1Q9A"
+    assert waits == expected
+
+
+def test_a_long_wait_is_refused_at_once(mirror, waits):
+    mirror.answers += [(503, b"", None, ("Retry-After", "3600"))]
+    with pytest.raises(mg.InputError, match="asks for a wait of over 60 s"):
+        mg.annotate("1q9a")
+    assert (waits, len(mirror.requests)) == ([], 1)
+
+
+def test_failures_of_all_kinds_share_the_tries_and_redirects_take_none(mirror):
+    moved, cut = (302, b"", None, ("Location", "/moved")), (200, ENTRY[:99], len(ENTRY))
+    mirror.answers += [(503, b"", None), cut, cut]
+    with pytest.raises(mg.InputError, match="failed"):
+        mg.annotate("1q9a")
+    mirror.answers += [moved] * 13
+    with pytest.raises(mg.InputError, match="too many redirects"):
+        mg.annotate("1q9a")
+    mirror.answers += [moved, (503, b"", None), moved, cut, moved]
+    assert mg.annotate("1q9a").name == "1Q9A"
+    assert mirror.requests[-1] == "/moved"
+
+
+def test_a_proxy_is_taken_from_the_environment(mirror, monkeypatch):
+    """The server is its own proxy, which shows in the form of the request."""
+    address = f"127.0.0.1:{mirror.server_port}"
+    monkeypatch.setenv("http_proxy", f"http://me:a%40b@{address}")
+    mg.annotate("1q9a")
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setenv("MOTIFGRAPH_PDB_MIRROR", f"http://{address}/other")
+    mg.annotate("1q9a")
+    assert mirror.requests == ["/files/1q9a.cif.gz", f"http://{address}/other/1q9a.cif.gz"]
+    assert mirror.login == "Basic " + base64.b64encode(b"me:a@b").decode()
+
+
+def test_a_mirror_may_be_a_folder(mirror, monkeypatch):
+    monkeypatch.setenv("MOTIFGRAPH_PDB_MIRROR", EXAMPLES.as_uri())
+    assert mg.annotate("1q9a").name == "1Q9A"
