@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from motifgraph.files import PathLike
 from motifgraph.outputs import write_text
@@ -17,16 +17,31 @@ _FORMULA_STARTS = ("=", "+", "-", "@", '"')
 _MAY_NEED_GUARD = re.compile(r'[\t\r\n]|\0[ =+@"-]')
 
 
-class Table(NamedTuple):
-    header: Sequence[str]
-    columns: Sequence[Sequence[Any]]
+class Table(dict[str, list[Any]]):
+    """The columns of a result by name, as the matching command prints them.
+
+    It is a dict of equally long lists, so `pandas.DataFrame(table)` and `polars.DataFrame(table)` take it.
+    Positions count from 1, numbers are rounded as printed, and an undefined value is None. `str` gives TSV.
+
+    Examples
+    --------
+    >>> table = mg.Table({"id": ["a", "b"], "energy": [-5.4, None]})
+    >>> table["energy"], table.rows()[0]
+    ([-5.4, None], {'id': 'a', 'energy': -5.4})
+    """
 
     @staticmethod
     def from_rows(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> "Table":
-        """A unit id becomes text, and any other tuple a list with commas."""
-        return Table(
-            header, [_as_text(column) if isinstance(column[0], tuple) else column for column in zip(*rows)]
-        )
+        """A table of these rows. A unit id becomes text, and any other tuple a list with commas."""
+        columns = [_as_text(each) if isinstance(each[0], tuple) else list(each) for each in zip(*rows)]
+        return Table(zip(header, columns or [[] for _ in header], strict=True))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Each row as a dict, like the objects of `--format json`."""
+        return [dict(zip(self, row)) for row in zip(*self.values())]
+
+    def __str__(self) -> str:
+        return format_table(self)
 
 
 def _as_text(column: Sequence[Any]) -> list[str]:
@@ -36,8 +51,8 @@ def _as_text(column: Sequence[Any]) -> list[str]:
 def format_rows(table: Table, format: TableFormat) -> str:
     """Rows without the header, so that workers can format the parts of one table."""
     if format == "json":
-        return ",\n".join(json.dumps(dict(zip(table.header, row))) for row in zip(*table.columns))
-    return "\n".join(map("\t".join, zip(*map(_format_column, table.columns))))
+        return ",\n".join(map(json.dumps, table.rows()))
+    return "\n".join(map("\t".join, zip(*map(_format_column, table.values()))))
 
 
 def join_parts(header: Sequence[str], parts: Iterable[str], format: TableFormat) -> Iterator[str]:
@@ -61,7 +76,7 @@ def stream_rows(header: Sequence[str], rows: Iterable[Sequence[Any]], format: Ta
 
 
 def format_table(table: Table, format: TableFormat = "tsv") -> str:
-    return "".join(join_parts(table.header, [format_rows(table, format)], format))
+    return "".join(join_parts(list(table), [format_rows(table, format)], format))
 
 
 def write_table(path: PathLike, table: Table) -> None:

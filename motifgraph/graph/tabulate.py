@@ -22,7 +22,7 @@ def tabulate_interactions(graph: InteractionGraph, near: bool = True) -> Table:
     columns = [units[graph.source], names[graph.label], units[graph.target]]
     columns += [graph.crossing, graph.long_range, graph.rounded_scores]
     keep = near | ~labels.IS_NEAR[graph.label]
-    return Table(INTERACTION_COLUMNS, [column[keep].tolist() for column in columns])
+    return Table(zip(INTERACTION_COLUMNS, (column[keep].tolist() for column in columns)))
 
 
 def tabulate_loops(loops: Iterable["Loop"]) -> Table:

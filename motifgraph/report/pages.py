@@ -79,7 +79,7 @@ def render(
 def _table_rows(table: Table, most: int) -> Markup:
     cells = (
         ["" if value is None else escape(str(value)) for value in row]
-        for row in islice(zip(*table.columns), most)
+        for row in islice(zip(*table.values()), most)
     )
     return Markup("".join(f"<tr><td>{'<td>'.join(row)}\n" for row in cells))
 

@@ -31,8 +31,10 @@ def write_ensemble_report(
         first, second, probability = ensemble.pairs.at_least(_LIKELY)
         bases = [f"{ensemble.sequence[i]}-{ensemble.sequence[j]}" for i, j in zip(first, second)]
         pairs = Table(
-            ("i", "j", "bases", "probability"),
-            [(first + 1).tolist(), (second + 1).tolist(), bases, probability.round(3).tolist()],
+            i=(first + 1).tolist(),
+            j=(second + 1).tolist(),
+            bases=bases,
+            probability=probability.round(3).tolist(),
         )
         diagrams = {
             name: draw(InteractionGraph.from_dot_bracket(ensemble.sequence, structure, name=ensemble.id))
