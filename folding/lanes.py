@@ -67,12 +67,26 @@ def broadcast(builder: Any, value: Any, count: int = LANES) -> Any:
     return builder.shuffle_vector(first, empty, ir.VectorType(cgutils.int32_t, count)(None))
 
 
-def _address(context: Any, builder: Any, call: Any, values: Any, count: int) -> Any:
+def check_range(context: Any, builder: Any, start: Any, count: int, size: Any) -> None:
+    """With NUMBA_BOUNDSCHECK=1, emit an IndexError unless `count` items from `start` on lie within `size`."""
+    if context.enable_boundscheck:
+        # Unsigned, so that a negative start is out of range too.
+        limit = builder.sub(size, size.type(count))
+        outside = builder.or_(
+            builder.icmp_unsigned(">", start, limit), builder.icmp_signed("<", limit, limit.type(0))
+        )
+        with cgutils.if_unlikely(builder, outside):
+            context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
+
+
+def address_of(context: Any, builder: Any, call: Any, values: Any, count: int) -> Any:
+    """A pointer to `count` items, for a call whose first two arguments are an array and an index.
+
+    Every emitter gets its pointers here, so that none escapes the bounds checks.
+    """
     array = context.make_array(call.args[0])(context, builder, values[0])
     index = context.cast(builder, values[1], call.args[1], types.intp)
-    if context.enable_boundscheck:
-        for end in (index, builder.add(index, index.type(count - 1))):
-            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    check_range(context, builder, index, count, array.nitems)
     return builder.gep(array.data, [index], inbounds=True)
 
 
@@ -83,7 +97,7 @@ def at(array: Array, index: int) -> Any:
 
 @emits(at, lambda array, index: array.dtype)
 def _at(context: Any, builder: Any, call: Any, values: Any) -> Any:
-    return load_item(context, builder, call.args[0], _address(context, builder, call, values, 1))
+    return load_item(context, builder, call.args[0], address_of(context, builder, call, values, 1))
 
 
 def put(array: Array, index: int, value: Any) -> None:
@@ -94,7 +108,7 @@ def put(array: Array, index: int, value: Any) -> None:
 @emits(put, lambda array, index, value: types.none)
 def _put(context: Any, builder: Any, call: Any, values: Any) -> Any:
     value = context.cast(builder, values[2], call.args[2], call.args[0].dtype)
-    builder.store(value, _address(context, builder, call, values, 1))
+    builder.store(value, address_of(context, builder, call, values, 1))
     return context.get_dummy_value()
 
 
@@ -110,7 +124,7 @@ def load_wide(array: Array, start: int) -> Any:
 @emits(load_wide, lambda array, start: LanesType(array.dtype, WIDE))
 def _load(context: Any, builder: Any, call: Any, values: Any) -> Any:
     pointer = context.get_value_type(call.return_type).as_pointer()
-    address = _address(context, builder, call, values, call.return_type.count)
+    address = address_of(context, builder, call, values, call.return_type.count)
     return builder.load(builder.bitcast(address, pointer), align=4)
 
 
@@ -122,7 +136,7 @@ def store(array: Array, start: int, lanes: Any) -> None:
 @emits(store, lambda array, start, lanes: types.none)
 def _store(context: Any, builder: Any, call: Any, values: Any) -> Any:
     lanes = broadcast(builder, values[2])
-    address = _address(context, builder, call, values, lanes.type.count)
+    address = address_of(context, builder, call, values, lanes.type.count)
     builder.store(lanes, builder.bitcast(address, lanes.type.as_pointer()), align=4)
     return context.get_dummy_value()
 

@@ -4,6 +4,12 @@ All weights lie in one array, in quads: four neighbours that stand for four kind
 series of calls of `flow`, in stages. No call reads what another of its stage writes, so running the stages
 backwards visits every use of a weight before its making. For Boltzmann factors that gives the derivatives
 of the sum, and so probabilities. For energies it marks the weights that make up the minimum.
+
+    forward              out += a * b * constant
+    reverse, for a sum   adjoint(a) += adjoint(out) * b * constant, and likewise for b
+    reverse, for minima  if out is pending and equals a + b + constant, it is explained, and a and b pend
+
+With an adjoint of 1 / Q at the total, weight * adjoint is the probability that a structure uses that weight.
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -16,7 +22,7 @@ from numba.extending import models, register_model
 
 from motifgraph.arrays import Array, Ints
 from motifgraph.folding.algebra import beats, plus, times
-from motifgraph.folding.lanes import at, emits, put
+from motifgraph.folding.lanes import address_of, at, check_range, emits, put
 from motifgraph.jit import helper, inline
 
 #: Every tape starts with a quad of ones, one of zeros, and one that only a weight other than zero beats.
@@ -209,6 +215,7 @@ def lane_of(lanes: Any, index: int) -> Any:
 
 @emits(lane_of, lambda lanes, index: lanes.dtype)
 def _lane_of(context: Any, builder: Any, call: Any, values: Any) -> Any:
+    check_range(context, builder, values[1], 1, values[1].type(4))
     return builder.extract_element(*values)
 
 
@@ -218,8 +225,7 @@ def store_quad(array: Array, start: int, lanes: Any) -> None:
 
 @emits(store_quad, lambda array, start, lanes: types.none)
 def _store_quad(context: Any, builder: Any, call: Any, values: Any) -> Any:
-    array = context.make_array(call.args[0])(context, builder, values[0])
-    address = builder.gep(array.data, [values[1]], inbounds=True)
+    address = address_of(context, builder, call, values, 4)
     builder.store(values[2], builder.bitcast(address, values[2].type.as_pointer()), align=4)
     return context.get_dummy_value()
 

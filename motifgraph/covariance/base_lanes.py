@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba.core import cgutils
 
 from motifgraph.arrays import Array, Floats
-from motifgraph.folding.lanes import WIDE, LanesType, emits
+from motifgraph.folding.lanes import WIDE, LanesType, address_of, emits
 from motifgraph.jit import has_feature, inline
 
 
@@ -27,12 +27,9 @@ def _choose(context: Any, builder: Any, call: Any, values: Any) -> Any:
     def shuffled(first: Any, second: Any, order: list[int]) -> Any:
         return builder.shuffle_vector(first, second, ir.VectorType(cgutils.int32_t, len(order))(order))
 
-    data = context.make_array(call.args[0])(context, builder, values[0]).data
     four = ir.VectorType(ir.FloatType(), 4)
-    options, indices = (
-        builder.load(builder.bitcast(builder.gep(data, [values[1]]), four.as_pointer()), align=4),
-        values[2],
-    )
+    address = builder.bitcast(address_of(context, builder, call, values, 4), four.as_pointer())
+    options, indices = builder.load(address, align=4), values[2]
     if has_feature("avx2"):
         # LLVM has no portable name for this instruction, which is several times as fast as selecting.
         name = "llvm.x86.avx512.pshuf.b.512" if WIDE == 16 else "llvm.x86.avx2.pshuf.b"
