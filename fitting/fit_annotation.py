@@ -15,7 +15,7 @@ import numpy as np
 from fitting import reference_data
 from fitting.agreement import count_agreement, format_f1
 from fitting.fit_geometries import fit_geometries
-from fitting.train_judge import train_judge
+from fitting.train_judge import train_perceptron
 from motifgraph.data import DATA
 from motifgraph.graph import labels
 from motifgraph.structure import pairs, stacks
@@ -25,7 +25,7 @@ from motifgraph.structure.hydrogen_bonds import measure_bonds
 from motifgraph.structure.judge import ABSENT, NEAR, TRUE, bundled_parameters
 from motifgraph.structure.placement import find_placements, nearby_couples
 
-#: The judge learns from several splits of the training entries, and so from many different boxes.
+#: The perceptron learns from several splits of the training entries, and so from many different boxes.
 INNER_FOLDS, INNER_SPLITS = 4, 3
 #: The benchmark's loops are redundant, and canonical pairs are easy.
 BENCHMARK_WEIGHT, CANONICAL_WEIGHT = 0.4, 0.4
@@ -92,7 +92,7 @@ def fold_of(entries, folds, seed=0):
     return np.array([int.from_bytes(digest) % folds for digest in digests])[which]
 
 
-def judged_examples(held, known):
+def training_examples(held, known):
     """The features, right verdicts and weights of these samples, measured against these geometries."""
     couples = pairs.Couples(np.arange(len(held.label)), held.combination, held.quantities, held.features)
     near, geometry, distance = pairs.nearest_geometries(couples, known)
@@ -108,29 +108,29 @@ def judged_examples(held, known):
     return features, verdicts, weights
 
 
-def fit_pair_judge(samples):
+def fit_pair_perceptron(samples):
     """Margins are taken to boxes fitted without the sample's own entry, as they are for a new structure."""
     examples = []
     for split in range(INNER_SPLITS):
         inner = fold_of(samples.entry, INNER_FOLDS, f"inner {split}")
         for fold in range(INNER_FOLDS):
             known = pairs.Geometries(fit_geometries(samples.take(inner != fold)))
-            examples.append(judged_examples(samples.take(inner == fold), known))
-    return train_judge(*map(np.hstack, zip(*examples)), hidden=40)
+            examples.append(training_examples(samples.take(inner == fold), known))
+    return train_perceptron(*map(np.hstack, zip(*examples)), hidden=40)
 
 
-def fit_stack_judge(samples):
+def fit_stack_perceptron(samples):
     samples = samples.take(~samples.from_benchmark & ~labels.IS_PAIR[samples.label])
     is_stack = labels.KIND[samples.label] == labels.Kind.STACK
     verdicts = np.where(is_stack, np.where(labels.IS_NEAR[samples.label], NEAR, TRUE), ABSENT)
-    return train_judge(samples.features, verdicts, np.ones(len(verdicts)), hidden=16)
+    return train_perceptron(samples.features, verdicts, np.ones(len(verdicts)), hidden=16)
 
 
 def fit(pair_samples, stack_samples):
     return {
         "pair_geometries": fit_geometries(pair_samples),
-        "pair_judge": fit_pair_judge(pair_samples),
-        "stack_judge": fit_stack_judge(stack_samples),
+        "pair_judge": fit_pair_perceptron(pair_samples),
+        "stack_judge": fit_stack_perceptron(stack_samples),
     }
 
 

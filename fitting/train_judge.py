@@ -1,11 +1,11 @@
-"""Training a `Judge` by AdamW."""
+"""Training a `Perceptron` by AdamW."""
 
 import numpy as np
 
 STEPS, BATCH, RATE, DECAY = 10_000, 256, 6e-3, 0.12
 
 
-def train_judge(features, verdicts, weights, hidden, seed=0):
+def train_perceptron(features, verdicts, weights, hidden, seed=0):
     """The two layers, with the standardisation of the (features, n) input folded into the first."""
     random = np.random.default_rng(seed)
     mean, spread = features.mean(axis=1), features.std(axis=1) + 1e-3

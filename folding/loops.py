@@ -29,12 +29,6 @@ def facing_in(w: Any, sites: Array, i: int, j: int, loop: int) -> Any:
 
 
 @inline
-def facing_out(w: Any, sites: Array, i: int, j: int, loop: int) -> Any:
-    """What the pair (i, j) adds to an interior loop or bulge around it."""
-    return facing_in(w, sites, j, i, loop)
-
-
-@inline
 def stem(w: Any, sites: Array, i: int, j: int, loop: int) -> Any:
     """What the pair (i, j) adds as a branch of a MULTI or EXTERIOR loop."""
     pair = w.pair[at(sites, i).code, at(sites, j).code]

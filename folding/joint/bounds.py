@@ -12,7 +12,7 @@ from motifgraph.folding.ensembles import generator
 from motifgraph.folding.joint.cost import USUAL_SAMPLES, affordable
 from motifgraph.folding.joint.ensembles import summed
 from motifgraph.folding.joint.layout import Layout, Pairs
-from motifgraph.folding.joint.plan import ANY, AROUND, FOLLOWED, LAST, ROOT_FACTORS, STEMS
+from motifgraph.folding.joint.plan import ANY, AROUND, CELL, FOLLOWED, LAST, QUAD, ROOT_FACTORS, STEMS
 from motifgraph.folding.joint.results import Joint, question
 from motifgraph.folding.joint.strands import JointConditions, Strands
 from motifgraph.folding.joint.tables import Minimum
@@ -73,7 +73,7 @@ class HelixPerturbation:
         opening = arcs["start"] + plan.sides["sites"][1] * (np.arange(len(arcs)) >= layout.side_arcs(1).start)
         partings = plan.sites["parting"][layout.side_sites(0)]
         groups: list[tuple[Array, Array]] = [
-            (ROOT_FACTORS + np.arange(16), np.zeros(16, int)),
+            (ROOT_FACTORS + np.arange(CELL), np.zeros(CELL, int)),
             # Which helix ends or begins at a base.
             *(
                 (layout.part(name) + np.arange(len(helices.last)), np.repeat(owners, np.diff(helices.bounds)))
@@ -103,7 +103,7 @@ class HelixPerturbation:
         tape = tables.trace_region()
         used = (tape.adjoint[self._addresses] > 0).astype(float)
         (second_loop,) = np.nonzero(tables.intervals(1, tape.adjoint)[AROUND])[2]
-        used[4 * second_loop + tables.roots.argmin() % 4] = 1
+        used[QUAD * second_loop + tables.roots.argmin() % QUAD] = 1
         return value, used, tables.marked_pairs(tape)
 
     def draw(self) -> float:

@@ -2,10 +2,18 @@
 
 For a minimum, a block is left out if, whatever loops it lies in, a smaller block of its side with unpaired
 bases around it is as good. That exchange keeps every loop's kind and parts the same hybrids, so it is exact.
+
+In energies, for a box from x to v on the block's side and from y to w on the other, and in each two loops:
+
+    smaller(x, v, y, w) = min(u + rival(x + 1, v, y, w), u + rival(x, v - 1, y, w),
+                              u_other + rival(x, v, y + 1, w), u_other + rival(x, v, y, w - 1))
+    rival(x, v, y, w)   = min(smaller(x, v, y, w), branch + block(x, v, y, w))
+
+A block is a candidate if its own term is strictly the lower for some two loops. A sum lists every block.
 """
 
 from motifgraph.folding.algebra import plus, times
-from motifgraph.folding.joint.plan import BRANCH, Blocks, Plan, arcs_from, block, plain, visit_number
+from motifgraph.folding.joint.plan import BRANCH, QUAD, Blocks, Plan, arcs_from, block, plain, visit_number
 from motifgraph.folding.joint.series import Box
 from motifgraph.folding.joint.tape import (
     FAINT,
@@ -24,7 +32,8 @@ from motifgraph.folding.lanes import at, put
 from motifgraph.jit import helper, inline
 
 #: The two kinds of kissing loop treat a branch alike, so a box has three quads.
-RIVAL_WEIGHTS = 12
+_RIVAL_LOOPS = 3
+RIVAL_WEIGHTS = _RIVAL_LOOPS * QUAD
 
 
 @helper
@@ -48,12 +57,12 @@ def _list_all(tape: Tape, plan: Plan, blocks: Blocks, box: Box, side: int, bound
         if arc.slot < 0:
             continue
         address = block(plan, side, arc.slot, y)
-        while first < stop and not present(tape, quad(address + 4 * first)):
+        while first < stop and not present(tape, quad(address + QUAD * first)):
             first += 1
-        while first < stop and not present(tape, quad(address + 4 * stop - 4)):
+        while first < stop and not present(tape, quad(address + QUAD * stop - QUAD)):
             stop -= 1
         if first < stop:
-            _start_run(plan, blocks, bound, number, y + first, stop - first, address + 4 * first)
+            _start_run(plan, blocks, bound, number, y + first, stop - first, address + QUAD * first)
 
 
 @inline
@@ -90,8 +99,8 @@ def _list_candidates(tape: Tape, plan: Plan, blocks: Blocks, box: Box, side: int
         moved, other_moved = _rivals(plan, side, later[side], x - 1), _rivals(plan, side, later[1 - side], x)
         for y in range(box.size[1 - side]):
             wins = False
-            for loop in range(3):
-                box_at, best = RIVAL_WEIGHTS * y + 4 * loop, faint
+            for loop in range(_RIVAL_LOOPS):
+                box_at, best = RIVAL_WEIGHTS * y + QUAD * loop, faint
                 if x:
                     smaller = plus(
                         fetch(rivals, quad(shorter + box_at), 0), fetch(rivals, quad(moved + box_at), 0)
@@ -105,12 +114,12 @@ def _list_candidates(tape: Tape, plan: Plan, blocks: Blocks, box: Box, side: int
                     best = plus(best, times(smaller, other_base))
                 if covering:
                     branch = fetch(values, scalar(arc.constants + BRANCH + loop), 0)
-                    whole = times(fetch(values, quad(own + 4 * y), 0), branch)
+                    whole = times(fetch(values, quad(own + QUAD * y), 0), branch)
                     wins, best = wins or any_beats(whole, best), plus(best, whole)
                 store_quad(rivals, row + box_at, best)
             if wins:
                 copy = at(blocks.copy_bounds, visit + 1)
-                put(blocks.copy_bounds, visit + 1, copy + 4)
+                put(blocks.copy_bounds, visit + 1, copy + QUAD)
                 store_quad(values, copy, fetch(values, quad(ZERO), 0))
                 _start_run(plan, blocks, bound, number, other_start + y, 1, copy)
         number += paired
@@ -122,5 +131,5 @@ def copy_candidates(tape: Tape, plan: Plan, blocks: Blocks, box: Box, side: int)
     first, y = 2 * visit_number(plan, box.start[0], box.start[1]) + side, box.start[1 - side]
     for number in range(at(blocks.run_bounds, first), at(blocks.run_bounds, first + 1)):
         run = at(blocks.runs, number)
-        origin = block(plan, side, at(plan.arcs, run.arc).slot, y) + 4 * (run.y - y)
-        add(tape, run.count, quads(run.address, 4), quads(origin, 4))
+        origin = block(plan, side, at(plan.arcs, run.arc).slot, y) + QUAD * (run.y - y)
+        add(tape, run.count, quads(run.address, QUAD), quads(origin, QUAD))

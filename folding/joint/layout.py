@@ -8,7 +8,19 @@ from motifgraph.arrays import Array, Bools, Floats, Ints, offsets
 from motifgraph.folding.joint import plan as layout
 from motifgraph.folding.joint.enclosing import CELL_WEIGHTS
 from motifgraph.folding.joint.pairing import Helices, arc_energies, find_helices, find_loops
-from motifgraph.folding.joint.plan import ARC, BOND, KISSED, PARTS, SIDE, SITE, Plan
+from motifgraph.folding.joint.plan import (
+    ARC,
+    ARC_WEIGHTS,
+    BLOCK_WEIGHTS,
+    BOND,
+    BOND_CONSTANTS,
+    KISSED,
+    PARTS,
+    QUAD,
+    SIDE,
+    SITE,
+    Plan,
+)
 from motifgraph.folding.joint.strands import Strands
 from motifgraph.folding.joint.terms import MAX_SKIP
 from motifgraph.folding.model import MAX_INTERIOR, loop_energies
@@ -48,9 +60,9 @@ class Layout:
         bonds, steps, self.bond_helices = self._add_bonds(allowed)
         sites = self._add_sites(arcs)
         self.tables_start = self._reserve(0)
-        arcs["weights"] = self._reserve(8 * len(arcs)) + 8 * np.arange(len(arcs))
+        arcs["weights"] = self._reserve(ARC_WEIGHTS * len(arcs)) + ARC_WEIGHTS * np.arange(len(arcs))
         for side, length in enumerate(strands.lengths):
-            self._sides["tables"][side] = self._reserve(4 * layout.STRAND_TABLES * (length + 1) ** 2)
+            self._sides["tables"][side] = self._reserve(QUAD * layout.STRAND_TABLES * (length + 1) ** 2)
         self._add_joint_tables(sites)
         bond_at = np.full(strands.lengths, -1, np.int32)
         bond_at[bonds["x"][:-1], bonds["y"][:-1]] = np.arange(len(bonds) - 1)
@@ -82,10 +94,10 @@ class Layout:
         return self._add(energies, bases * (side == 0), bases * (side == 1))
 
     def _add_shared(self) -> None:
-        unkissed = np.arange(4) != KISSED
-        nothing = np.zeros((2, 4), bool)
-        ones = [np.ones((1, 4), bool), nothing, np.eye(4, dtype=bool), np.outer(unkissed, unkissed)]
-        self._add(np.where(np.concatenate([*ones, np.ones((4, 4), bool)]), 0, np.inf))
+        unkissed = np.arange(QUAD) != KISSED
+        nothing = np.zeros((2, QUAD), bool)
+        ones = [np.ones((1, QUAD), bool), nothing, np.eye(QUAD, dtype=bool), np.outer(unkissed, unkissed)]
+        self._add(np.where(np.concatenate([*ones, np.ones((QUAD, QUAD), bool)]), 0, np.inf))
         terms, in_multiloop = self.strands.terms, loop_energies(self.strands.model, True)["unpaired"]
         for side, length in enumerate(self.strands.lengths):
             bases = np.arange(length + 1)[:, None]
@@ -152,9 +164,9 @@ class Layout:
         second = len(joined) - 1 - y
         adenine = np.frombuffer(joined.encode(), "S1") == b"A"
         end = terms.weak_end * (adenine[x] | adenine[second])[:, None]
-        bases = np.repeat([1, 0], 4)
-        address = self._add(end + np.append(terms.start(_COVERED), np.zeros(4)), bases, bases)
-        bonds["constants"] = address + 8 * np.arange(len(bonds))
+        bases = np.repeat([1, 0], QUAD)
+        address = self._add(end + np.append(terms.start(_COVERED), np.zeros(QUAD)), bases, bases)
+        bonds["constants"] = address + BOND_CONSTANTS * np.arange(len(bonds))
         loops = find_loops(joined, x, second, MAX_SKIP, strands.model)
         stacks, by_outer = loops.select(loops.stacked), np.argsort(loops.outer, kind="stable")
         steps = loops.select(by_outer[~loops.stacked[by_outer]])
@@ -182,13 +194,15 @@ class Layout:
 
     def _add_joint_tables(self, sites: Array) -> None:
         lengths, reach = self.strands.lengths, self._sides["reach"]
-        self._parts["roots"] = self._reserve(4 * lengths[0] * lengths[1])
-        self._parts["scratch"] = self._reserve((CELL_WEIGHTS * reach[1] + 4) * reach[0])
+        self._parts["roots"] = self._reserve(QUAD * lengths[0] * lengths[1])
+        self._parts["scratch"] = self._reserve((CELL_WEIGHTS * reach[1] + QUAD) * reach[0])
         self.block_count = 0
         for side, length in enumerate(lengths):
             bounds = offsets(
                 np.minimum(reach[side], length - np.arange(length)) * self._sides["slots"][1 - side]
             )
-            sites["slab"][self.side_sites(side)] = self._reserve(8 * bounds[-1]) + 8 * bounds[:-1]
+            sites["slab"][self.side_sites(side)] = (
+                self._reserve(BLOCK_WEIGHTS * bounds[-1]) + BLOCK_WEIGHTS * bounds[:-1]
+            )
             self.block_count += int(bounds[-1])
         self._parts["copies"] = self._reserve(0)

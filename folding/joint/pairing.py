@@ -99,6 +99,7 @@ def find_helices(usable: Array, pair: Ints, following: Ints, energy: Floats) -> 
 
 @kernel
 def _weigh_arcs(weights: Array, sites: Array, first: Ints, second: Ints, energies: Ints) -> None:
+    """Fill the rows of `arc_energies`, by the loop terms that `fold` uses. Positions count from 1."""
     w = at(weights, 0)
     for arc in range(first.size):
         i, j = first[arc], second[arc]
@@ -112,7 +113,11 @@ def _weigh_arcs(weights: Array, sites: Array, first: Ints, second: Ints, energie
 def _list_loops(
     weights: Array, sites: Array, first: Ints, second: Ints, number: Ints, longest_side: int, found: Ints
 ) -> int:
-    """Count the loops, and write them if there is room."""
+    """Count the loops, and write them as the columns of `Loops` if there is room.
+
+    Around a pair (p, q) there is one for each pair (p - left - 1, q + right + 1) that has a `number`, with
+    left and right at most `longest_side`, and left + right at most `MAX_INTERIOR`.
+    """
     w, count = at(weights, 0), 0
     for inner in range(first.size):
         p, q = first[inner], second[inner]

@@ -13,21 +13,39 @@ from motifgraph.arrays import Array, Ints
 from motifgraph.folding.lanes import at
 from motifgraph.jit import inline
 
-#: The lanes of a quad: the loop that a stretch of one strand lies in. A loop that is to be a kissing loop
-#: is UNKISSED until it holds a bond.
-EXTERIOR, MULTI, UNKISSED, KISSED = range(4)
-#: Tables of quads over the intervals of one strand, without bonds. Inside it: any arcs or none, at least
-#: one branch, and at least two.
+#: Weights come in quads, with a lane for each kind of loop that a stretch of one strand may lie in. A loop
+#: that is to be a kissing loop is UNKISSED until it holds a bond.
+EXTERIOR, MULTI, UNKISSED, KISSED, QUAD = range(5)
+#: A quad for each loop of the other side.
+CELL = QUAD * QUAD
+
+#: Tables of quads over the intervals of one strand, without bonds; `strand` defines them. Inside it: any
+#: arcs or none, at least one branch, and at least two.
 ANY, STEMS, MANY = range(3)
-#: Outside it: all but the stretch from b to the end of its loop, with and without a branch before a; then
+#: Outside it: all but the stretch from a to the end of its loop, with and without a branch before a; then
 #: everything, with another branch in its loop, and in any case.
-LEFT_STEMS, LEFT_PLAIN, BESIDE, AROUND, STRAND_TABLES = range(3, 8)
-#: An arc's constants: a quad as a branch, a quad as the closing pair, its hairpin, and its term as the one
-#: branch of a multiloop that covers bonds, with another branch after it or only before it.
-BRANCH, CLOSING, HAIRPIN, FOLLOWED, LAST, ARC_CONSTANTS = 0, 4, 8, 9, 10, 12
-#: After the three quads of every tape: a quad for each lane with zeros in the others, the cell of an empty
-#: series, and a factor for each pair of outermost loops.
-MASKS, EMPTY, ROOT_FACTORS, SHARED_CONSTANTS = 12, 28, 44, 60
+LEFT_STEMS, LEFT_PLAIN, BESIDE, AROUND, STRAND_TABLES = range(MANY + 1, MANY + 6)
+
+#: Offsets in an arc's constants: a quad as a branch, and one as the closing pair.
+BRANCH, CLOSING = 0, QUAD
+#: Then its hairpin, and its term as the one branch of a multiloop that covers bonds, with another branch
+#: after it or only before it.
+HAIRPIN, FOLLOWED, LAST = range(2 * QUAD, 2 * QUAD + 3)
+ARC_CONSTANTS = 3 * QUAD
+#: An arc's weights are a quad for all that it encloses and, at OUTER, one for all the rest.
+OUTER, ARC_WEIGHTS = QUAD, 2 * QUAD
+#: A bond's constants are a quad to start a hybrid with and, at HYBRID_END, a weight to end one.
+HYBRID_END, BOND_CONSTANTS = QUAD, 2 * QUAD
+#: Each block has a quad, and another for the cases in which its arc does not stack on an inner one.
+BLOCK_WEIGHTS = 2 * QUAD
+
+#: Addresses of three cells that follow the tape's ONE, ZERO and FAINT. First, a quad for each lane with
+#: zeros in the others.
+MASKS = 3 * QUAD
+#: The empty series.
+EMPTY = MASKS + CELL
+#: A factor for each two loops that the interacting region may lie in, which `bounds` perturbs.
+ROOT_FACTORS = EMPTY + CELL
 
 
 def _record(names: str, kind: Any = np.int64) -> Any:
@@ -40,10 +58,9 @@ SIDE = _record("length reach slots sites plain tables")
 #: `arcs` is the first that opens here or later. `slab` holds the blocks of the other side that start here on
 #: this one. `parting` has a factor for a hybrid that ends here and is followed by a branch, for each side.
 SITE = _record("arcs slab parting")
-#: `slot` is -1 if it may not cover. `weights` has a quad for all that it encloses and one for all the rest.
+#: `slot` is -1 if it may not cover.
 #: `links` are the interior loops around it, and `helices` start with it; both end where the next arc's begin.
 ARC = _record("start end slot constants weights links helices")
-#: `constants` are a quad to start a hybrid with and a scalar to end one.
 #: `steps` leave it, and `helices` end in it.
 BOND = _record("x y constants steps helices")
 #: Blocks under one arc that end at neighbouring positions of the other side.
@@ -97,13 +114,13 @@ def arcs_from(plan: Plan, side: int, first: int, stop: int) -> range:
 @inline
 def interval(plan: Plan, side: int, table: int, a: int, b: int) -> int:
     strand = at(plan.sides, side)
-    address: int = strand.tables + 4 * ((table * (strand.length + 1) + a) * (strand.length + 1) + b)
+    address: int = strand.tables + QUAD * ((table * (strand.length + 1) + a) * (strand.length + 1) + b)
     return address
 
 
 @inline
 def plain(plan: Plan, side: int, bases: int) -> int:
-    address: int = at(plan.sides, side).plain + 4 * bases
+    address: int = at(plan.sides, side).plain + QUAD * bases
     return address
 
 
@@ -118,14 +135,14 @@ def room(plan: Plan, side: int, x: int) -> int:
 @inline
 def block(plan: Plan, side: int, slot: int, y: int) -> int:
     """The quads, by their end on the other side, of the blocks under an arc that start at y there."""
-    address: int = site(plan, 1 - side, y).slab + 8 * slot * room(plan, 1 - side, y)
+    address: int = site(plan, 1 - side, y).slab + BLOCK_WEIGHTS * slot * room(plan, 1 - side, y)
     return address
 
 
 @inline
 def unstacked(plan: Plan, side: int, slot: int, y: int) -> int:
     """Like `block`, for those in which the arc does not stack on an inner one."""
-    return block(plan, side, slot, y) + 4 * room(plan, 1 - side, y)
+    return block(plan, side, slot, y) + QUAD * room(plan, 1 - side, y)
 
 
 @inline

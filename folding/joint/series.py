@@ -1,16 +1,48 @@
 """Every series of hybrids and blocks that has one start, row by row of its ends.
 
 A cell is 4 x 4 weights: a quad over the loop of side 0, for each loop of side 1. Turning swaps the two.
+Below, (x, y) is the last position of a series on each side, and (v, w) the first of what follows it. `any`,
+`stems` and u are those of `strand`, with the side as a suffix. Two hybrids need a branch between them, or
+they would be one, so the gaps are told apart:
+
+    parted(x, w)       = sum over y of block_last(x, y) * any1(y + 1, w)
+                         + sum over y of hybrid_last(x, y) * stems1(y + 1, w)
+    bare(x, w)         = sum over y of hybrid_last(x, y) * u1^(w - y - 1)
+    hybrid_entry(v, w) = sum over x of parted(x, w) * any0(x + 1, v) + bare(x, w) * stems0(x + 1, v)
+    unparted(v, w)     = bare(v - 1, w) + u0 * unparted(v - 1, w)
+    entry(v, w)        = hybrid_entry(v, w) + unparted(v, w)
+
+At the start itself, hybrid_entry is the empty series: one for each two loops that are not yet kissed. A block
+is a branch of its own side's loop, and leaves the other side's loop kissed if it holds a bond in that loop:
+
+    lone(x, y)       = empty * branch * block(from the start to x, y), for the blocks of either side
+    joined(x, y)     = sum over later (v, w) of entry(v, w) * branch * block(from v, w to x, y)
+    block_last(x, y) = lone(x, y) + joined(x, y)
+    core(x, y)       = joined(x, y) + hybrid_last(x, y)
+
+A hybrid is helices, each from a bond a to a bond b, with a bulge or interior loop as the step between two:
+
+    first(b)       = hybrid_entry(b) * start(b)
+    later(b)       = sum over a of growing(a) * step(a, b)
+    complete(b)    = later(b) + sum over a before b of (first(a) + later(a)) * stacks(a, b)
+    growing(b)     = first(b) + complete(b)
+    hybrid_last(b) = complete(b) * end(b)
+
+It cannot lie in a multiloop, and leaves a kissing loop kissed. Each helix, and `stems` after a hybrid, has a
+further factor, which is one unless `bounds` perturbs it.
 """
 
 from typing import Any, NamedTuple
 
 from motifgraph.folding.joint.plan import (
     ANY,
+    CELL,
     EXTERIOR,
+    HYBRID_END,
     KISSED,
     MASKS,
     MULTI,
+    QUAD,
     STEMS,
     UNKISSED,
     Blocks,
@@ -46,8 +78,10 @@ PARTED, BARE, HYBRID_ENTRY, UNPARTED, ENTRY = 7, 8, 9, 10, 11
 #: Four quads for each bond: before the first helix of a hybrid, before a later one, after a helix at which
 #: it may end, and after any. Their lanes say on which sides it lies under an arc.
 HYBRIDS, GRIDS = 13, 14
-_FIRST, _LATER, _COMPLETE, _GROWING = 0, 4, 8, 12
-_STAGES = 5
+_FIRST, _LATER, _COMPLETE, _GROWING = range(0, CELL, QUAD)
+#: The stages of a row: cross the gap on side 0; begin hybrids; stack their helices; end them and append
+#: blocks; cross the gap on side 1 and step to later helices.
+_ENTER, _BEGIN, _STACK, _APPEND, _LEAVE, _STAGES = range(6)
 
 
 class Box(NamedTuple):
@@ -60,7 +94,7 @@ class Box(NamedTuple):
 
 @inline
 def cell(box: Box, grid: int, row: int, column: int) -> int:
-    return box.scratch + 16 * ((grid * box.size[0] + row) * box.size[1] + column)
+    return box.scratch + CELL * ((grid * box.size[0] + row) * box.size[1] + column)
 
 
 @inline
@@ -73,22 +107,22 @@ def fill_series(tape: Tape, plan: Plan, blocks: Blocks, box: Box) -> None:
     """The caller has cleared the grids, and put the empty series in the first cell of HYBRID_ENTRY."""
     for step in in_order(tape, _STAGES * box.size[0]):
         row, stage = step // _STAGES, step % _STAGES
-        if stage == 0:
+        if stage == _ENTER:
             _cross_first_gap(tape, plan, box, row)
-        elif stage == 3:
+        elif stage == _APPEND:
             _append_blocks(tape, plan, blocks, box, row)
-        elif stage == 4:
+        elif stage == _LEAVE:
             _cross_second_gap(tape, plan, box, row)
         _gather(tape, box, row, stage)
-        if stage:
+        if stage != _ENTER:
             _grow_hybrids(tape, plan, box, row, stage)
 
 
 @helper
 def _gather(tape: Tape, box: Box, row: int, stage: int) -> None:
-    if stage == 0:
+    if stage == _ENTER:
         _add_turned(tape, box, cell(box, JOINED, row, 0), _side_cell(box, JOINED, 1, 0, row), box.size[0])
-    elif stage == 1:
+    elif stage == _BEGIN:
         _add_turned(tape, box, cell(box, BLOCK_LAST, row, 0), _side_cell(box, LONE, 1, 0, row), box.size[0])
         for grid, source in (
             (BLOCK_LAST, JOINED),
@@ -97,22 +131,24 @@ def _gather(tape: Tape, box: Box, row: int, stage: int) -> None:
             (ENTRY, UNPARTED),
         ):
             _add_row(tape, box, grid, source, row)
-    elif stage == 2:
+    elif stage == _STACK:
         _add_turned(tape, box, cell(box, ENTRY + 1, row, 0), cell(box, ENTRY, row, 0), 1)
-    elif stage == 4:
+    elif stage == _LEAVE:
         for source in JOINED, HYBRID_LAST:
             _add_row(tape, box, CORE, source, row)
 
 
 @helper
 def _add_row(tape: Tape, box: Box, grid: int, source: int, row: int) -> None:
-    add(tape, 4 * box.size[1], quads(cell(box, grid, row, 0), 4), quads(cell(box, source, row, 0), 4))
+    add(
+        tape, QUAD * box.size[1], quads(cell(box, grid, row, 0), QUAD), quads(cell(box, source, row, 0), QUAD)
+    )
 
 
 @helper
 def _add_turned(tape: Tape, box: Box, row: int, source: int, cells_apart: int) -> None:
-    for loop in range(4):
-        add(tape, box.size[1], quads(row + 4 * loop, 16), columns(source + loop, 16 * cells_apart))
+    for loop in range(QUAD):
+        add(tape, box.size[1], quads(row + QUAD * loop, CELL), columns(source + loop, CELL * cells_apart))
 
 
 @helper
@@ -122,18 +158,18 @@ def _cross_first_gap(tape: Tape, plan: Plan, box: Box, row: int) -> None:
     # Nothing ends in the first row, since a hybrid has two bonds.
     for last in range(1, row):
         gap = quad(interval(plan, 0, ANY, i + last + 1, i + row))
-        flow(tape, 4 * width, quads(entry, 4), quads(cell(box, PARTED, last, 0), 4), gap, quad(ONE))
+        flow(tape, QUAD * width, quads(entry, QUAD), quads(cell(box, PARTED, last, 0), QUAD), gap, quad(ONE))
         gap = quad(interval(plan, 0, STEMS, i + last + 1, i + row))
         if present(tape, gap):
             parting = scalar(site(plan, 0, i + last).parting)
             for loop in EXTERIOR, KISSED:
-                bare = quads(cell(box, BARE, last, 0) + 4 * loop, 16)
-                flow(tape, width, quads(entry + 4 * loop, 16), bare, gap, parting)
+                bare = quads(cell(box, BARE, last, 0) + QUAD * loop, CELL)
+                flow(tape, width, quads(entry + QUAD * loop, CELL), bare, gap, parting)
     if row:
-        unparted = quads(cell(box, UNPARTED, row, 0), 4)
+        unparted = quads(cell(box, UNPARTED, row, 0), QUAD)
         for grid, bases in (BARE, 0), (UNPARTED, 1):
-            before = quads(cell(box, grid, row - 1, 0), 4)
-            flow(tape, 4 * width, unparted, before, None, quad(plain(plan, 0, bases)))
+            before = quads(cell(box, grid, row - 1, 0), QUAD)
+            flow(tape, QUAD * width, unparted, before, None, quad(plain(plan, 0, bases)))
 
 
 @helper
@@ -142,24 +178,24 @@ def _cross_second_gap(tape: Tape, plan: Plan, box: Box, row: int) -> None:
     parting = scalar(site(plan, 0, box.start[0] + row).parting + 1)
     for last in range(1, width - 1):
         count, after = width - last - 1, k + last + 1
-        for loop in range(4):
-            parted = quads(cell(box, PARTED, row, last + 1) + 4 * loop, 16)
-            ended = quad(cell(box, BLOCK_LAST, row, last) + 4 * loop)
+        for loop in range(QUAD):
+            parted = quads(cell(box, PARTED, row, last + 1) + QUAD * loop, CELL)
+            ended = quad(cell(box, BLOCK_LAST, row, last) + QUAD * loop)
             if present(tape, ended):
-                gaps = scalars(interval(plan, 1, ANY, after, after) + loop, 4)
+                gaps = scalars(interval(plan, 1, ANY, after, after) + loop, QUAD)
                 flow(tape, count, parted, ended, gaps, quad(ONE))
-            ended = quad(cell(box, HYBRID_LAST, row, last) + 4 * loop)
+            ended = quad(cell(box, HYBRID_LAST, row, last) + QUAD * loop)
             if present(tape, ended):
                 flow(
                     tape,
                     count,
                     parted,
                     ended,
-                    scalars(interval(plan, 1, STEMS, after, after) + loop, 4),
+                    scalars(interval(plan, 1, STEMS, after, after) + loop, QUAD),
                     parting,
                 )
-                bare = quads(cell(box, BARE, row, last + 1) + 4 * loop, 16)
-                flow(tape, count, bare, ended, scalars(plain(plan, 1, 0) + loop, 4), quad(ONE))
+                bare = quads(cell(box, BARE, row, last + 1) + QUAD * loop, CELL)
+                flow(tape, count, bare, ended, scalars(plain(plan, 1, 0) + loop, QUAD), quad(ONE))
 
 
 @helper
@@ -169,7 +205,9 @@ def _append_blocks(tape: Tape, plan: Plan, blocks: Blocks, box: Box, row: int) -
         grid = JOINED if row or column else LONE
         for side in range(2):
             entry, start, size = cell(box, ENTRY + side, row, column), box.start, box.size
-            if not (present(tape, quad(entry + 4 * KISSED)) or present(tape, quad(entry + 4 * UNKISSED))):
+            if not (
+                present(tape, quad(entry + QUAD * KISSED)) or present(tape, quad(entry + QUAD * UNKISSED))
+            ):
                 continue
             for number in range(at(blocks.run_bounds, first + side), at(blocks.run_bounds, first + side + 1)):
                 run = at(blocks.runs, number)
@@ -197,8 +235,8 @@ def _append(tape: Tape, count: int, ends: int, entry: int, run: Any) -> None:
 @inline
 def _append_in(tape: Tape, count: int, ends: int, entry: int, run: Any, before: int, within: int) -> None:
     """By the other side's loop before the block and in it. After it, that loop is kissed if either was."""
-    out, weights = quads(ends + 4 * max(before, within), 16), scalars(run.address + within, 4)
-    flow(tape, count, out, quad(entry + 4 * before), weights, quad(run.branch))
+    out, weights = quads(ends + QUAD * max(before, within), CELL), scalars(run.address + within, QUAD)
+    flow(tape, count, out, quad(entry + QUAD * before), weights, quad(run.branch))
 
 
 @helper
@@ -210,27 +248,31 @@ def _grow_hybrids(tape: Tape, plan: Plan, box: Box, row: int, stage: int) -> Non
             continue
         bond, following = at(plan.bonds, number), at(plan.bonds, number + 1)
         here = cell(box, HYBRIDS, row, column)
-        if stage == 4:
+        if stage == _LEAVE:
             for step in range(bond.steps, following.steps if present(tape, quad(here + _GROWING)) else 0):
                 down, across = at(plan.steps, 2 * step), at(plan.steps, 2 * step + 1)
                 if row + down < box.size[0] and column + across < box.size[1]:
                     later = quad(cell(box, HYBRIDS, row + down, column + across) + _LATER)
-                    flow(tape, 1, later, quad(here + _GROWING), None, quad(parts.steps + 4 * step))
-        elif stage == 1:
+                    flow(tape, 1, later, quad(here + _GROWING), None, quad(parts.steps + QUAD * step))
+        elif stage == _BEGIN:
             for second in EXTERIOR, UNKISSED, KISSED:
                 for first in EXTERIOR, UNKISSED, KISSED:
-                    series = scalar(cell(box, HYBRID_ENTRY, row, column) + 4 * second + first)
+                    series = scalar(cell(box, HYBRID_ENTRY, row, column) + QUAD * second + first)
                     lane = 2 * (second != EXTERIOR) + (first != EXTERIOR)
-                    flow(tape, 1, quad(here + _FIRST), series, quad(bond.constants), quad(MASKS + 4 * lane))
-        elif stage == 2:
+                    flow(
+                        tape, 1, quad(here + _FIRST), series, quad(bond.constants), quad(MASKS + QUAD * lane)
+                    )
+        elif stage == _STACK:
             for stacks in range(min(following.helices - bond.helices, row + 1, column + 1)):
                 helix, begun = bond.helices + stacks, cell(box, HYBRIDS, row - stacks, column - stacks)
-                factor, stacking = scalar(parts.bond_helices + helix), quad(parts.bond_stacks + 4 * helix)
+                factor, stacking = scalar(parts.bond_helices + helix), quad(parts.bond_stacks + QUAD * helix)
                 for before, after in (_FIRST, _COMPLETE if stacks else _GROWING), (_LATER, _COMPLETE):
                     flow(tape, 1, quad(here + after), quad(begun + before), factor, stacking)
         else:
             add(tape, 1, quad(here + _GROWING), quad(here + _COMPLETE))
-            for lane in range(4):
-                ended = quad(cell(box, HYBRID_LAST, row, column) + 4 * KISSED * (lane // 2))
-                mask = quad(MASKS + 4 * KISSED * (lane % 2))
-                flow(tape, 1, ended, scalar(here + _COMPLETE + lane), scalar(bond.constants + 4), mask)
+            for lane in range(QUAD):
+                ended = quad(cell(box, HYBRID_LAST, row, column) + QUAD * KISSED * (lane // 2))
+                mask = quad(MASKS + QUAD * KISSED * (lane % 2))
+                flow(
+                    tape, 1, ended, scalar(here + _COMPLETE + lane), scalar(bond.constants + HYBRID_END), mask
+                )

@@ -11,7 +11,7 @@ from motifgraph.folding.algebra import INFINITE
 from motifgraph.folding.batches import checkpoint
 from motifgraph.folding.joint.candidates import RIVAL_WEIGHTS
 from motifgraph.folding.joint.layout import Layout, Pairs
-from motifgraph.folding.joint.plan import ANY, EXTERIOR, RUN, STRAND_TABLES, Blocks
+from motifgraph.folding.joint.plan import ANY, EXTERIOR, OUTER, QUAD, RUN, STRAND_TABLES, Blocks
 from motifgraph.folding.joint.strand import fill_strand
 from motifgraph.folding.joint.tape import FAINT, PENDING, Tape
 from motifgraph.folding.joint.terms import ENERGY_UNIT
@@ -29,7 +29,7 @@ class _Tables:
         self.layout, self._zero = layout, zero
         (first, second), sides = layout.strands.lengths, layout.plan.sides
         # Room for the worst case is reserved, but memory is taken only as it is written.
-        self.values = aligned(layout.size + 4 * layout.block_count * sparse, dtype)
+        self.values = aligned(layout.size + QUAD * layout.block_count * sparse, dtype)
         runs = layout.block_count if sparse else int(sides["slots"] @ [second, first])
         rivals = 2 * RIVAL_WEIGHTS * (second + 1) * int(sides["reach"].prod())
         self._blocks = Blocks(
@@ -46,7 +46,7 @@ class _Tables:
         ends = np.searchsorted(work, np.linspace(0, work[-1], _PORTIONS + 1), "right").tolist()
         #: Runs of starts that take about equally long.
         self._portions = list(itertools.starmap(slice, itertools.pairwise(ends)))
-        self.roots = self.values[layout.part("roots") :][: 4 * first * second]
+        self.roots = self.values[layout.part("roots") :][: QUAD * first * second]
 
     def fill_strands(self) -> None:
         self.values[self.layout.tables_start : self.layout.part("roots")] = self._zero
@@ -77,7 +77,7 @@ class _Tables:
         """A side's tables, by table, start, stop and loop."""
         size = self.layout.strands.lengths[side] + 1
         whole = (self.values if array is None else array)[self.layout.plan.sides["tables"][side] :]
-        return whole[: 4 * STRAND_TABLES * size**2].reshape(STRAND_TABLES, size, size, 4)
+        return whole[: QUAD * STRAND_TABLES * size**2].reshape(STRAND_TABLES, size, size, QUAD)
 
     def _whole_strand(self, side: int, array: Array | None = None) -> Array:
         return self.intervals(side, array)[ANY, 0, -1, EXTERIOR : EXTERIOR + 1]
@@ -89,7 +89,7 @@ class _Tables:
             helices.pair_usage(usage(layout.part(name) + np.arange(len(helices.last))))
             for name, helices in (("arc_helices", layout.arc_helices), ("bond_helices", layout.bond_helices))
         )
-        arcs = arcs + usage(plan.arcs["weights"][:-1]) + usage(plan.arcs["weights"][:-1] + 4)
+        arcs = arcs + usage(plan.arcs["weights"][:-1]) + usage(plan.arcs["weights"][:-1] + OUTER)
         first, second = layout.strands.lengths
         pairs = Pairs(np.zeros((first, first)), np.zeros((second, second)), np.zeros((first, second)))
         for side in range(2):
@@ -108,7 +108,7 @@ class Minimum(_Tables):
             self.values[address : address + energies.size] = self.units(
                 np.rint(energies / ENERGY_UNIT)
             ).ravel()
-        self.values[FAINT : FAINT + 4] = _INFINITE // 2
+        self.values[FAINT : FAINT + QUAD] = _INFINITE // 2
 
     @staticmethod
     def units(whole: Floats) -> Array:
@@ -136,7 +136,7 @@ class Minimum(_Tables):
         tape.adjoint[layout.part("roots") + root] = PENDING
         slabs = np.concatenate([layout.plan.sites["slab"][layout.side_sites(side)] for side in range(2)])
         starts, first = np.array(self._starts), layout.strands.lengths[0]
-        number = root // 4
+        number = root // QUAD
         while number >= 0:
             checkpoint()
             visit(tape, layout.plan, self._blocks, *self._starts[number])

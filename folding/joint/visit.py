@@ -1,4 +1,12 @@
-"""All the work for one start: the first position of a series on each side."""
+"""All the work for one start: the first position (i, k) of a series on each side.
+
+Starts run from the far ends, so that the blocks inside and after a series are complete before it. A visit
+completes the blocks that begin there, fills `series`, and passes the results to the arcs around them. Each
+series may also be the whole interacting region. With `around` and `any` of `strand`, summed over loops too:
+
+    root(i, k) = sum over (x, y) of core(x, y) * around0(i, x + 1) * around1(k, y + 1)
+    Q          = sum of root(i, k) + any0_exterior(0, n) * any1_exterior(0, m)
+"""
 
 from motifgraph.arrays import Array
 from motifgraph.folding.joint.candidates import copy_candidates, list_blocks
@@ -11,7 +19,9 @@ from motifgraph.folding.joint.enclosing import (
 )
 from motifgraph.folding.joint.plan import (
     AROUND,
+    CELL,
     EMPTY,
+    QUAD,
     ROOT_FACTORS,
     Blocks,
     Plan,
@@ -31,9 +41,9 @@ _STACK, _COPY, _SERIES, _CONTENTS, _REACH, _CLOSE, _STAGES = range(7)
 @kernel
 def visit(tape: Tape, plan: Plan, blocks: Blocks, i: int, k: int) -> None:
     box = Box((i, k), (room(plan, 0, i), room(plan, 1, k)), at(plan.parts, 0).scratch)
-    size = (CELL_WEIGHTS * box.size[1] + 4) * box.size[0]
+    size = (CELL_WEIGHTS * box.size[1] + QUAD) * box.size[0]
     _clear(tape.values, box.scratch, size, at(tape.values, ZERO))
-    for lane in range(16):
+    for lane in range(CELL):
         put(tape.values, cell(box, HYBRID_ENTRY, 0, 0) + lane, at(tape.values, EMPTY + lane))
     if tape.backward:
         _clear(tape.adjoint, box.scratch, size, tape.adjoint.dtype.type(0))
@@ -81,11 +91,13 @@ def _surround(tape: Tape, plan: Plan, box: Box, stage: int) -> None:
     (i, k), (height, width) = box.start, box.size
     rows = box.scratch + CELL_WEIGHTS * height * width
     if stage == _REACH:
-        for lanes in range(4 * width):
-            column, loop = lanes // 4, lanes % 4
-            series = quads(cell(box, CORE, 0, column) + 4 * loop, 16 * width)
+        for lanes in range(QUAD * width):
+            column, loop = lanes // QUAD, lanes % QUAD
+            series = quads(cell(box, CORE, 0, column) + QUAD * loop, CELL * width)
             rest = scalar(interval(plan, 1, AROUND, k, k + column + 1) + loop)
-            flow(tape, height, quads(rows, 4), series, rest, quad(ROOT_FACTORS + 4 * loop))
+            flow(tape, height, quads(rows, QUAD), series, rest, quad(ROOT_FACTORS + QUAD * loop))
     else:
-        root = quad(at(plan.parts, 0).roots + 4 * visit_number(plan, i, k))
-        flow(tape, height, root, quads(rows, 4), quads(interval(plan, 0, AROUND, i, i + 1), 4), quad(ONE))
+        root = quad(at(plan.parts, 0).roots + QUAD * visit_number(plan, i, k))
+        flow(
+            tape, height, root, quads(rows, QUAD), quads(interval(plan, 0, AROUND, i, i + 1), QUAD), quad(ONE)
+        )

@@ -1,6 +1,6 @@
 """CYK or Inside scores of every stretch of a sequence, with no filter.
 
-A deck holds one state's odds as [length, start], so that a whole row is computed in SIMD lanes.
+Each state's odds are a matrix of [length, start], so that a whole row is computed in SIMD lanes.
 """
 
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ MAX_BYTES = 4 << 30
 _FLOOR = 1e-30
 # A local end is longer than this once in ten million parses.
 _LONGEST_END = 150
-# The decks after those of the split states. The last is the first of the waiting right branches.
+# The matrices after those of the split states. The last is the first of the waiting right branches.
 _BRANCHING, _INSERTS, _ROOT, _WAITING = 4, 5, 7, 8
 
 
@@ -37,14 +37,14 @@ class Scan(NamedTuple):
 
 
 class _Work(NamedTuple):
-    """The tables for one block of `size` residues. A row has `stride` cells, and a deck `deck`."""
+    """The tables for one block of `size` residues. A row has `stride` cells, and a matrix `area`."""
 
     size: int
     longest: int
     stride: int
-    deck: int
+    area: int
     cyk: bool
-    decks: Floats
+    matrices: Floats
     #: Rows of odds by position: for each slot, and for a pair with each `present` symbol on its right.
     emitted: Floats
     present: Ints
@@ -69,7 +69,7 @@ class Scanner:
         if local:
             self.bands[:, :, 0], self.bands[:, :, 1] = 0, self.bands[:, :, 1] + _LONGEST_END
         self.bands[~tree.states] = (1, 0)
-        self.decks = (
+        self.matrix_count = (
             _WAITING + 1 + int(np.cumsum((tree.kinds == BEGR)[::-1] * 1 - (tree.kinds == BIF)[::-1]).max())
         )
         self.block = max(4 * model.window, 800) if model.window < 1000 else 2 * model.window
@@ -78,12 +78,12 @@ class Scanner:
         """Any length of sequence, in overlapping blocks. `total` is of the last block."""
         longest = min(self.model.window, len(codes))
         stride = (min(self.block, len(codes)) // LANES + 5) * LANES
-        deck = (longest + 4) * stride
-        if 4 * self.decks * deck > MAX_BYTES:
+        area = (longest + 4) * stride
+        if 4 * self.matrix_count * area > MAX_BYTES:
             raise InputError(
                 f"{self.model.name}: scanning without the filter needs over {MAX_BYTES >> 30} GB"
             )
-        decks = aligned(self.decks * deck, np.float32, np.zeros)
+        matrices = aligned(self.matrix_count * area, np.float32, np.zeros)
         emitted, is_symbol = np.ones((2, (SLOTS + IUPAC_CODES) * stride), np.float32)
         looping = self.grammar.extension ** np.arange(longest + 1)
         scratch = np.zeros(SLOTS, np.int64), np.zeros(SLOTS, np.float32)
@@ -95,9 +95,9 @@ class Scanner:
                 size,
                 min(longest, size),
                 stride,
-                deck,
+                area,
                 cyk,
-                decks,
+                matrices,
                 emitted,
                 present,
                 is_symbol,
@@ -139,10 +139,10 @@ def _three_terms(w: _Work, k: int) -> Any:
 
 
 @inline
-def _add_terms(total: Any, decks: Floats, terms: Any, i: int, cyk: bool) -> Any:
-    total = _add(total, times(load(decks, terms[0] + i), terms[3]), cyk)
-    total = _add(total, times(load(decks, terms[1] + i), terms[4]), cyk)
-    return _add(total, times(load(decks, terms[2] + i), terms[5]), cyk)
+def _add_terms(total: Any, matrices: Floats, terms: Any, i: int, cyk: bool) -> Any:
+    total = _add(total, times(load(matrices, terms[0] + i), terms[3]), cyk)
+    total = _add(total, times(load(matrices, terms[1] + i), terms[4]), cyk)
+    return _add(total, times(load(matrices, terms[2] + i), terms[5]), cyk)
 
 
 @inline
@@ -150,10 +150,10 @@ def _combine(w: _Work, target: int, emission: int, count: int, start: Any, six: 
     """The weighted sum of three or six rows. With their number fixed, the weights stay in registers."""
     first, second = _three_terms(w, 0), _three_terms(w, 3)
     for i in range(0, count, LANES):
-        total = _add_terms(start, w.decks, first, i, cyk)
+        total = _add_terms(start, w.matrices, first, i, cyk)
         if six:
-            total = _add_terms(total, w.decks, second, i, cyk)
-        store(w.decks, target + i, capped(times(total, load(w.emitted, emission + i))))
+            total = _add_terms(total, w.matrices, second, i, cyk)
+        store(w.matrices, target + i, capped(times(total, load(w.emitted, emission + i))))
 
 
 @inline
@@ -170,8 +170,8 @@ def _pair_row(emitted: Floats, is_symbol: Floats, kinds: int, stride: int, d: in
 
 @inline
 def _bifurcate(g: Grammar, bands: Ints, w: _Work, n: int, target: int, right: int, d: int) -> None:
-    decks, stride, other = w.decks, w.stride, g.right_child[n]
-    left = SILENT * w.deck
+    matrices, stride, other = w.matrices, w.stride, g.right_child[n]
+    left = SILENT * w.area
     low = max(bands[n + 1, SILENT, 0], d - bands[other, SILENT, 1])
     high = min(bands[n + 1, SILENT, 1], d - bands[other, SILENT, 0])
     for i in range(0, w.size - d + 1, 2 * LANES):
@@ -180,19 +180,19 @@ def _bifurcate(g: Grammar, bands: Ints, w: _Work, n: int, target: int, right: in
         for k in range(low, high + 1):
             here, there = row + i, right + (d - k) * stride + i + k
             row = left if row == left + (w.longest + 3) * stride else row + stride
-            first = _add(first, times(load(decks, here), load(decks, there)), w.cyk)
-            second = _add(second, times(load(decks, here + LANES), load(decks, there + LANES)), w.cyk)
-        store(decks, target + i, capped(first))
-        store(decks, target + i + LANES, capped(second))
+            first = _add(first, times(load(matrices, here), load(matrices, there)), w.cyk)
+            second = _add(second, times(load(matrices, here + LANES), load(matrices, there + LANES)), w.cyk)
+        store(matrices, target + i, capped(first))
+        store(matrices, target + i + LANES, capped(second))
 
 
 @inline
 def _row_of(g: Grammar, w: _Work, n: int, slot: int, d: int) -> int:
     """To stay in the cache, row d replaces row d - 3 of the next node, and inserts keep four rows."""
     if slot >= IL:
-        return (_INSERTS + slot - IL) * w.deck + (d & 3) * w.stride
+        return (_INSERTS + slot - IL) * w.area + (d & 3) * w.stride
     row = np.uint32(d + 3 * n) % np.uint32(w.longest + 4)
-    return (_BRANCHING if g.kinds[n] == BIF else slot) * w.deck + int(np.int64(row)) * w.stride
+    return (_BRANCHING if g.kinds[n] == BIF else slot) * w.area + int(np.int64(row)) * w.stride
 
 
 @inline
@@ -242,25 +242,25 @@ def _fill_node(g: Grammar, bands: Ints, codes: Ints, w: _Work, n: int, waiting: 
             else:
                 _fill_row(g, bands, w, n, slot, d, target)
             for i in range(0, w.size - d + 1 if entry and slot == g.main[n] else 0, LANES):
-                cell, entering = _ROOT * w.deck + d * w.stride + i, times(load(w.decks, target + i), entry)
-                store(w.decks, cell, _add(load(w.decks, cell), entering, w.cyk))
+                cell, entering = _ROOT * w.area + d * w.stride + i, times(load(w.matrices, target + i), entry)
+                store(w.matrices, cell, _add(load(w.matrices, cell), entering, w.cyk))
 
 
 @kernel
 def _scan(g: Grammar, bands: Ints, codes: Ints, w: _Work, odds: Floats, lengths: Ints) -> float:
-    root, waiting, total = _ROOT * w.deck, _WAITING, 0.0
-    for p in range(w.deck):
-        put(w.decks, root + p, 0)
+    root, waiting, total = _ROOT * w.area, _WAITING, 0.0
+    for p in range(w.area):
+        put(w.matrices, root + p, 0)
     for k in range(len(w.present)):
         for p in range(w.size):
             w.is_symbol[k * w.stride + p] = codes[p] == w.present[k]
     for n in range(len(g.kinds) - 1, -1, -1):
         waiting -= g.kinds[n] == BIF
-        _fill_node(g, bands, codes, w, n, waiting * w.deck)
+        _fill_node(g, bands, codes, w, n, waiting * w.area)
         waiting += g.kinds[n] == BEGR
     for d in range(1, w.longest + 1):
         for i in range(w.size - d + 1):
-            value = at(w.decks, root + d * w.stride + i)
+            value = at(w.matrices, root + d * w.stride + i)
             total += value
             if value > odds[i]:
                 odds[i], lengths[i] = value, d

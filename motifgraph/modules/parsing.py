@@ -1,7 +1,18 @@
 """Best parses of loops under many grammars, and edit distances to their instances.
 
 A grammar is flattened into steps. A step takes one of its moves, which uses up some symbols at each end of
-the loop, so the state is just those two counts. A move scores a constant and some table look-ups.
+the loop, so the state is just those two counts. A move scores a constant and some table look-ups, its terms.
+This is CYK without bifurcations. In natural logarithms, for a loop of n symbols and a grammar of S steps:
+
+    chart(0, a, b) = 0 if a = b = 0, and otherwise minus infinity
+    chart(s, a, b) = max over the moves of step s of chart(s - 1 - back, i, j) + constant + terms(i, j)
+                     with i = a - left and j = b - right
+    terms(i, j)    = sum of table[symbol(p), symbol(q)] over the move's terms (p, q, table),
+                     where symbol(p) is loop[i + p], or loop[n - j + p] if p is negative
+    score          = max over a of chart(S, a, n - a)
+
+`back` is 0 but for the deletion of a node, which passes over the node's earlier steps. Cells from which the
+later steps cannot use up the loop may be left out. `_fill` has four cases of this one maximum, for speed.
 """
 
 import functools
@@ -12,7 +23,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.alphabet import BREAK, encode_loop
+from motifgraph.alphabet import BREAK, LOOP_SYMBOLS, encode_loop
 from motifgraph.arrays import Floats, Ints, offsets
 from motifgraph.jit import helper, inline, kernel
 from motifgraph.modules.grammar import Grammar, Insertion, Node, rotated
@@ -24,7 +35,14 @@ _BACK, _LEFT, _RIGHT, _TERMS, _RIGHT_TERMS, _CROSS_TERMS, _END = range(7)
 _FIRST, _STOP, _MOST_LEFT, _MOST_RIGHT, _LATER, _FUSED = range(6)
 #: A node is at most three steps, so scoring needs no more charts than this.
 _RING = 4
-_FAR, _LANES, _LONGEST_SHIFT = 1 << 14, 16, 3
+#: More edits than any two loops are apart.
+_FAR = 1 << 14
+#: Charts are padded to a multiple of this many cells, so that vectorised passes have no remainder.
+_LANES = 16
+#: The most symbols on the right that a move may use and still shift a whole chart in one pass.
+_LONGEST_SHIFT = 3
+#: A table is flat, with a row and a column for each symbol.
+_SYMBOLS = len(LOOP_SYMBOLS)
 
 #: Steps, moves, their constants, terms and log tables.
 _Program = tuple[Ints, Ints, Floats, Ints, Floats]
@@ -54,7 +72,7 @@ class Parser:
         chains = [list(self._steps(grammar, size)) for grammar, size in zip(grammars, self._sizes)]
         self._moves = [move for chain in chains for step in chain for move in step]
         with np.errstate(divide="ignore"):
-            tables = np.log(np.array(self._tables)).reshape(-1, 25)
+            tables = np.log(np.array(self._tables)).reshape(-1, _SYMBOLS**2)
         moves, terms = _pack_moves(self._moves)
         constants = np.array([move.constant for move in self._moves])
         self._chains = offsets([len(chain) for chain in chains])
@@ -188,7 +206,7 @@ def _sum_terms(
         one, other = terms[term, 0], terms[term, 1]
         a = loop[np.uint64(one + (left if one >= 0 else right))]
         b = loop[np.uint64(other + (left if other >= 0 else right))]
-        total += tables[np.uint64(terms[term, 2]), np.uint64(5 * a + b)]
+        total += tables[np.uint64(terms[term, 2]), np.uint64(_SYMBOLS * a + b)]
     return total
 
 
@@ -265,7 +283,7 @@ def _fill(
                 # A plain pair.
                 table = tables[terms[start, 2]]
                 for a in range(max(0, least - last_b), min(last_a, most) + 1):
-                    row = np.uint64(5 * loop[np.uint64(a)])
+                    row = np.uint64(_SYMBOLS * loop[np.uint64(a)])
                     for b in range(max(0, least - a), min(last_b, most - a) + 1):
                         cell = np.uint64(a * width + b)
                         value = old[cell] + constant + table[row + np.uint64(loop[np.uint64(size - 1 - b)])]
@@ -309,6 +327,7 @@ def _workspace(loop: Ints, strands: int, charts: int) -> _Work:
 def _score_all(
     codes: Ints, bounds: Ints, strands: int, chains: Ints, grammars: Ints, program: _Program
 ) -> Floats:
+    """[loop, grammar]: the score of the best parse, keeping only the last few charts."""
     scores = np.empty((len(bounds) - 1, len(grammars)))
     for index in range(len(scores)):
         loop = codes[bounds[index] : bounds[index + 1]]
@@ -321,7 +340,10 @@ def _score_all(
 
 @kernel
 def _trace(loop: Ints, strands: int, first: int, stop: int, program: _Program, ring: int) -> Ints:
-    """Rows of a move and the counts before it, for a loop that parses. `ring` is -1, to keep all charts."""
+    """Rows of a move and the counts before it, for a loop that parses. `ring` is -1, to keep all charts.
+
+    From the best last cell, each step takes back the move that gives its cell's maximum.
+    """
     steps, moves, constants, terms, tables = program
     _, most_right, cells = _shape(loop, strands)
     size, count, width = len(loop), stop - first, most_right + 1
@@ -346,6 +368,10 @@ def _trace(loop: Ints, strands: int, first: int, stop: int, program: _Program, r
 
 @inline
 def _levenshtein(one: Ints, first: int, stop: int, other: Ints, start: int, end: int, row: Ints) -> int:
+    """d(i, j) = min(d(i - 1, j - 1) + (the letters differ), d(i - 1, j) + 1, d(i, j - 1) + 1), in one row.
+
+    d(i, 0) = i and d(0, j) = j.
+    """
     width = np.uint64(stop - first)
     for k in range(width):
         row[k] = k + 1
@@ -363,6 +389,10 @@ def _levenshtein(one: Ints, first: int, stop: int, other: Ints, start: int, end:
 def _edit_all(
     codes: Ints, bounds: Ints, strands: int, grammars: Ints, known: Ints, cuts: Ints, groups: Ints
 ) -> Ints:
+    """[loop, rotation, grammar]: the minimum over its instances of the sum over strands of `_levenshtein`.
+
+    The difference of two lengths bounds their distance, which spares most of the sums.
+    """
     edits = np.empty(((len(bounds) - 1) // strands, strands, len(grammars)), np.int64)
     row = np.empty(len(codes) + 1, np.int64)
     for loop in range(len(edits)):

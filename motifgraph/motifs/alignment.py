@@ -13,7 +13,7 @@ from motifgraph.arrays import Bools, Floats, Ints
 from motifgraph.jit import helper, inline, kernel
 from motifgraph.motifs.loop_table import NOT_SINGLE_BULGE, LoopTable
 from motifgraph.motifs.rules import CUTOFF, Rules
-from motifgraph.motifs.verdicts import CONFLICT, Verdict, judge
+from motifgraph.motifs.verdicts import CONFLICT, Verdict, disqualification
 from motifgraph.structure.discrepancy import SUMS, extend_fit, measure
 
 #: Partial alignments tried for one rotation of one ordered pair before the best so far is taken.
@@ -110,7 +110,7 @@ def _compare_pairs(
                     own, best = scratch.own[:size], scratch.best[:size]
                     values[pair, side], verdicts[pair, side] = value, Verdict.MATCH.value
                     if not settings.best_passing:
-                        verdicts[pair, side] = judge(
+                        verdicts[pair, side] = disqualification(
                             table, target, own, best, scratch.matched, settings.strict_pairs
                         )
                     for step in range(size if len(aligned) else 0):
@@ -237,7 +237,7 @@ def _search(
     size: int,
     cutoff: float,
     flips: bool,
-    judged: bool,
+    apply_rules: bool,
 ) -> tuple[float, bool]:
     """The lowest discrepancy up to `cutoff`, its partners in `scratch.best`; and whether all were tried."""
     own, other, first, last = scratch.own[:size], scratch.other[:size], scratch.first, scratch.last
@@ -245,7 +245,7 @@ def _search(
     other[0] = first[0]
     for _ in range(settings.budget):
         limit = (size * cutoff) ** 2 if size > 2 else math.inf
-        if not (judged and _conflicts(table, own, other, step)) and extend_fit(
+        if not (apply_rules and _conflicts(table, own, other, step)) and extend_fit(
             scratch.sums, step, table.poses[own[step]], table.poses[other[step]], limit
         ):
             if step + 1 < size:
@@ -254,13 +254,14 @@ def _search(
                 continue
             value = measure(table.poses, own, other, flips, cutoff)
             if value < lowest and not (
-                judged and judge(table, target, own, other, scratch.matched, settings.strict_pairs)
+                apply_rules
+                and disqualification(table, target, own, other, scratch.matched, settings.strict_pairs)
             ):
                 lowest = cutoff = value
                 for k in range(size):
                     scratch.best[k] = other[k]
         # Moving on leaves the present partner unmatched, which one that pairs may not be.
-        while other[step] == last[step] or (judged and table.paired[other[step]]):
+        while other[step] == last[step] or (apply_rules and table.paired[other[step]]):
             if step == 0:
                 return lowest, True
             step -= 1

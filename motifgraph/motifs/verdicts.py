@@ -34,7 +34,9 @@ CONFLICT = frozen(
 
 
 @helper
-def judge(table: LoopTable, target: int, own: Ints, other: Ints, matched: Bools, strict_pairs: bool) -> int:
+def disqualification(
+    table: LoopTable, target: int, own: Ints, other: Ints, matched: Bools, strict_pairs: bool
+) -> int:
     """The verdict on matching the nucleotides `own` to `other`. `matched` is scratch space."""
     start, stop = table.bounds[target, 0], table.bounds[target, -1]
     matched[: stop - start] = False

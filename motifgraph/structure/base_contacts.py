@@ -10,7 +10,7 @@ from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.structure import pairs, stacks
 from motifgraph.structure.hydrogen_bonds import measure_bonds
-from motifgraph.structure.judge import ABSENT, TRUE, Judge, bundled_parameters, load_judge
+from motifgraph.structure.judge import ABSENT, TRUE, Perceptron, bundled_parameters, load_perceptron
 from motifgraph.structure.placement import Placements, find_placements
 
 _CALL = 0.5
@@ -37,13 +37,13 @@ class Edges(NamedTuple):
 
 class Classifier(NamedTuple):
     geometries: pairs.Geometries
-    pair_judge: Judge
-    stack_judge: Judge
+    pair_perceptron: Perceptron
+    stack_perceptron: Perceptron
 
     @staticmethod
     def from_parameters(parameters: dict[str, Any]) -> "Classifier":
-        judges = load_judge(parameters["pair_judge"]), load_judge(parameters["stack_judge"])
-        return Classifier(pairs.Geometries(parameters["pair_geometries"]), *judges)
+        perceptrons = load_perceptron(parameters["pair_judge"]), load_perceptron(parameters["stack_judge"])
+        return Classifier(pairs.Geometries(parameters["pair_geometries"]), *perceptrons)
 
 
 @functools.cache
@@ -57,7 +57,7 @@ def classify_couples(
     """A true pair outranks a stack, a true stack a near call, and a near stack a near pair."""
     found = []
     for placed in find_placements(graph, frames, first, second):
-        found += [_call_pairs(placed, classifier), _call_stacks(placed, classifier.stack_judge)]
+        found += [_call_pairs(placed, classifier), _call_stacks(placed, classifier.stack_perceptron)]
     edges = Edges.join(found)
     rank = np.where(
         labels.IS_PAIR[edges.label], 0, np.where(labels.KIND[edges.label] == labels.Kind.STACK, 1, 2)
@@ -75,9 +75,9 @@ def _verdicts(probabilities: Floats) -> tuple[Ints, Ints, Floats]:
     return called, near.astype(int), np.where(near, present[called], true[called])
 
 
-def _call_stacks(placed: Placements, judge: Judge) -> Edges:
+def _call_stacks(placed: Placements, perceptron: Perceptron) -> Edges:
     rows, features = stacks.measure_stacks(placed)
-    called, near, score = _verdicts(judge.probabilities(features))
+    called, near, score = _verdicts(perceptron.probabilities(features))
     rows = rows[called]
     return Edges(placed.own[rows], placed.other[rows], stacks.stack_labels(placed, rows, near), score)
 
@@ -88,9 +88,9 @@ def _call_pairs(placed: Placements, classifier: Classifier) -> Edges:
     rows = couples.rows[close]
     bonds = measure_bonds(placed, rows)
     family, features = pairs.pair_features(couples, classifier.geometries, close, geometry, distance, bonds)
-    probabilities = classifier.pair_judge.probabilities(features)
+    probabilities = classifier.pair_perceptron.probabilities(features)
 
-    # Like bases were judged from both sides. Where the two views name one family, they are averaged.
+    # Like bases were classified from both sides. Where the two views name one family, they are averaged.
     column = np.full(len(placed.own), -1)
     column[rows] = np.arange(len(rows))
     twin = column[placed.opposite(rows)]

@@ -12,7 +12,7 @@ from motifgraph.data import DATA
 ABSENT, NEAR, TRUE = range(3)
 
 
-class Judge(NamedTuple):
+class Perceptron(NamedTuple):
     #: (features + 1, hidden) and (hidden + 1, 3). The last row of each is the bias.
     hidden: Floats
     output: Floats
@@ -32,8 +32,8 @@ def bundled_parameters() -> dict[str, Any]:
     return parameters
 
 
-def load_judge(layers: dict[str, list[list[float]]]) -> Judge:
-    return Judge(np.array(layers["hidden"], np.float32), np.array(layers["output"], np.float32))
+def load_perceptron(layers: dict[str, list[list[float]]]) -> Perceptron:
+    return Perceptron(np.array(layers["hidden"], np.float32), np.array(layers["output"], np.float32))
 
 
 def soften(margins: Floats) -> Floats:

@@ -155,7 +155,7 @@ def nearest_geometries(couples: Couples, known: Geometries) -> tuple[Ints, Ints,
 def pair_features(
     couples: Couples, known: Geometries, near: Ints, geometry: Ints, distance: Floats, bonds: Floats
 ) -> tuple[Ints, Floats]:
-    """The family of each couple's geometry, and the features that the judge weighs."""
+    """The family of each couple's geometry, and the features that the perceptron weighs."""
     combination = couples.combination[near]
     at = (..., geometry, combination)
     family = known.label[at]
