@@ -1,5 +1,10 @@
 """Writers, readers and conversions of graphs, beside the time to annotate the structure."""
 
+import io
+import json
+
+import networkx as nx
+
 import motifgraph as mg
 from benchmarks.table import Row
 from benchmarks.timing import time_call, time_each
@@ -24,6 +29,35 @@ def ribosome(folder):
     yield Row("find the loops of 4V9F", time_call(mg.find_loops, graph), *baseline)
 
 
+def beside_networkx(folder):
+    """Our readers and writers against converting the graph and using networkx's."""
+    graph, convert = mg.annotate(structure_path("4V9F")), mg.InteractionGraph.from_networkx
+    xml, text = graph.to_graphml(), graph.to_json()
+    for job, ours, theirs in (
+        (
+            "write GraphML",
+            graph.to_graphml,
+            lambda: nx.write_graphml_xml(graph.to_networkx(), io.BytesIO(), prettyprint=False),
+        ),
+        (
+            "read GraphML",
+            lambda: graph.from_graphml(xml),
+            lambda: convert(nx.parse_graphml(xml, force_multigraph=True)),
+        ),
+        (
+            "write JSON",
+            graph.to_json,
+            lambda: json.dumps(nx.node_link_data(graph.to_networkx(), edges="edges")),
+        ),
+        (
+            "read JSON",
+            lambda: graph.from_json(text),
+            lambda: convert(nx.node_link_graph(json.loads(text), edges="edges")),
+        ),
+    ):
+        yield Row(f"{job} of 4V9F", time_call(ours), "networkx", time_call(theirs))
+
+
 def hairpins(folder):
     """Thousands of tiny graphs."""
     folds = [mg.fold("GGGGCGAUCGCAAGAUCGCCUC")] * 2000
@@ -41,4 +75,4 @@ def drawing(folder):
         yield Row(f"draw {entry}", time_call(mg.draw, mg.annotate(structure_path(entry)), repeats=1))
 
 
-QUICK = ribosome, hairpins, drawing
+QUICK = ribosome, beside_networkx, hairpins, drawing

@@ -1,4 +1,7 @@
-"""GraphML, with a `graph` element for each graph."""
+"""GraphML, with a `graph` element for each graph.
+
+networkx returns only the first graph of a file, and is slower; docs/performance.md has the times.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape

@@ -1,4 +1,7 @@
-"""Node-link JSON, as networkx reads it: an object for one graph, a list for several."""
+"""Node-link JSON, as networkx reads it: an object for one graph, a list for several.
+
+Going through a networkx graph would be slower; docs/performance.md has the times.
+"""
 
 import json
 from collections.abc import Sequence

@@ -153,20 +153,6 @@ def _all_maximal(first: LabelledGraph, second: LabelledGraph, budget: int) -> It
             return
 
 
-def _rank(subgraph: CommonSubgraph) -> tuple[int, CommonSubgraph]:
-    return -len(subgraph.edges), subgraph
-
-
-def maximal_common_subgraphs(
-    first: LabelledGraph, second: LabelledGraph, *, budget: int = BUDGET
-) -> CommonSubgraphs:
-    """All the maximal common subgraphs that have an edge, those with the most edges first."""
-    parts = list(_all_maximal(first, second, budget))
-    return CommonSubgraphs(
-        sorted((each for part in parts for each in part.subgraphs), key=_rank), parts[-1].complete
-    )
-
-
 def maximum_common_subgraphs(
     first: LabelledGraph, second: LabelledGraph, *, budget: int = BUDGET
 ) -> CommonSubgraphs:

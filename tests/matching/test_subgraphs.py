@@ -13,9 +13,10 @@ from motifgraph.errors import InputError
 from motifgraph.matching import common_subgraphs, vf2
 from motifgraph.matching.canonical import canonical_order
 from motifgraph.matching.common_subgraphs import (
+    BUDGET,
+    CommonSubgraphs,
     find_seeds,
     grow_matches,
-    maximal_common_subgraphs,
     maximum_common_subgraphs,
 )
 from motifgraph.matching.labelled import directed_graph
@@ -23,6 +24,12 @@ from motifgraph.matching.vf2 import find_matches
 from tests.reference.subgraphs import all_matches, all_maximal_common
 
 seeds = st.integers(0, 1 << 30)
+
+
+def maximal_common_subgraphs(first, second):
+    """All that the search finds, before the largest are chosen."""
+    parts = list(common_subgraphs._all_maximal(first, second, BUDGET))
+    return CommonSubgraphs(sorted(each for part in parts for each in part.subgraphs), parts[-1].complete)
 
 
 def random_graph(rng, sizes, densities, labels=2, loops=True):
