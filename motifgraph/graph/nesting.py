@@ -17,7 +17,40 @@ def encode_bases(sequence: str) -> Ints:
 
 
 def nest_greedily(first: Ints, second: Ints, size: int) -> Bools:
-    """Accept pairs (first < second) shortest first, unless they cross or touch one already accepted."""
+    """Accept pairs (first < second) shortest first, unless they cross or touch one already accepted.
+
+    Lone pairs come after all those of helices, so that a stray one cannot make a pseudoknot of a helix.
+    """
+    stacked = _are_stacked(first, second, size)
+    accepted = np.zeros(len(first), bool)
+    accepted[stacked] = _shortest_first(first[stacked], second[stacked], size)
+    if stacked.all():
+        return accepted
+    partner = _partners(first[accepted], second[accepted], size)
+    lone = np.flatnonzero(~stacked & (partner[first] < 0) & (partner[second] < 0))
+    lone = lone[crossing_numbers(first[lone], second[lone], partner, np.zeros(size, int)) == 0]
+    accepted[lone] = _shortest_first(first[lone], second[lone], size)
+    return accepted
+
+
+def _are_stacked(first: Ints, second: Ints, size: int) -> Bools:
+    """Whether (i + 1, j - 1) or (i - 1, j + 1) is a pair too."""
+    keys = first.astype(np.int64) * (size + 1) + second
+    ordered = np.append(np.sort(keys), -1)
+    inner, outer = (
+        ordered[np.searchsorted(ordered[:-1], near)] == near for near in (keys + size, keys - size)
+    )
+    stacked: Bools = inner | outer & (first > 0)
+    return stacked
+
+
+def _partners(first: Ints, second: Ints, size: int) -> Ints:
+    partner = np.full(size, -1, np.int64)
+    partner[first], partner[second] = second, first
+    return partner
+
+
+def _shortest_first(first: Ints, second: Ints, size: int) -> Bools:
     accepted = np.zeros(len(first), bool)
     # An accepted pair hides its whole interval from the longer ones that follow: they may span it,
     # and cross it exactly when one of their ends is hidden.
@@ -36,17 +69,30 @@ def nested_partners(first: Ints, second: Ints, chains: Ints) -> Ints:
     """Each nucleotide's partner in the secondary structure, or -1, given the canonical pairs.
 
     A pair between two chains is kept if neither end lies under a pair of its own chain, and if it belongs
-    to the largest antiparallel series between those two chains.
+    to the largest antiparallel series between those two chains. A lone pair gives way to such a helix too.
     """
-    partner = np.full(len(chains), -1, np.int64)
-    within = np.flatnonzero(chains[first] == chains[second])
-    within = within[nest_greedily(first[within], second[within], len(chains))]
-    partner[first[within]], partner[second[within]] = second[within], first[within]
+    size, between = len(chains), chains[first] != chains[second]
+    within = np.flatnonzero(~between)
+    within = within[nest_greedily(first[within], second[within], size)]
+    if not between.any():
+        return _partners(first[within], second[within], size)
 
-    exposed = (enclosing_counts(partner) == 0) & (partner < 0)
-    between = (chains[first] != chains[second]) & exposed[first] & exposed[second]
+    def exposed(own: Ints) -> Bools:
+        """The pairs between chains that lie under none of these."""
+        partner = _partners(first[own], second[own], size)
+        free = (enclosing_counts(partner) == 0) & (partner < 0)
+        found: Bools = between & free[first] & free[second]
+        return found
+
+    stacked = np.zeros(len(first), bool)
+    for kind in between, ~between:
+        stacked[kind] = _are_stacked(first[kind], second[kind], size)
+    duplex = stacked & exposed(within[stacked[within]])
+    ends = np.sort(np.append(first[duplex], second[duplex]))
+    within = within[np.searchsorted(ends, first[within]) == np.searchsorted(ends, second[within], "right")]
+    partner, offered = _partners(first[within], second[within], size), exposed(within)
     by_chains: dict[tuple[int, int], list[tuple[int, int]]] = {}
-    for i, j in sorted(zip(first[between].tolist(), second[between].tolist())):
+    for i, j in sorted(zip(first[offered].tolist(), second[offered].tolist())):
         by_chains.setdefault((chains[i], chains[j]), []).append((i, j))
     for pairs in sorted(by_chains.values(), key=len, reverse=True):
         for i, j in _longest_antiparallel([(i, j) for i, j in pairs if partner[i] < 0 and partner[j] < 0]):

@@ -1,15 +1,22 @@
 """The atoms of a gemmi model as columns, one conformer per residue."""
 
-from dataclasses import dataclass
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import gemmi
 import numpy as np
 
-from motifgraph.arrays import Array, Bools, Floats, Ints, run_starts
+from motifgraph.arrays import Array, Bools, Floats, Ints, offsets, ranges, run_starts
 from motifgraph.errors import InputError
 from motifgraph.structure.recognition import STANDARD_RESIDUES
 
 MAX_COORDINATE = 1e6
+
+
+class NoNucleotidesError(InputError):
+    """A model holds only other molecules."""
 
 
 def packed(names: list[str] | Array) -> Ints:
@@ -23,6 +30,11 @@ def unpacked(names: Ints) -> list[str]:
 
 _CHARACTERS = [chr(code).strip(" \0") for code in range(256)]
 _SUGAR_MARKS = packed(["C1'", "C1*"])
+#: Every purine and pyrimidine has these, whatever backbone carries it.
+_RING_ATOMS = np.sort(packed(["N1", "C2", "N3", "C4", "C5", "C6"]))
+_BEADS = np.sort(packed(["P", "C4'", "C4*", "C3'", "C3*"]))
+_PAIRING_ATOMS = packed(["N1", "N3"])
+_ATOM_COLUMNS = ("residue", "atom_name", "position")
 _STANDARD_NAMES = np.sort(packed(list(STANDARD_RESIDUES)))
 
 
@@ -54,9 +66,48 @@ class ResidueTable:
 
     def repeats_numbers(self) -> bool:
         """Whether a part uses a residue number twice. gemmi merges such residues if their names agree."""
-        sugars = self.residue[(self.atom_name == _SUGAR_MARKS[0]) | (self.atom_name == _SUGAR_MARKS[1])]
         sites = set(zip(self.part.tolist(), self.number, self.insertion))
+        # A merged residue has its last atom twice, unless only one of the two has that atom.
+        last_names = self.atom_name[np.append(run_starts(self.residue)[1:], True)]
+        if np.count_nonzero(self.atom_name == last_names[self.residue]) > len(last_names):
+            return True
+        sugars = self.residue[(self.atom_name == _SUGAR_MARKS[0]) | (self.atom_name == _SUGAR_MARKS[1])]
         return len(sites) < len(self.number) or bool((sugars[1:] == sugars[:-1]).any())
+
+    def pairing_atoms(self) -> Bools:
+        """N1 and N3, between which a Watson-Crick pair has its middle hydrogen bond."""
+        marked: Bools = (self.atom_name == _PAIRING_ATOMS[0]) | (self.atom_name == _PAIRING_ATOMS[1])
+        return marked
+
+    def positions_of(self, row: int) -> Floats:
+        return self.position[slice(*np.searchsorted(self.residue, [row, row + 1]))]
+
+    def take(self, rows: Ints) -> "ResidueTable":
+        """These residues, in this order."""
+        residue, atoms = ranges(np.searchsorted(self.residue, rows), np.searchsorted(self.residue, rows + 1))
+        columns: dict[str, Any] = {
+            name: [column[row] for row in rows.tolist()] if isinstance(column, list) else column[rows]
+            for name, column in vars(self).items()
+            if name not in _ATOM_COLUMNS
+        }
+        return ResidueTable(
+            **columns, residue=residue, atom_name=self.atom_name[atoms], position=self.position[atoms]
+        )
+
+    @staticmethod
+    def concatenate(tables: Sequence["ResidueTable"]) -> "ResidueTable":
+        parts = offsets([int(table.part.max()) + 1 for table in tables])
+        residues = offsets([len(table.name) for table in tables])
+        tables = [
+            replace(table, part=table.part + part, residue=table.residue + residue)
+            for table, part, residue in zip(tables, parts, residues)
+        ]
+        columns: dict[str, Any] = {}
+        for field in fields(ResidueTable):
+            pieces = [getattr(table, field.name) for table in tables]
+            is_list = isinstance(pieces[0], list)
+            columns[field.name] = [*itertools.chain(*pieces)] if is_list else np.concatenate(pieces)
+        return ResidueTable(**columns)
 
 
 def _flatten(model: gemmi.Model) -> tuple[gemmi.FlatStructure, list[str], Ints]:
@@ -98,9 +149,14 @@ def tabulate_residues(model: gemmi.Model) -> ResidueTable:
     residue: Ints = np.cumsum(starts, dtype=int) - 1
     wanted = lookup(residue_names[starts], _STANDARD_NAMES)[1]
     wanted[residue[(atom_names == _SUGAR_MARKS[0]) | (atom_names == _SUGAR_MARKS[1])]] = True
+    first_atoms = np.flatnonzero(starts)
+    molecules = run_starts(
+        np.searchsorted(chain_ends, first_atoms, side="right"), _name_column(flat.subchains)[first_atoms]
+    )
+    wanted |= _sugarless_nucleotides(atom_names, residue, wanted, molecules)
     rows = np.flatnonzero(wanted[residue])
     if not rows.size:
-        raise InputError("no nucleotides among its atoms")
+        raise NoNucleotidesError("no nucleotides among its atoms")
 
     altlocs, occupancies = flat.altlocs[rows], flat.occ[rows]
     part = np.searchsorted(chain_ends, rows, side="right")
@@ -134,6 +190,21 @@ def tabulate_residues(model: gemmi.Model) -> ResidueTable:
             f"{table.name[bad]} {table.number[bad]} has a coordinate that is not a usable number"
         )
     return table
+
+
+def _sugarless_nucleotides(atom_names: Ints, residue: Ints, known: Bools, molecule_starts: Bools) -> Bools:
+    """Bases on another backbone, such as PNA, and lone beads, if a nucleotide is next to them."""
+    rows = np.flatnonzero(~known[residue])
+    names, owners = atom_names[rows], residue[rows]
+    ring_atoms, beads = (
+        np.bincount(owners[lookup(names, wanted)[1]], minlength=len(known))
+        for wanted in (_RING_ATOMS, _BEADS)
+    )
+    is_bead = (beads == 1) & (np.bincount(owners, minlength=len(known)) == 1)
+    likely = known | (ring_atoms >= len(_RING_ATOMS)) | is_bead
+    couples = likely[1:] & likely[:-1] & ~molecule_starts[1:]
+    found: Bools = np.append(couples, False) | np.append(False, couples)
+    return found
 
 
 def _most_occupied(sites: Ints, residues: Ints, altlocs: Ints, occupancies: Floats) -> Bools:

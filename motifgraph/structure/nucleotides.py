@@ -124,6 +124,8 @@ def _recognise(table: ResidueTable, names: Ints, rows: Ints, named: str, atom_at
         parent = named.replace("T", "U")
     heavy_rows = [*heavy.values(), -1]
     atom_at[FIRST_BASE_SLOT:] = -1
+    if atom_at[SLOT["C1'"]] < 0:
+        atom_at[SLOT["C1'"]] = heavy_rows[roles["C1'"]]
     for name, slot in _BASE_SLOTS[BASES.index(parent)].items():
         atom_at[slot] = heavy_rows[roles.get(name, -1)]
     return "T" if parent == "U" and named == "T" else parent

@@ -15,10 +15,13 @@ from motifgraph.graph.geometry import FIRST_BASE_SLOT, SLOT, Geometry
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId, safe_field
 from motifgraph.structure.assemblies import Operator, are_rigid, list_operators
+from motifgraph.structure.assembly_files import with_copies_joined
 from motifgraph.structure.atoms import ResidueTable
-from motifgraph.structure.chains import distinct_chains, lesser_states
+from motifgraph.structure.boxes import made_whole, torn_residues
+from motifgraph.structure.chains import distinct_chains, with_repeats_in_strand
 from motifgraph.structure.nucleotides import Nucleotides, build_nucleotides
 from motifgraph.structure.objects import StructureObject, object_models
+from motifgraph.structure.overlaps import lesser_states
 from motifgraph.structure.parsing import ParsedModel, parse_models
 from motifgraph.structure.strands import order_strands
 
@@ -50,16 +53,19 @@ def read_models(path: "PathLike | StructureObject", entry: str, models: Models =
     if models not in ("first", "all"):
         raise ValueError(f"models must be 'first' or 'all', not {models!r}")
     first_only = models == "first"
+    file_name = os.fspath(path) if isinstance(path, str | os.PathLike) else ""
 
     def select(found: Iterator[ParsedModel]) -> Iterator[ParsedModel]:
-        return itertools.islice(found, 1 if first_only else None)
+        return itertools.islice(with_copies_joined(found, file_name), 1 if first_only else None)
 
     source = (
         parse_models(path, select) if isinstance(path, str | os.PathLike) else select(object_models(path))
     )
     parsed = None
-    for parsed in source:
-        model = _build_model(parsed, entry)
+    for earlier, parsed in enumerate(source):
+        model = _build_model(parsed, entry, in_ensemble=parsed.has_more or earlier > 0)
+        if parsed.is_assembled:
+            model.notes.append(Note("its models are the copies of one assembly, and are read together"))
         if first_only and parsed.has_more:
             model.notes.append(Note(SEVERAL_MODELS))
         yield model
@@ -67,12 +73,13 @@ def read_models(path: "PathLike | StructureObject", entry: str, models: Models =
         raise InputError("the structure has no models")
 
 
-def _build_model(parsed: ParsedModel, entry: str) -> Model:
-    table = parsed.residues
+def _build_model(parsed: ParsedModel, entry: str, in_ensemble: bool) -> Model:
+    table, unwrapped = made_whole(parsed.residues, parsed.provenance, in_ensemble)
     nucleotides = build_nucleotides(table)
     geometry = nucleotides.geometry
     if parsed.open_ended:
         _check_last_residue(table, geometry)
+    table, recoded = with_repeats_in_strand(table, geometry)
     chain_names = distinct_chains(table)
     safe = {name: safe_field(name) for name in {*table.chain, *table.name, *table.alt, *table.insertion}}
     units = [
@@ -83,19 +90,28 @@ def _build_model(parsed: ParsedModel, entry: str) -> Model:
     ]
     ranks = {name: rank for rank, name in enumerate(dict.fromkeys(chain_names))}
     chains = np.array([ranks[name] for name in chain_names])
-    order, linked = order_strands(geometry.atoms, chains, table.part, np.array(table.number))
+    order, linked = order_strands(table, geometry.atoms, chains)
 
     ligands, order, linked = _leave_out(_are_ligands(table, nucleotides, order, linked), order, linked)
     if not order.size:
         raise InputError("no nucleotides, only free ligands")
-    lesser = lesser_states(geometry.centres[order], chains[order], table.occupancy[order])
-    states, order, linked = _leave_out(lesser, order, linked)
+    lesser = lesser_states(geometry, order, linked, chains, table.occupancy)
+    states = order[lesser].tolist()
+    if states:
+        # A nucleotide that goes may have taken a link from the one that stays.
+        rest = np.sort(order[~lesser])
+        order, linked = order_strands(table.take(rest), geometry.atoms[rest], chains[rest])
+        order = rest[order]
 
     kept = order.tolist()
     has_base = np.isfinite(geometry.centres[order, 0])
     remarks = {
+        "nucleotides moved across the periodic box, which had split their molecule": unwrapped,
+        "nucleotides whose atoms lie far apart; if a periodic box split them, make the molecule whole": (
+            torn_residues(table)
+        ),
         "free nucleotide ligands left out": ligands,
-        "nucleotides left out as an alternative state of another chain, on which they lie": states,
+        "nucleotides left out as an alternative state of others, on which they lie": states,
         "nucleotides without a base, which make no pairs or stacks": order[~has_base].tolist(),
         "nucleotides that lack some base atoms": order[has_base & nucleotides.incomplete[order]].tolist(),
         "nucleotides whose name does not give their base, which was told from their atoms": order[
@@ -104,6 +120,9 @@ def _build_model(parsed: ParsedModel, entry: str) -> Model:
         "nucleotides with alternate conformers, of which the most occupied is used": [
             i for i in kept if table.alt[i]
         ],
+        "nucleotides given an insertion code because their strand repeats their number": sorted(
+            set(recoded) - set(states)
+        ),
         "nucleotides given a new chain id because their chain and number are taken": [
             i for i in kept if chain_names[i] != safe[table.chain[i]]
         ],

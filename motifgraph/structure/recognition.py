@@ -39,9 +39,11 @@ def recognise_base(names: list[str], positions: Floats) -> tuple[str, dict[str, 
     """The parent base, and which atom plays each of its atoms, from the bonds around C1'.
 
     Takes heavy atoms, with elements read from their names. In pseudouridine C5 plays N1. Inosine is a G
-    that lacks N2. None if C1' carries no purine-like or pyrimidine-like ring.
+    that lacks N2. Where C1' carries no base, as in PNA, the atom on N9 or N1 plays C1'. None if neither
+    carries a purine-like or pyrimidine-like ring.
     """
-    if "C1'" not in names:
+    nitrogen = next((names.index(name) for name in ("N9", "N1") if name in names), None)
+    if "C1'" not in names and nitrogen is None:
         return None
     close = norms(positions[:, None] - positions) < _BOND_LENGTH
     np.fill_diagonal(close, False)
@@ -50,8 +52,16 @@ def recognise_base(names: list[str], positions: Floats) -> tuple[str, dict[str, 
     bonds: list[list[int]] = [[] for _ in names]
     for atom, other in np.argwhere(close).tolist():
         bonds[atom].append(other)
-    sugar = names.index("C1'")
+    anchors = [names.index("C1'")] if "C1'" in names else []
+    if nitrogen is not None:
+        anchors += [atom for atom in bonds[nitrogen] if names[atom] not in _PURINE_RING]
+    for anchor in anchors:
+        if found := _base_on(anchor, names, bonds):
+            return found[0], found[1] | {"C1'": anchor}
+    return None
 
+
+def _base_on(sugar: int, names: list[str], bonds: list[list[int]]) -> tuple[str, dict[str, int]] | None:
     def outside(atom: int, ring: list[int], elements: str) -> int:
         return next((other for other in bonds[atom] if other not in ring and names[other][0] in elements), -1)
 

@@ -3,17 +3,43 @@
 import numpy as np
 
 from motifgraph.arrays import Bools, Floats, Ints, norms
-from motifgraph.graph.geometry import SLOT
-from motifgraph.structure.neighbours import close_pairs
+from motifgraph.graph.geometry import FIRST_BASE_SLOT, SLOT
+from motifgraph.structure.atoms import ResidueTable
+from motifgraph.structure.neighbours import close_pairs, closest_approach
 
 _BOND = 2.3
 #: Neighbours in numbering stay linked across the stretched bonds of predicted and low-resolution models.
 _STRETCHED_BOND = 5.0
 #: Without phosphates, or without sugars, the same test on whichever atom both residues have.
-_STAND_INS = (("C4'", 8.0), ("P", 8.5))
+_STAND_INS = (("C4'", 8.0), ("P", 8.5), ("C3'", 8.5), ("C1'", 11.0))
+#: Between any atoms of two residues of another backbone. Hydrogen bonds are longer.
+_OTHER_BOND = 1.75
 
 
-def order_strands(atoms: Floats, chains: Ints, parts: Ints, numbers: Ints) -> tuple[Ints, Bools]:
+def bonded_to_next(table: ResidueTable, atoms: Floats) -> Bools:
+    """Whether each residue but the last is bonded to the next in the file.
+
+    That is by O3' or O2' to P or, in a backbone such as PNA's that lacks O3' and C4', by any two atoms.
+    """
+    phosphorus = atoms[1:, SLOT["P"]]
+    bond = np.fmin(norms(phosphorus - atoms[:-1, SLOT["O3'"]]), norms(phosphorus - atoms[:-1, SLOT["O2'"]]))
+    bonded: Bools = bond <= _BOND
+    sugarless = np.isnan(atoms[:, [SLOT["O3'"], SLOT["C4'"]], 0]).all(axis=1)
+    foreign = sugarless & np.isfinite(atoms[:, FIRST_BASE_SLOT, 0])
+    for row in np.flatnonzero(~bonded & (foreign[1:] | foreign[:-1])).tolist():
+        bonded[row] = closest_approach(table.positions_of(row), table.positions_of(row + 1)) <= _OTHER_BOND
+    return bonded
+
+
+def within_reach(atoms: Floats) -> Bools:
+    """Whether each residue but the last is near enough to the next to be its neighbour in a rough model."""
+    reach = norms(atoms[1:, SLOT["P"]] - atoms[:-1, SLOT["O3'"]]) / _STRETCHED_BOND
+    for name, limit in _STAND_INS:
+        reach = np.where(np.isnan(reach), norms(np.diff(atoms[:, SLOT[name]], axis=0)) / limit, reach)
+    return reach <= 1
+
+
+def order_strands(table: ResidueTable, atoms: Floats, chains: Ints) -> tuple[Ints, Bools]:
     """An order with each chain together and each strand 5' to 3', and `linked` in that order.
 
     A residue is linked to the one whose P is bonded to its O3' (or its O2', in a 2'-5' link), wherever in
@@ -21,9 +47,8 @@ def order_strands(atoms: Floats, chains: Ints, parts: Ints, numbers: Ints) -> tu
     """
     size = len(atoms)
     phosphorus, end = atoms[:, SLOT["P"]], atoms[:, SLOT["O3'"]]
-    bond = np.fmin(norms(phosphorus[1:] - end[:-1]), norms(phosphorus[1:] - atoms[:-1, SLOT["O2'"]]))
-    numbered_on = (parts[1:] == parts[:-1]) & (np.abs(np.diff(numbers)) <= 1)
-    bonded = (bond <= _BOND) & (chains[1:] == chains[:-1])
+    numbered_on = (np.diff(table.part) == 0) & (np.abs(np.diff(table.number)) <= 1)
+    bonded = bonded_to_next(table, atoms) & (chains[1:] == chains[:-1])
     following = np.append(np.where(bonded, np.arange(1, size), -1), -1)
     entered = np.append(False, bonded)
 
@@ -33,10 +58,7 @@ def order_strands(atoms: Floats, chains: Ints, parts: Ints, numbers: Ints) -> tu
         if tail != head and chains[tail] == chains[head] and following[tail] < 0 and not entered[head]:
             following[tail], entered[head] = head, True
 
-    reach = norms(phosphorus[1:] - end[:-1]) / _STRETCHED_BOND
-    for name, limit in _STAND_INS:
-        reach = np.where(np.isnan(reach), norms(np.diff(atoms[:, SLOT[name]], axis=0)) / limit, reach)
-    stretched = np.flatnonzero(numbered_on & (reach <= 1) & (following[:-1] < 0) & ~entered[1:])
+    stretched = np.flatnonzero(numbered_on & within_reach(atoms) & (following[:-1] < 0) & ~entered[1:])
     following[stretched], entered[stretched + 1] = stretched + 1, True
 
     order = np.array(_walk(following.tolist(), [*np.flatnonzero(~entered).tolist(), *range(size)]))

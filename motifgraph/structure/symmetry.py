@@ -10,8 +10,8 @@ from motifgraph.graph.geometry import Geometry
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
 from motifgraph.structure.assemblies import Operator
-from motifgraph.structure.chains import OVERLAP
 from motifgraph.structure.neighbours import close_pairs
+from motifgraph.structure.overlaps import OVERLAP
 from motifgraph.structure.placement import REACH
 
 #: A frayed end on a symmetry axis may overlap its own copy. A copy with more overlaps is another state.

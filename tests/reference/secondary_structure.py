@@ -8,12 +8,19 @@ def crosses(one, other):
     return i < k < j < m or k < i < m < j
 
 
+def in_helices(pairs):
+    return {(i, j) for i, j in pairs if (i + 1, j - 1) in pairs or (i - 1, j + 1) in pairs}
+
+
 def nest_within_chains(pairs, chains):
-    accepted = []
-    for i, j in sorted(pairs, key=lambda pair: (pair[1] - pair[0], pair[0])):
-        if chains[i] == chains[j] and not any({i, j} & {*pair} or crosses((i, j), pair) for pair in accepted):
-            accepted.append((i, j))
-    return set(accepted)
+    within = {(i, j) for i, j in pairs if chains[i] == chains[j]}
+    helices, accepted = in_helices(within), set()
+    for i, j in sorted(within, key=lambda pair: (pair not in helices, pair[1] - pair[0], pair[0])):
+        if not any({i, j} & {*pair} or crosses((i, j), pair) for pair in accepted):
+            accepted.add((i, j))
+    covered = {k for i, j in accepted & helices for k in range(i, j + 1)}
+    duplex_ends = {end for pair in in_helices(set(pairs) - within) if not covered & {*pair} for end in pair}
+    return {(i, j) for i, j in accepted if not any(i <= end <= j for end in duplex_ends)}
 
 
 def is_antiparallel(pairs):

@@ -1,0 +1,45 @@
+"""Whether a model's cell is a simulation's box, and its residues once that box is undone."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from motifgraph.arrays import norms
+from motifgraph.structure.atoms import ResidueTable
+from motifgraph.structure.periodic import box_vectors, mend
+from motifgraph.structure.provenance import Provenance
+
+#: Cubic angstroms for each nucleotide. Crystals of RNA have about 800, and a box is mostly water.
+_LEAST_ROOM_IN_A_BOX = 2000
+#: In angstroms: further than any two atoms of a nucleotide.
+_TORN = 25.0
+
+
+def made_whole(
+    table: ResidueTable, provenance: Provenance, in_ensemble: bool
+) -> tuple[ResidueTable, list[int]]:
+    """The table with its molecules whole, and the residues that this moved."""
+    box = box_vectors(provenance.cell)
+    if box is None:
+        return table, []
+    roomy = np.linalg.det(box) >= _LEAST_ROOM_IN_A_BOX * len(table.name)
+    # A lone model without a header may yet be cut from a crystal, so it takes base pairs to move a strand.
+    positions = mend(
+        table.position,
+        table.residue,
+        table.part,
+        box,
+        simulated=provenance.may_be_simulated and (roomy or in_ensemble),
+        pairing_atoms=None if in_ensemble else table.pairing_atoms(),
+    )
+    if positions is table.position:
+        return table, []
+    moved = np.unique(table.residue[(positions != table.position).any(axis=1)])
+    return replace(table, position=positions), moved.tolist()
+
+
+def torn_residues(table: ResidueTable) -> list[int]:
+    """Those whose atoms lie on opposite sides of a box that is unknown, or was turned by fitting."""
+    far = (norms(np.diff(table.position, axis=0)) > _TORN) & (table.residue[1:] == table.residue[:-1])
+    torn: list[int] = np.unique(table.residue[1:][far]).tolist()
+    return torn
