@@ -16,21 +16,58 @@ def encode_bases(sequence: str) -> Ints:
     return BASE_CODE[np.frombuffer(sequence.encode("ascii"), np.uint8)]
 
 
-def nest_greedily(first: Ints, second: Ints, size: int) -> Bools:
-    """Accept pairs (first < second) shortest first, unless they cross or touch one already accepted.
+def nest_pairs(first: Ints, second: Ints, size: int) -> Bools:
+    """Which pairs (first < second) are nested: the shortest first, but for strays.
 
-    Lone pairs come after all those of helices, so that a stray one cannot make a pseudoknot of a helix.
+    A short lone pair would make a pseudoknot of any helix that it crosses. So in each knot, lone pairs are
+    taken last if that nests more pairs.
     """
+    accepted = nest_greedily(first, second, size)
+    if accepted.all():
+        return accepted
+    other = _helices_first(first, second, size)
+    rows = np.flatnonzero(accepted != other)
+    knots = _knots(first[rows], second[rows])
+    rows = rows[np.bincount(knots, np.where(other[rows], 1, -1))[knots] > 0]
+    accepted[rows] = other[rows]
+    return accepted
+
+
+def _helices_first(first: Ints, second: Ints, size: int) -> Bools:
     stacked = _are_stacked(first, second, size)
     accepted = np.zeros(len(first), bool)
-    accepted[stacked] = _shortest_first(first[stacked], second[stacked], size)
-    if stacked.all():
-        return accepted
+    accepted[stacked] = nest_greedily(first[stacked], second[stacked], size)
     partner = _partners(first[accepted], second[accepted], size)
     lone = np.flatnonzero(~stacked & (partner[first] < 0) & (partner[second] < 0))
     lone = lone[crossing_numbers(first[lone], second[lone], partner, np.zeros(size, int)) == 0]
-    accepted[lone] = _shortest_first(first[lone], second[lone], size)
+    accepted[lone] = nest_greedily(first[lone], second[lone], size)
     return accepted
+
+
+def _knots(first: Ints, second: Ints) -> Ints:
+    """A label for each pair, which it shares with those that it crosses or touches."""
+    count = len(first)
+    # At a shared base, ends come in the order that makes their pairs cross.
+    ends = np.lexsort((np.append(second, first), np.repeat([0, 1], count), np.append(first, second)))
+    opened: list[int] = []
+    place, knots = [0] * count, np.zeros(count, int)
+    #: The unfinished knots: where each starts in `opened`, and how many of its pairs are open.
+    stack: list[list[int]] = []
+    for end in ends.tolist():
+        if end < count:
+            place[end] = len(opened)
+            stack.append([len(opened), 1])
+            opened.append(end)
+            continue
+        while stack[-1][0] > place[end - count]:
+            still_open = stack.pop()[1]
+            stack[-1][1] += still_open
+        stack[-1][1] -= 1
+        if not stack[-1][1]:
+            start = stack.pop()[0]
+            knots[opened[start:]] = opened[start]
+            del opened[start:]
+    return knots
 
 
 def _are_stacked(first: Ints, second: Ints, size: int) -> Bools:
@@ -50,7 +87,8 @@ def _partners(first: Ints, second: Ints, size: int) -> Ints:
     return partner
 
 
-def _shortest_first(first: Ints, second: Ints, size: int) -> Bools:
+def nest_greedily(first: Ints, second: Ints, size: int) -> Bools:
+    """Accept pairs (first < second) shortest first, unless they cross or touch one already accepted."""
     accepted = np.zeros(len(first), bool)
     # An accepted pair hides its whole interval from the longer ones that follow: they may span it,
     # and cross it exactly when one of their ends is hidden.
@@ -73,7 +111,7 @@ def nested_partners(first: Ints, second: Ints, chains: Ints) -> Ints:
     """
     size, between = len(chains), chains[first] != chains[second]
     within = np.flatnonzero(~between)
-    within = within[nest_greedily(first[within], second[within], size)]
+    within = within[nest_pairs(first[within], second[within], size)]
     if not between.any():
         return _partners(first[within], second[within], size)
 

@@ -12,12 +12,26 @@ def in_helices(pairs):
     return {(i, j) for i, j in pairs if (i + 1, j - 1) in pairs or (i - 1, j + 1) in pairs}
 
 
+def conflict(one, other):
+    return bool({*one} & {*other}) or crosses(one, other)
+
+
+def take_in_turn(pairs, last=()):
+    accepted = set()
+    for pair in sorted(pairs, key=lambda pair: (pair in last, pair[1] - pair[0], pair[0])):
+        if not any(conflict(pair, other) for other in accepted):
+            accepted.add(pair)
+    return accepted
+
+
 def nest_within_chains(pairs, chains):
     within = {(i, j) for i, j in pairs if chains[i] == chains[j]}
-    helices, accepted = in_helices(within), set()
-    for i, j in sorted(within, key=lambda pair: (pair not in helices, pair[1] - pair[0], pair[0])):
-        if not any({i, j} & {*pair} or crosses((i, j), pair) for pair in accepted):
-            accepted.add((i, j))
+    helices = in_helices(within)
+    accepted, other = take_in_turn(within), take_in_turn(within, last=within - helices)
+    disputed = accepted ^ other
+    for knot in merge([{rival for rival in disputed if conflict(pair, rival)} for pair in disputed]):
+        if len(knot & other) > len(knot & accepted):
+            accepted ^= knot
     covered = {k for i, j in accepted & helices for k in range(i, j + 1)}
     duplex_ends = {end for pair in in_helices(set(pairs) - within) if not covered & {*pair} for end in pair}
     return {(i, j) for i, j in accepted if not any(i <= end <= j for end in duplex_ends)}
