@@ -19,6 +19,7 @@ from motifgraph.assembly.sampling import Attempt, Sampler
 from motifgraph.assembly.selection import Finished, Selector
 from motifgraph.assembly.target import Target, name_of
 from motifgraph.checkpoints import resumable
+from motifgraph.entries import entry_key
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
 from motifgraph.graph.interaction_graph import InteractionGraph
@@ -73,8 +74,8 @@ def build(
     if refine:
         check_refinable(wanted)
     library = fragments if isinstance(fragments, Fragments) else read_fragments(fragments)
-    known = {part.upper() for name in library.names for part in (name, name.split("|")[0])}
-    if lacking := [entry for entry in listed(exclude) if entry.upper() not in known]:
+    known = {entry_key(part) for name in library.names for part in (name, name.split("|")[0])}
+    if lacking := [entry for entry in listed(exclude) if entry_key(entry) not in known]:
         _log.warning("not in the fragment library, so not excluded from it: %s", ", ".join(lacking))
     library = library.without(exclude)
     if max_identity is not None:
@@ -109,11 +110,11 @@ def _with_predictions(
     from motifgraph.assembly.predicted import predicted_parts
     from motifgraph.motifs.classification import open_library
 
-    unwanted, known = {name.upper() for name in listed(exclude)}, set(chains or ())
+    unwanted, known = set(map(entry_key, listed(exclude))), set(map(entry_key, chains or ()))
 
     def is_allowed(unit: UnitId) -> bool:
-        chain = f"{unit.entry}|{unit.chain}"
-        return unwanted.isdisjoint((unit.entry.upper(), chain.upper())) and (chains is None or chain in known)
+        chain = entry_key(f"{unit.entry}|{unit.chain}")
+        return unwanted.isdisjoint((entry_key(unit.entry), chain)) and (chains is None or chain in known)
 
     parts = predicted_parts(target, open_library(None if isinstance(motifs, bool) else motifs), is_allowed)
     for members, name in dict.fromkeys((tuple(part.members), part.name) for part in parts):

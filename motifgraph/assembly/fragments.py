@@ -19,6 +19,7 @@ from motifgraph.arrays import Bools, Floats, Ints, offsets, run_starts
 from motifgraph.assembly import nucleotide
 from motifgraph.assembly.rigid import localised
 from motifgraph.data import DATA
+from motifgraph.entries import entry_key
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, naming
 from motifgraph.graph import labels
@@ -94,9 +95,9 @@ class Fragments:
 
     def without(self, entries: Iterable[str]) -> "Fragments":
         """Less these entries, or chains written `entry|chain`. Those that it lacks are passed over."""
-        unwanted = {name.upper() for name in ([entries] if isinstance(entries, str) else entries)}
+        unwanted = set(map(entry_key, [entries] if isinstance(entries, str) else entries))
         return self._less(
-            [bool({name.upper(), name.upper().split("|")[0]} & unwanted) for name in self.names]
+            [bool({entry_key(name), entry_key(name.split("|")[0])} & unwanted) for name in self.names]
         )
 
     def without_similar(self, sequence: str, max_identity: float = 0.8) -> "Fragments":

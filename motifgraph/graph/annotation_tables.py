@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from motifgraph.entries import entry_key, pdb_id_of
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, naming, read_text
 from motifgraph.graph import labels
@@ -20,7 +21,6 @@ from motifgraph.graph.text import PADDING, line_error, load_json, numbered_lines
 from motifgraph.graph.units import UnitId, parent_base
 
 _UNIT = re.compile(r'\|\s?[0-9]+\s?\|[^|\t,;"]*\|[^|\t,;"]+\|\s?-?[0-9]')
-_PDB_ID = re.compile("[1-9][A-Z0-9]{3}")
 #: FR3D marks an alternative geometry with an a, before or after the family.
 _ALTERNATIVE = re.compile("(n?)a?([ct][whs]{2})a?")
 _SYNONYMS = {"cwb": "bif", "cbw": "bif", "csr": "rib", "crs": "rib", "tsr": "rib", "trs": "rib"}
@@ -275,7 +275,7 @@ def _with_operators(rows: list[Row], operators: Mapping[str, str]) -> list[Row]:
 
 def _apply_rows(graph: InteractionGraph, path: PathLike, rows: list[Row]) -> InteractionGraph:
     with naming(path):
-        renamed = rows[0].first.entry.upper() != graph.units[0].entry.upper()
+        renamed = entry_key(rows[0].first.entry) != entry_key(graph.units[0].entry)
         lines = _first_lines(rows)
         places = _find_places(graph, lines)
         deposited = sum(not unit.symmetry for unit in lines)
@@ -290,9 +290,9 @@ def _apply_rows(graph: InteractionGraph, path: PathLike, rows: list[Row]) -> Int
 
 
 def _choose_entry(own: str, entries: list[str]) -> str:
-    if alike := [entry for entry in entries if entry.upper() == own.upper()]:
+    if alike := [entry for entry in entries if entry_key(entry) == entry_key(own)]:
         return own if own in alike else alike[0]
     # A structure is named after its file unless it has a PDB id, so other names may differ.
-    if len(entries) > 1 or (_PDB_ID.fullmatch(own.upper()) and _PDB_ID.fullmatch(entries[0].upper())):
+    if len(entries) > 1 or (pdb_id_of(own) and pdb_id_of(entries[0])):
         raise InputError(f"annotates {', '.join(entries[:5])}, not {own}")
     return entries[0]

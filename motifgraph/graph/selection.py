@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from motifgraph.entries import entry_key
 from motifgraph.errors import InputError
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.text import error_at
@@ -97,8 +98,8 @@ def _find_unit(graph: InteractionGraph, chains: dict[str, dict[tuple[int, str], 
     chain, _ = _split_item(f"{unit.chain_label}:", None, list(chains))
     index = _find_number(chain, chains[chain], unit.number, unit.insertion)
     own = graph.units[index]
-    same = (own.entry.upper(), own.model, own.residue.upper()) == (
-        unit.entry.upper(),
+    same = (entry_key(own.entry), own.model, own.residue.upper()) == (
+        entry_key(unit.entry),
         unit.model,
         unit.residue.upper(),
     )

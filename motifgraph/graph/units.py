@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from motifgraph.entries import entry_name
 from motifgraph.errors import InputError
 
 _UNSAFE = re.compile(r"[^\w.+-]|^[+-]")
@@ -42,7 +43,7 @@ class UnitId(NamedTuple):
                 9 - len(fields)
             )
             symmetry = "" if symmetry == "1_555" else symmetry
-            return cls(entry, int(model), chain, residue, int(number), alt, insertion, symmetry)
+            return cls(entry_name(entry), int(model), chain, residue, int(number), alt, insertion, symmetry)
         except ValueError:
             raise InputError(f"{text!r} is not a unit id such as 1EHZ|1|A|G|18") from None
 

@@ -12,7 +12,7 @@ from motifgraph.graph.loops import Loop
 from motifgraph.motifs.cores import describe_group
 from motifgraph.motifs.finding import find_loops
 from motifgraph.motifs.grouping import Group, Method, check_method, group_matches
-from motifgraph.motifs.identifiers import assign_ids
+from motifgraph.motifs.identifiers import assign_ids, in_previous_order
 from motifgraph.motifs.library import Library
 from motifgraph.motifs.matches import Aligner, Matches, comparable_by_type
 from motifgraph.motifs.motif import Motif
@@ -68,6 +68,8 @@ def cluster_loops(
     everything = sorted(loops, key=lambda loop: (loop.id.partition("_")[2].rpartition("_")[0], loop.id))
     if len({loop.id for loop in everything}) < len(everything):
         raise InputError("two loops have the same id")
+    if previous:
+        everything = in_previous_order(everything, previous.loops)
     usable = [loop for loop in everything if rules.accepts(loop.status)]
     if not usable:
         raise InputError(

@@ -3,7 +3,9 @@
 import functools
 import json
 import zipfile
+from bisect import bisect
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -121,12 +123,17 @@ def _build_matches(arrays: dict[str, Array]) -> dict[str, Matches]:
 
 
 def _build(catalogue: dict[str, Any], graph: InteractionGraph) -> Library:
+    # The file has one graph for all structures, and a loop's source is only its own structure's part.
+    starts = [row for row, unit in enumerate(graph.units) if not row or unit[:2] != graph.units[row - 1][:2]]
+    parts = [graph.subgraph(np.arange(*bounds)) for bounds in pairwise([*starts, len(graph)])]
     loops = {}
     for record in catalogue["loops"]:
-        strands = tuple(range(start, stop) for start, stop in record["strands"])
-        if not strands or not all(0 <= strand.start < strand.stop - 1 < len(graph) for strand in strands):
+        part = bisect(starts, record["strands"][0][0]) - 1
+        source, shift = parts[part], starts[part]
+        strands = tuple(range(start - shift, stop - shift) for start, stop in record["strands"])
+        if not all(0 <= strand.start < strand.stop - 1 < len(source) for strand in strands):
             raise ValueError(f"{record['id']} lies outside {_LOOPS}")
-        loops[record["id"]] = Loop(str(record["id"]), graph, strands, Status(record["status"]))
+        loops[record["id"]] = Loop(str(record["id"]), source, strands, Status(record["status"]))
     return Library(
         tuple(_build_motif(record, loops) for record in catalogue["motifs"]),
         tuple(loops.values()),

@@ -63,7 +63,12 @@ class Structures:
 
     @staticmethod
     def of(inputs: Inputs, threads: int | None = None) -> "Structures":
-        return inputs if isinstance(inputs, Structures) else Structures(inputs, threads=threads)
+        """`inputs` as `Structures`. `threads`, if given, holds for them from now on."""
+        if not isinstance(inputs, Structures):
+            return Structures(inputs, threads=threads)
+        # Not a copy, since the caller looks for failures and notes in its own object.
+        inputs.threads = inputs.threads if threads is None else threads
+        return inputs
 
     @property
     def paths(self) -> list[Path]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from motifgraph.entries import entry_key
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
 from motifgraph.graph import labels
@@ -25,14 +26,14 @@ def assign_tables(given: PathLike | Iterable[PathLike], sources: Sequence[Source
             raise InputError(f"{path}: no such file or folder of annotations")
     if not any(map(Path.is_dir, paths)) and 1 in (len(paths), len(sources)):
         return [tuple(paths)] * len(sources)
-    entries = {source.entry.casefold(): index for index, source in enumerate(sources)}
+    entries = {entry_key(source.entry): index for index, source in enumerate(sources)}
     structures = {source.content.resolve() for source in sources if isinstance(source.content, Path)}
     tables: list[list[Path]] = [[] for _ in sources]
     for table in (
         found for path in paths for found in (sorted(path.rglob("*")) if path.is_dir() else [path])
     ):
         name = table.name.casefold()
-        prefixes = [name[: gap.start()] for gap in re.finditer(r"[\W_]|$", name)]
+        prefixes = [entry_key(name[: gap.start()]) for gap in re.finditer(r"[\W_]|$", name)]
         entry = next((prefix for prefix in reversed(prefixes) if prefix in entries), None)
         # fr3d-python's table of glycosidic angles is about single nucleotides.
         if (

@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 import gemmi
 
+from motifgraph.entries import EXTENDED_ID, SHORT_ID, pdb_id_of
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, check_size, join_blocks, read_blocks
 from motifgraph.structure.assemblies import Copies, mmcif_copies, structure_copies
@@ -22,7 +23,7 @@ from motifgraph.structure.slimming import slim_mmcif
 _CIF_START = re.compile(rb"^[ \t]*(data_|loop_\s|_atom_site\.)", re.MULTILINE | re.IGNORECASE)
 _NO_BLOCK_NAME = re.compile(rb"(?:\s|#[^\n]*+)*+(?:loop_|_)", re.IGNORECASE)
 _PDB_ID = re.compile(
-    rb"^(?:data_|_entry\.id[ \t]+|HEADER.{56})([1-9][a-z0-9]{3}|pdb_[a-z0-9]{8})(?![\w.-])",
+    rf"^(?:data_|_entry\.id[ \t]+|HEADER.{{56}})({SHORT_ID}|{EXTENDED_ID})(?![\w.-])".encode(),
     re.MULTILINE | re.IGNORECASE,
 )
 _FRAME_BREAK = re.compile(rb"\n(?:ENDMDL|END(?=\s)|MODEL(?=\s))[^\n]*")
@@ -69,7 +70,7 @@ def read_pdb_id(path: PathLike) -> str | None:
     with contextlib.suppress(InputError):
         head = next(read_blocks(path, 4096), b"")
         if match := _PDB_ID.search(_normalised(head.removeprefix(codecs.BOM_UTF8))):
-            return match[1].decode().upper().replace("PDB_", "pdb_")
+            return pdb_id_of(match[1].decode())
     return None
 
 

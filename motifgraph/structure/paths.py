@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from motifgraph.entries import entry_key, extended_id, pdb_id_of
 from motifgraph.errors import InputError
 from motifgraph.outputs import written_by
 from motifgraph.parallel import worker_count
@@ -16,7 +17,6 @@ Inputs: TypeAlias = Any
 
 COMPRESSION = r"(\.(gz|bz2|xz|zst))?$"
 STRUCTURE_SUFFIX = re.compile(r"\.(pdb\d*|ent|cif|mmcif|pdbx)" + COMPRESSION, re.IGNORECASE)
-_PDB_ID = re.compile(r"(?P<prefix>pdb:)?(?P<id>[1-9][a-z0-9]{3}|pdb_[a-z0-9]{8})", re.IGNORECASE | re.ASCII)
 _LIBRARY_WRITERS = ("cluster", "demo")
 #: Below about a second of work, starting a process costs more than it saves.
 _BYTES_WORTH_A_PROCESS = 8 << 20
@@ -51,9 +51,11 @@ def _flatten(inputs: Inputs, folders: list[Path]) -> Iterator[Any]:
             raise InputError("an input name is empty")
         path = Path(inputs)
         # A Path is always a path, and so is any text that names something here.
-        if isinstance(inputs, str) and (match := _PDB_ID.fullmatch(inputs)) and not os.path.lexists(path):
-            yield _fetch(match["id"], explicit=bool(match["prefix"]))
-            return
+        if isinstance(inputs, str):
+            explicit = inputs.lower().startswith("pdb:")
+            if pdb_id_of(typed := inputs[4:] if explicit else inputs) and not os.path.lexists(path):
+                yield _fetch(typed, explicit)
+                return
         if os.path.isdir(path):  # noqa: PTH112 - never raises
             folders.append(Path(os.path.abspath(path)))  # noqa: PTH100 - keeps links
             yield from _search_folder(path)
@@ -76,7 +78,7 @@ def _fetch(pdb_id: str, explicit: bool) -> Path | InputError:
 
     if not explicit:
         here, typed = {path.name.lower(): path for path in Path().iterdir()}, pdb_id.lower()
-        alike = [name for name in here if name.startswith(typed)]
+        alike = [name for name in here if name.startswith((entry_key(typed), extended_id(typed)))]
         alike += difflib.get_close_matches(
             typed, [name for name, path in here.items() if path.is_dir()], 1, 0.75
         )

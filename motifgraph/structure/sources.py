@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from motifgraph.entries import entry_key, entry_name
 from motifgraph.files import naming, read_blocks
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import safe_field
@@ -54,31 +55,30 @@ def _names(content: Any) -> list[str]:
         # A pipe can be read only once.
         path, pdb_id = content, read_pdb_id(content) if os.path.isfile(content) else None  # noqa: PTH113
     else:
-        return [
-            safe_field(str(getattr(content, "name", None) or getattr(content, "id", None) or "structure"))
-        ]
+        name = getattr(content, "name", None) or getattr(content, "id", None) or "structure"
+        return [entry_name(safe_field(str(name)))]
     stem = _ANY_SUFFIX.sub("", path.name, count=1) or path.name
     folders = Path(os.path.abspath(path)).parent.parts[1:]  # noqa: PTH100 - keeps links
     within = ["_".join([*folders[-depth:], stem]) for depth in range(1, len(folders) + 1)]
-    return [safe_field(name) for name in (pdb_id or stem, stem, path.name, *within)]
+    return [entry_name(safe_field(name)) for name in (pdb_id or stem, stem, path.name, *within)]
 
 
 def _distinct(choices: list[list[str]]) -> list[str]:
     """Sources that would share a name, in any letter case, all move on to their next one."""
     names = [options[0] for options in choices]
     for level in range(1, max(map(len, choices))):
-        counts = Counter(map(str.casefold, names))
+        counts = Counter(map(entry_key, names))
         names = [
-            options[level] if counts[name.casefold()] > 1 and level < len(options) else name
+            options[level] if counts[entry_key(name)] > 1 and level < len(options) else name
             for name, options in zip(names, choices)
         ]
-    counts, taken = Counter(map(str.casefold, names)), set(map(str.casefold, names))
+    counts, taken = Counter(map(entry_key, names)), set(map(entry_key, names))
     copies: Counter[str] = Counter()
     for index, name in enumerate(names):
-        while counts[name.casefold()] > 1 and names[index].casefold() in taken:
-            copies[name.casefold()] += 1
-            names[index] = f"{name}-{copies[name.casefold()]}"
-        taken.add(names[index].casefold())
+        while counts[entry_key(name)] > 1 and entry_key(names[index]) in taken:
+            copies[entry_key(name)] += 1
+            names[index] = f"{name}-{copies[entry_key(name)]}"
+        taken.add(entry_key(names[index]))
     return names
 
 

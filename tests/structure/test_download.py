@@ -58,6 +58,21 @@ def test_an_entry_is_downloaded_once(mirror):
     assert mirror.requests == ["/files/1q9a.cif.gz"]
 
 
+@pytest.mark.parametrize(
+    ("pattern", "typed", "missing", "requests", "entry"),
+    [
+        ("{middle}/{extended}.gz", "1Q9A", 0, ["/q9/pdb_00001q9a.gz"], "1Q9A"),
+        ("{id}.gz", "1q9a", 1, ["/1q9a.gz", "/pdb_00001q9a.gz"], "1Q9A"),
+        ("{middle}/{id}.gz", "PDB_1000AXYZ", 0, ["/xy/pdb_1000axyz.gz"], "pdb_1000axyz"),
+    ],
+)
+def test_a_mirror_may_have_extended_ids(mirror, monkeypatch, pattern, typed, missing, requests, entry):
+    monkeypatch.setenv("MOTIFGRAPH_PDB_MIRROR", f"http://127.0.0.1:{mirror.server_port}/{pattern}")
+    text = gzip.decompress(ENTRY).replace(b"1Q9A", requests[-1][-15:-3].encode())
+    mirror.answers += [*[(404, b"", None)] * missing, (200, gzip.compress(text), None)]
+    assert (mg.annotate(typed).name, mirror.requests) == (entry, requests)
+
+
 def test_a_mirror_may_have_its_own_layout(mirror, monkeypatch):
     monkeypatch.setenv("MOTIFGRAPH_PDB_MIRROR", f"http://127.0.0.1:{mirror.server_port}/{{middle}}/{{ID}}.gz")
     mg.annotate("1q9a")
@@ -79,7 +94,7 @@ def test_a_passing_failure_is_tried_again(mirror, monkeypatch, answer):
 @pytest.mark.parametrize(
     ("answers", "message"),
     [
-        ([(404, b"", None)], "no such entry"),
+        ([(404, b"", None)] * 2, "no such entry"),
         ([(500, b"", None)] * 3, "500"),
         ([(200, b"<html>Please log in</html>", None)], "something other"),
         ([(200, gzip.compress(gzip.decompress(ENTRY).replace(b"1Q9A", b"1Q9B")), None)], "something other"),
