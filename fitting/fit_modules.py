@@ -19,7 +19,7 @@ from motifgraph.data import EXAMPLES
 from motifgraph.graph.loops import extract_loops
 from motifgraph.modules import scan, write_modules
 from motifgraph.modules.module_files import BUNDLED
-from motifgraph.modules.training import Frame, fit_module
+from motifgraph.modules.training import Topology, fit_module
 from motifgraph.motifs import naming
 from motifgraph.structure.discrepancy import poses_of
 
@@ -55,13 +55,13 @@ def tandem(text, core):
     return strands if all(strand[2:4] in ("GA", "AA") for strand in strands) else ()
 
 
-# Model-labelled. By the family whose core is looked for: how an instance is cut out, its frame, and the
+# Model-labelled. By the family whose core is looked for: how an instance is cut out, its topology, and the
 # threshold in bits, which was set on 30 rows of each seed and two shuffled copies, which are not
 # those that are reported.
 MODULES = {
     "sarcin-ricin": (
         g_bulge,
-        Frame(
+        Topology(
             "G-bulge",
             (),
             {(1, 13): "tSH", (2, 12): "tHH", (3, 4): "cSH", (4, 11): "tWH", (5, 10): "tHS"},
@@ -73,7 +73,7 @@ MODULES = {
     ),
     "kink-turn": (
         kink_turn,
-        Frame(
+        Topology(
             "kink-turn",
             (),
             {(6, 13): "tSH", (7, 12): "tHS"},
@@ -85,12 +85,12 @@ MODULES = {
     ),
     "C-loop": (
         c_loop,
-        Frame("C-loop", (), {}, ((0, 14), (1, 13), (6, 9), (7, 8)), (), (2, 3, 4, 5, 10, 11, 12)),
+        Topology("C-loop", (), {}, ((0, 14), (1, 13), (6, 9), (7, 8)), (), (2, 3, 4, 5, 10, 11, 12)),
         10,
     ),
     "tandem sheared": (
         tandem,
-        Frame(
+        Topology(
             "tandem GA",
             (),
             {(2, 9): "tSH", (3, 8): "tHS"},
@@ -138,10 +138,10 @@ def seeds():
 
 def train(found):
     alignments = [alignment for name, alignment in seeds().items() if name not in LEFT_OUT_SEEDS]
-    for name, (_, frame, threshold) in MODULES.items():
-        size = 1 + max(node for pair in frame.required + frame.optional for node in pair)
+    for name, (_, topology, threshold) in MODULES.items():
+        size = 1 + max(node for pair in topology.required + topology.optional for node in pair)
         rows = [row for row in found[name] if len(row) == size + 1 and set(row) <= set("ACGU.*")]
-        yield replace(fit_module(replace(frame, rows=rows), alignments), threshold=threshold)
+        yield replace(fit_module(replace(topology, rows=rows), alignments), threshold=threshold)
 
 
 def shuffled(alignment, seed):

@@ -176,8 +176,8 @@ def generator(sequence: str, seed: int) -> np.random.Generator:
 
 
 def draw_structures(summation: Summation, random: np.random.Generator, count: int) -> tuple[Ints, str]:
-    luck = summation.weigh(1 - random.random(2 * summation.problem.length * count))
-    return trace_structures(summation.tables, luck, count)
+    variates = summation.weigh(1 - random.random(2 * summation.problem.length * count))
+    return trace_structures(summation.tables, variates, count)
 
 
 def _holds(problem: Problem, structure: str, partner: Ints) -> bool:

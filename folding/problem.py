@@ -219,13 +219,13 @@ def fill(tables: Tables) -> float:
     return float(tables.exterior[1])
 
 
-def trace_structures(tables: Tables, luck: Array | None = None, count: int = 1) -> tuple[Ints, str]:
-    """The partners and the brackets of `count` structures, end to end. A structure uses up to 2n `luck`."""
+def trace_structures(tables: Tables, variates: Array | None = None, count: int = 1) -> tuple[Ints, str]:
+    """The partners and the brackets of `count` structures, end to end. Each uses up to 2n `variates`."""
     size, dtype = tables.length * count, tables.closed.dtype
     partner, symbols = np.empty(size, np.int32), np.empty(size, np.uint8)
     found, weights = np.empty(1 + ROW, np.int64), np.empty(LISTED + 1, dtype)
     pending = np.empty(2 * tables.length + ROW, np.int64)
-    trace(tables, weights[:0] if luck is None else luck, found, weights, pending, partner, symbols)
+    trace(tables, weights[:0] if variates is None else variates, found, weights, pending, partner, symbols)
     return partner, symbols.tobytes().decode()
 
 

@@ -158,12 +158,12 @@ def list_alternatives(t: Tables, found: Array, weights: Array, kind: int, i: int
 
 @kernel
 def trace(
-    t: Tables, luck: Array, found: Array, weights: Array, pending: Array, out: Array, symbols: Array
+    t: Tables, variates: Array, found: Array, weights: Array, pending: Array, out: Array, symbols: Array
 ) -> None:
     """Write structures one after another, as each base's partner from 0 (or -1) and as brackets.
 
     Each choice takes the first alternative at which the running total reaches a share of the whole. The
-    shares come from `luck`: uniform ones give Boltzmann samples, and without any the choice is the best.
+    shares come from `variates`: uniform ones give Boltzmann samples, and without any the choice is the best.
     """
     w, draws = at(t.weights, 0), 0
     for position in range(out.size):
@@ -182,7 +182,7 @@ def trace(
                 put(out, start + j - 1, i - 1)
                 put(symbols, start + i - 1, _OPEN)
                 put(symbols, start + j - 1, _CLOSE)
-            _expand(t, found, weights, kind, i, j, at(luck, draws) if luck.size else w.one, w.zero)
+            _expand(t, found, weights, kind, i, j, at(variates, draws) if variates.size else w.one, w.zero)
             draws += 1
             for part in range(1, 1 + ROW, 3):
                 if at(found, 0) and at(found, part) != NOTHING:

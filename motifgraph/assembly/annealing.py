@@ -13,7 +13,7 @@ from motifgraph.assembly.score import (
     BEADS,
     MIDDLE,
     REACH,
-    Field,
+    ForceField,
     Pose,
     Weights,
     contact_energy,
@@ -107,7 +107,7 @@ def make_moves(domains: Domains) -> Moves:
 class Annealer:
     """One model as it changes."""
 
-    def __init__(self, field: Field, moves: Moves, tree: Tree, joints: Joints) -> None:
+    def __init__(self, field: ForceField, moves: Moves, tree: Tree, joints: Joints) -> None:
         size = len(tree.parent)
         self.field, self.moves, self.tree, self.joints = field, moves, tree, joints
         self.pose = Pose(np.zeros((size, 3, 4)), joints.conformers, np.zeros((size, BEADS, 3)))
@@ -146,7 +146,13 @@ class Annealer:
 
 @kernel
 def _refresh(
-    field: Field, tree: Tree, joints: Joints, pose: Pose, weights: Weights, links: Floats, contacts: Floats
+    field: ForceField,
+    tree: Tree,
+    joints: Joints,
+    pose: Pose,
+    weights: Weights,
+    links: Floats,
+    contacts: Floats,
 ) -> float:
     """Work out the pose and every term of the score from the joints."""
     total = 0.0
@@ -247,7 +253,7 @@ def _propagate(tree: Tree, scratch: _Scratch) -> tuple[int, int]:
 
 @helper
 def _change_of_contacts(
-    field: Field, moved: Ints, scratch: _Scratch, weights: Weights, contacts: Floats, limit: float
+    field: ForceField, moved: Ints, scratch: _Scratch, weights: Weights, contacts: Floats, limit: float
 ) -> float:
     """Infinite as soon as it is hopelessly over the limit."""
     tags, pose, change = scratch.tags, scratch.pose, 0.0
@@ -282,7 +288,7 @@ def _copy_nucleotide(
 
 @kernel
 def _anneal(
-    field: Field,
+    field: ForceField,
     moves: Moves,
     tree: Tree,
     state: tuple[Joints, Pose, Floats, Floats],
@@ -307,7 +313,7 @@ def _anneal(
 
 @helper
 def _settle(
-    field: Field,
+    field: ForceField,
     tree: Tree,
     state: tuple[Joints, Pose, Floats, Floats],
     scratch: _Scratch,

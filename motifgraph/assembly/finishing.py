@@ -37,7 +37,7 @@ _RADIUS = {"C": 1.6, "N": 1.4, "O": 1.33, "P": 1.75, "": 0.0}
 _RADII = np.array([[_RADIUS[name[:1]] for name in names] for names in nucleotide.ATOM_NAMES])
 #: The share of their radii at which atoms repel, by the bonds between them.
 _REPELLING = np.array([0, 0, 0, 0.8, 1.0])
-_LEASH, _STEPS, _TOLERANCE = 1.0, 700, 0.003
+_SKIN, _STEPS, _TOLERANCE = 1.0, 700, 0.003
 _TOUCHING_BASES, _CLOSED, _OUT_OF_REACH = 6.5, 0.5, 12.0
 _P, _OP1, _OP2, _O5, _O3 = (SLOT[name] for name in ("P", "OP1", "OP2", "O5'", "O3'"))
 #: By base: what turns a volume over its corners into a height.
@@ -76,7 +76,7 @@ class Finisher:
             _place_phosphate_oxygens(atoms, self._linked)
             terms = Terms.join([*distances, self._repulsions(atoms)])
             flat = np.nan_to_num(atoms).ravel()
-            strain, taken, converged = minimise(flat, terms, heights, steps, _LEASH, _TOLERANCE * len(atoms))
+            strain, taken, converged = minimise(flat, terms, heights, steps, _SKIN, _TOLERANCE * len(atoms))
             atoms = np.where(absent, np.nan, flat.reshape(atoms.shape))
             steps = 0 if converged else steps - max(taken, 10)
         return atoms, strain
@@ -167,13 +167,13 @@ class Finisher:
         )
 
     def _repulsions(self, atoms: Floats) -> Terms:
-        """For all atoms that could meet before one of them has run out its leash."""
+        """A Verlet list: all atoms that could meet before one of them has moved by `_SKIN`."""
         points, radii = atoms.reshape(-1, 3), _RADII[self._bases].ravel()
-        first, second = close_pairs(points, points, 2 * _RADIUS["C"] + _LEASH)
+        first, second = close_pairs(points, points, 2 * _RADIUS["C"] + _SKIN)
         first, second = first[first < second], second[first < second]
         share = _REPELLING[nucleotide.separations(self._bases, self._linked, first, second)]
         limits = share * (radii[first] + radii[second])
-        near = (share > 0) & (norms(points[first] - points[second]) < limits + 1.3 * _LEASH)
+        near = (share > 0) & (norms(points[first] - points[second]) < limits + 1.3 * _SKIN)
         return Terms.of(np.column_stack([first, second])[near], limits[near], np.inf, _REPULSION)
 
 

@@ -116,11 +116,11 @@ def _farthest(a: Floats, b: Floats) -> float:
 
 @kernel
 def minimise(
-    positions: Floats, distances: Terms, volumes: Terms, steps: int, leash: float, tolerance: float
+    positions: Floats, distances: Terms, volumes: Terms, steps: int, skin: float, tolerance: float
 ) -> tuple[float, int, bool]:
     """Move the flat positions downhill. Returns the energy, the steps taken, and whether it has converged.
 
-    It stops early once an atom has moved by `leash`, or ten steps gain less than `tolerance`.
+    It stops early once an atom has moved by `skin`, or ten steps gain less than `tolerance`.
     """
     size = len(positions)
     shifts, turns, curvature = np.zeros((_MEMORY, size)), np.zeros((_MEMORY, size)), np.zeros((2, _MEMORY))
@@ -156,7 +156,7 @@ def minimise(
         scale = curvature[0, k] / _inner(turns[k], turns[k]) if stored else 1e-3
         _combine(positions, trial, zero, 0.0)
         energy, gradient, new_gradient = new_energy, new_gradient, gradient
-        if _farthest(positions, start) > leash:
+        if _farthest(positions, start) > skin:
             return energy, step, False
         if step % 10 == 0:
             if earlier - energy < tolerance:

@@ -73,7 +73,7 @@ class Links(NamedTuple):
     optional: Bools
 
 
-class Field(NamedTuple):
+class ForceField(NamedTuple):
     """What the score needs to know of the target."""
 
     linked: Bools
@@ -114,7 +114,7 @@ def _grids() -> Floats:
     return grids
 
 
-def make_field(domains: Domains) -> tuple[Field, list[str]]:
+def make_field(domains: Domains) -> tuple[ForceField, list[str]]:
     """The field, and the name of each of its links."""
     target, graph, none = domains.target, domains.target.graph, np.zeros((0, 3, 4))
     rows: list[tuple[tuple[int, int], tuple[int, int], int, tuple[float, float, float], Floats, str]] = []
@@ -144,7 +144,7 @@ def make_field(domains: Domains) -> tuple[Field, list[str]]:
         np.concatenate(frames),
         np.array([name in optional for name in names]),
     )
-    field = Field(
+    field = ForceField(
         graph.linked,
         graph.bases,
         np.ascontiguousarray(domains.library.backbones),
@@ -168,7 +168,7 @@ def closure_name(domains: Domains, first: int) -> str:
 
 
 @helper
-def place_beads(field: Field, pose: Pose, i: int) -> None:
+def place_beads(field: ForceField, pose: Pose, i: int) -> None:
     frame, conformer, base, sugar = load(pose.frames, i), pose.conformers[i], field.bases[i], ORIGIN
     for k in range(3):
         bead = place(frame, point(field.backbones, conformer, BACKBONE_BEADS[k]))
@@ -195,7 +195,7 @@ def _overlap(beads: Floats, i: int, own: int, j: int, other: int) -> float:
 
 
 @inline
-def _look_up(field: Field, pose: Pose, i: int, grid: int, where: Vector) -> float:
+def _look_up(field: ForceField, pose: Pose, i: int, grid: int, where: Vector) -> float:
     local = unapply(load(pose.frames, i)[0], add(where, point(pose.beads, i, BASE), -1.0))
     if abs(local[2]) >= GRID[2] or abs(local[0]) >= GRID[0] or abs(local[1]) >= GRID[1]:
         return 0.0
@@ -204,7 +204,7 @@ def _look_up(field: Field, pose: Pose, i: int, grid: int, where: Vector) -> floa
 
 
 @helper
-def contact_energy(field: Field, pose: Pose, weights: Weights, i: int, j: int) -> float:
+def contact_energy(field: ForceField, pose: Pose, weights: Weights, i: int, j: int) -> float:
     beads, overlap, odds = pose.beads, 0.0, 0.0
     bonded = abs(i - j) == 1 and field.linked[min(i, j)]
     if squared_distance(point(beads, i, BASE), point(beads, j, BASE)) < _HALVES_TOUCH:
@@ -227,7 +227,7 @@ def contact_energy(field: Field, pose: Pose, weights: Weights, i: int, j: int) -
 
 
 @inline
-def _atom(field: Field, pose: Pose, i: int, slot: int) -> Vector:
+def _atom(field: ForceField, pose: Pose, i: int, slot: int) -> Vector:
     if slot < FIRST_BASE_SLOT:
         return place(load(pose.frames, i), point(field.backbones, pose.conformers[i], slot))
     return place(load(pose.frames, i), point(field.base_atoms, field.bases[i], slot - FIRST_BASE_SLOT))
@@ -239,7 +239,7 @@ def _distance(a: Vector, b: Vector) -> float:
 
 
 @helper
-def _stack_error(field: Field, seen: Rigid, link: int) -> float:
+def _stack_error(field: ForceField, seen: Rigid, link: int) -> float:
     error = _UNUSUAL_TWIST + 2 * LEVER_SQUARED * (1 - abs(seen[0][2][2]))
     for side in range(2):
         own, other = field.bases[field.links.ends[link, side]], field.bases[field.links.ends[link, 1 - side]]
@@ -251,7 +251,7 @@ def _stack_error(field: Field, seen: Rigid, link: int) -> float:
 
 
 @helper
-def link_energy(field: Field, pose: Pose, weights: Weights, link: int) -> float:
+def link_energy(field: ForceField, pose: Pose, weights: Weights, link: int) -> float:
     """Constraints grow like the square of a small error, and like a large error itself."""
     links = field.links
     i, j, kind, weight = links.ends[link, 0], links.ends[link, 1], links.kind[link], links.numbers[link, 0]

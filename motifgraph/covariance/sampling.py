@@ -42,28 +42,28 @@ class Draws(NamedTuple):
         # Each class of scores gets its share of the draws, however much weight it has.
         classes = np.clip((scores - score) // 3 + 15, 0, 30).astype(int)
         wanted = np.exp(-0.5 * ((scores + _PARSE_GAP - score) / _PARSE_SPREAD) ** 2) + 0.02
-        appeal = weights * wanted / np.bincount(classes, weights)[classes]
+        proposal = weights * wanted / np.bincount(classes, weights)[classes]
         if not len(eligible):
             return []
-        step = appeal.sum() / count
+        step = proposal.sum() / count
         chosen, times = np.unique(
-            np.searchsorted(np.cumsum(appeal), (np.arange(count) + 0.5) * step), return_counts=True
+            np.searchsorted(np.cumsum(proposal), (np.arange(count) + 0.5) * step), return_counts=True
         )
         return list(
-            zip(eligible[chosen].tolist(), (weights[chosen] * times * step / appeal[chosen]).tolist())
+            zip(eligible[chosen].tolist(), (weights[chosen] * times * step / proposal[chosen]).tolist())
         )
 
 
 @helper
-def _pick(weights: Floats, luck: float) -> int:
+def _pick(weights: Floats, variate: float) -> int:
     total, chosen = 0.0, 0
     for k in range(len(weights)):
         total += weights[k]
-    luck *= total
+    variate *= total
     for k in range(len(weights)):
         if weights[k] > 0:
-            chosen, luck = k, luck - weights[k]
-            if luck <= 0:
+            chosen, variate = k, variate - weights[k]
+            if variate <= 0:
                 break
     return chosen
 

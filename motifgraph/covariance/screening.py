@@ -15,7 +15,7 @@ _N_ODDS, _MOVES, _ENTRY, _EXIT, _ROW = 4, 5, 14, 15, 16
 # Each gap holds its three states and the local ends that lead to it.
 _SKIPPING, _GAP = 3 * WIDE, 4 * WIDE
 # Parses go on starting after the anchor with this weight, which keeps clear of slow subnormal numbers.
-_TRICKLE = 1e-15
+_LATE_START = 1e-15
 
 
 def window_scores(profile: Profile, codes: Ints, anchors: Ints, reach: int) -> Floats:
@@ -68,7 +68,7 @@ def _sum_parses(
             end = at(skips, 2 * e + 1) + _SKIPPING
             skipped = times(load_wide(state, at(skips, 2 * e)), at(weights, e))
             store(state, end, plus(skipped, load_wide(state, end)))
-        start, base = np.float32(1 if 2 * row < rows else _TRICKLE), load_wide(bases, row * WIDE)
+        start, base = np.float32(1 if 2 * row < rows else _LATE_START), load_wide(bases, row * WIDE)
         is_base = load_wide(known, row * WIDE)
         is_n = plus(times(is_base, np.float32(-1)), np.float32(1))
         m, arriving, deleting, leaving = plus(zero, start), zero, zero, zero

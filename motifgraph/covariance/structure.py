@@ -14,8 +14,8 @@ FoldedPairs = tuple[Ints, Ints, Floats]
 # Residues cubed that may be folded for one alignment, and the most rows.
 _FOLDING_WORK, _FOLDED_ROWS = 2e10, 60
 _LONGEST_FOLD = 4000
-# A pair's score: its share of the folds, plus its bits, less its share of mismatches and a toll.
-_BITS, _MISMATCH, _TOLL = 2.0, 0.6, 0.2
+# A pair's score: its share of the folds, plus its bits, less its share of mismatches and a penalty.
+_BITS, _MISMATCH, _PAIR_PENALTY = 2.0, 0.6, 0.2
 
 
 def fold_pairs(codes: Ints) -> FoldedPairs:
@@ -81,7 +81,7 @@ def consensus_structure(
     # Pairs come in stacks, so each shares its score with the better of its two neighbours.
     padded = np.pad(scores, 1)
     stacked = np.maximum(padded[:-2, 2:], padded[2:, :-2])
-    return nussinov(0.65 * scores + 0.35 * np.minimum(stacked, scores + 0.6) - _TOLL)[0]
+    return nussinov(0.65 * scores + 0.35 * np.minimum(stacked, scores + 0.6) - _PAIR_PENALTY)[0]
 
 
 def infer_structure(codes: Ints, consensus: Bools, weights: Floats) -> Ints:

@@ -14,7 +14,7 @@ from motifgraph.files import PathLike, naming
 from motifgraph.graph import labels
 from motifgraph.modules.estimation import list_examples
 from motifgraph.modules.network import COMPLEMENTARY, Module
-from motifgraph.modules.training import UNSEEN, Frame, fit_module
+from motifgraph.modules.training import UNSEEN, Topology, fit_module
 from motifgraph.motifs.motif import Motif
 from motifgraph.networks.catalogue import Rin
 from motifgraph.structure.sources import Inputs
@@ -45,11 +45,15 @@ def train_module(
         for found in ([each] if isinstance(each, Alignment) else read_alignments(each))
     ]
     with naming(source.id):
-        frame = _motif_frame(source) if isinstance(source, Motif) else _rin_frame(source, structures, threads)
-        module = fit_module(replace(frame, name=name or source.id), read)
-    rows = [row.replace("*", "") for row in dict.fromkeys(frame.rows)]
+        topology = (
+            _motif_topology(source)
+            if isinstance(source, Motif)
+            else _rin_topology(source, structures, threads)
+        )
+        module = fit_module(replace(topology, name=name or source.id), read)
+    rows = [row.replace("*", "") for row in dict.fromkeys(topology.rows)]
     codes = np.array([[MODULE_LETTERS.find(letter) for letter in row] for row in rows])
-    for i, j in frame.optional:
+    for i, j in topology.optional:
         codes[codes[:, i] < 0, i], codes[codes[:, j] < 0, j] = (
             MODULE_LETTERS.index("A"),
             MODULE_LETTERS.index("U"),
@@ -58,7 +62,7 @@ def train_module(
     return replace(module, threshold=round(float(np.clip(typical - _MARGIN, _LOWEST, _HIGHEST)), 1))
 
 
-def _motif_frame(motif: Motif) -> Frame:
+def _motif_topology(motif: Motif) -> Topology:
     """The core, its common insertions, and one more pair of each helix, which only alignments can show."""
     examples = list_examples(motif, {})
     if not examples:
@@ -91,10 +95,10 @@ def _motif_frame(motif: Motif) -> Frame:
     for (i, j), family in pairs.items():
         if family == "cWW" and any(COMPLEMENTARY[row[i], row[j]] for row in letters):
             unpaired -= {i, j}
-    return Frame(motif.id, rows, pairs, closing, flanks, tuple(sorted(unpaired)))
+    return Topology(motif.id, rows, pairs, closing, flanks, tuple(sorted(unpaired)))
 
 
-def _rin_frame(rin: Rin, structures: Inputs | None, threads: int | None) -> Frame:
+def _rin_topology(rin: Rin, structures: Inputs | None, threads: int | None) -> Topology:
     from motifgraph.networks.search import search_rins
     from motifgraph.structure.inputs import Structures
 
@@ -122,4 +126,4 @@ def _rin_frame(rin: Rin, structures: Inputs | None, threads: int | None) -> Fram
         i, j = order.index(edge.source), order.index(edge.target)
         pairs[min(i, j), max(i, j)] = edge.label if i < j else edge.label[0] + edge.label[:0:-1]
     required = tuple((i, j) for i, j in agreed if i < j)
-    return Frame(rin.id, list(seen), pairs, required, (), tuple(i for i, j in agreed if j == -1))
+    return Topology(rin.id, list(seen), pairs, required, (), tuple(i for i, j in agreed if j == -1))

@@ -76,30 +76,33 @@ def _place(
     count, size, length = len(strands) - 1, len(odds), len(codes)
     letters, at = np.zeros(size, np.int64), np.zeros(size, np.int64)
     # First each strand alone: the most that it can score in each layout and at each start.
-    hopes, best = np.empty(len(layouts) * length), np.empty(count)
+    upper_bounds, best = np.empty(len(layouts) * length), np.empty(count)
     for strand in range(count):
         best[strand] = -np.inf
         for layout in range(layout_starts[strand], layout_starts[strand + 1]):
             for start in range(length):
-                hope = 0.0 if start + layouts[layout, size] <= length else -np.inf
-                for node in range(strands[strand], strands[strand + 1] if hope == 0 else 0):
+                upper = 0.0 if start + layouts[layout, size] <= length else -np.inf
+                for node in range(strands[strand], strands[strand + 1] if upper == 0 else 0):
                     letters[node] = (
                         MODULE_GAP if layouts[layout, node] < 0 else codes[start + layouts[layout, node]]
                     )
                     if letters[node] == UNKNOWN:
-                        letters[node], hope = 0, -np.inf
+                        letters[node], upper = 0, -np.inf
                 for node in range(strands[strand], strands[strand + 1]):
-                    hope += bounds[node, letters[parents[node, 0]], letters[parents[node, 1]], letters[node]]
-                hopes[layout * length + start] = hope
-                best[strand] = max(best[strand], hope)
+                    upper += bounds[node, letters[parents[node, 0]], letters[parents[node, 1]], letters[node]]
+                upper_bounds[layout * length + start] = upper
+                best[strand] = max(best[strand], upper)
     ceiling = 0.0
     for strand in range(count):
         ceiling += best[strand]
-    options, first = np.empty(len(hopes), np.int64), np.zeros(count + 1, np.int64)
+    options, first = np.empty(len(upper_bounds), np.int64), np.zeros(count + 1, np.int64)
     for strand in range(count):
         first[strand + 1] = first[strand]
         for option in range(layout_starts[strand] * length, layout_starts[strand + 1] * length):
-            if hopes[option] > -np.inf and ceiling - best[strand] + hopes[option] >= least - 1e-9:
+            if (
+                upper_bounds[option] > -np.inf
+                and ceiling - best[strand] + upper_bounds[option] >= least - 1e-9
+            ):
                 options[first[strand + 1]] = option
                 first[strand + 1] += 1
     # Then a depth-first search through the strands. left[depth] is the most that can still be reached.
@@ -114,7 +117,7 @@ def _place(
             continue
         option = options[cursor[depth]]
         cursor[depth] += 1
-        left[depth + 1] = left[depth] - best[depth] + hopes[option]
+        left[depth + 1] = left[depth] - best[depth] + upper_bounds[option]
         if left[depth + 1] < least - 1e-9:
             continue
         layout, start = option // length, option % length

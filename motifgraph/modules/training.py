@@ -33,7 +33,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Frame:
+class Topology:
     """What the structures say of a module, before any probability is fitted."""
 
     name: str
@@ -47,21 +47,21 @@ class Frame:
     symmetric: bool = False
 
 
-def fit_module(frame: Frame, alignments: Iterable[Alignment] = ()) -> Module:
-    if not frame.rows:
-        raise InputError(f"{frame.name} has no instance to learn from")
-    weights = dict.fromkeys(frame.rows, 1.0)
-    first = _estimate(frame, weights)
+def fit_module(topology: Topology, alignments: Iterable[Alignment] = ()) -> Module:
+    if not topology.rows:
+        raise InputError(f"{topology.name} has no instance to learn from")
+    weights = dict.fromkeys(topology.rows, 1.0)
+    first = _estimate(topology, weights)
     for alignment in alignments:
-        alike = (_alike(first, site) for site in _homologues(frame, alignment))
+        alike = (_alike(first, site) for site in _homologues(topology, alignment))
         sites = [list(dict.fromkeys(rows)) for rows in alike if len(rows) >= _CONSERVED * len(alignment)]
         _log.info(
-            "%s: %d rows at %d sites show %s", alignment.name, sum(map(len, sites)), len(sites), frame.name
+            "%s: %d rows at %d sites show %s", alignment.name, sum(map(len, sites)), len(sites), topology.name
         )
         for rows in sites:
             for row in rows:
                 weights[row] = weights.get(row, 0) + min(1, _SITE_WEIGHT / len(rows))
-    return _estimate(frame, weights)
+    return _estimate(topology, weights)
 
 
 def _codes(rows: Iterable[str]) -> Ints:
@@ -78,14 +78,18 @@ def _alike(module: Module, rows: list[str]) -> list[str]:
     return [row for row, keep in zip(rows, kept) if keep]
 
 
-def _estimate(frame: Frame, weighted: Mapping[str, float]) -> Module:
+def _estimate(topology: Topology, weighted: Mapping[str, float]) -> Module:
     """A paired node depends on its first partner, and one that can be a gap on the one before it."""
     rows, weights = list(weighted), np.array(list(weighted.values()))
-    if frame.symmetric:
+    if topology.symmetric:
         rows, weights = rows + ["*".join(row.split("*")[::-1]) for row in rows], np.tile(weights / 2, 2)
     codes = _codes(rows)
     gappy = (codes == MODULE_GAP).any(axis=0)
-    families = {**frame.pairs, **dict.fromkeys(frame.optional, "helix"), **dict.fromkeys(frame.required, "")}
+    families = {
+        **topology.pairs,
+        **dict.fromkeys(topology.optional, "helix"),
+        **dict.fromkeys(topology.required, ""),
+    }
     joints = {
         (i, j): _joint(codes[:, i], codes[:, j], weights, family)
         for (i, j), family in sorted(families.items())
@@ -110,8 +114,10 @@ def _estimate(frame: Frame, weighted: Mapping[str, float]) -> Module:
             table[0, :MODULE_GAP] = own[0] if own else bases
         variables.append(Variable(tuple(parents), table if parents else table[0]))
     lengths = tuple(map(len, rows[0].split("*")))
-    module = Module(frame.name, lengths, tuple(variables), frame.required, frame.optional, frame.unpaired)
-    return replace(module, symmetric=frame.symmetric)
+    module = Module(
+        topology.name, lengths, tuple(variables), topology.required, topology.optional, topology.unpaired
+    )
+    return replace(module, symmetric=topology.symmetric)
 
 
 def _joint(first: Ints, second: Ints, weights: Floats, family: str) -> Floats:
@@ -129,13 +135,13 @@ def _joint(first: Ints, second: Ints, weights: Floats, family: str) -> Floats:
     return shares
 
 
-def _homologues(frame: Frame, alignment: Alignment) -> Iterator[list[str]]:
+def _homologues(topology: Topology, alignment: Alignment) -> Iterator[list[str]]:
     """For each place where a row holds an instance exactly, the rows in those columns."""
-    gappy = (_codes(frame.rows) == MODULE_GAP).any(axis=0)
+    gappy = (_codes(topology.rows) == MODULE_GAP).any(axis=0)
     texts = [text.replace("T", "U") for text in alignment.sequences]
     partner = alignment.partner() if alignment.structure else None
     votes: Counter[tuple[int, ...]] = Counter()
-    for instance in dict.fromkeys(frame.rows):
+    for instance in dict.fromkeys(topology.rows):
         strands = instance.replace(".", "").split("*")
         if sum(letter in BASES for letter in instance) < _SHORTEST_MATCH:
             continue
@@ -146,19 +152,21 @@ def _homologues(frame: Frame, alignment: Alignment) -> Iterator[list[str]]:
             if all(starts):
                 columns: Ints = np.flatnonzero(alignment.occupied[row])
                 runs = [[columns[at : at + len(s)] for at in own] for s, own in zip(strands, starts)]
-                votes.update(tuple(site[anchors].tolist()) for site in _sites(runs, frame, instance, partner))
+                votes.update(
+                    tuple(site[anchors].tolist()) for site in _sites(runs, topology, instance, partner)
+                )
     taken: set[int] = set()
     for site, _ in votes.most_common():
         if taken.isdisjoint(site):
             taken.update(site)
-            rows = (_cut(row, site, frame.rows[0], gappy.tolist()) for row in alignment.rows)
+            rows = (_cut(row, site, topology.rows[0], gappy.tolist()) for row in alignment.rows)
             yield list(filter(None, rows))
 
 
-def _sites(runs: list[list[Ints]], frame: Frame, instance: str, partner: Ints | None) -> Iterator[Ints]:
+def _sites(runs: list[list[Ints]], topology: Topology, instance: str, partner: Ints | None) -> Iterator[Ints]:
     """The columns of an instance's bases: where the consensus pairs its strands, or else its only match."""
     rank = np.cumsum([letter != "." for letter in instance.replace("*", "")]) - 1
-    pairs = [(rank[i], rank[j]) for i, j in frame.required + frame.optional]
+    pairs = [(rank[i], rank[j]) for i, j in topology.required + topology.optional]
     sites = [np.zeros(0, int)]
     for options in runs:
         if partner is None or not pairs:
