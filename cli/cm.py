@@ -28,7 +28,9 @@ Calibrate = Annotated[
 
 @cm.command()
 def build(
-    alignment: Annotated[Path, typer.Argument(metavar="ALIGNMENT", help="Stockholm or aligned FASTA.")],
+    alignment: Annotated[
+        Path, typer.Argument(metavar="ALIGNMENT", help="Stockholm, Clustal or aligned FASTA.")
+    ],
     output: options.OutputFile = None,
     name: NewName = None,
     hand: Annotated[

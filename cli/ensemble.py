@@ -76,7 +76,7 @@ def ensemble(
     """Sum over all secondary structures: probabilities, representative structures, samples and bounds."""
     given = dict(locals())
     _check_usage(given)
-    batch = shared.Batch(sequences, common, [output, dot_plot, report])
+    batch = shared.Batch(sequences, common, [output, dot_plot, report], bool(structure or contains))
     if report:
         _write_report(batch, report, gamma)
     if dot_plot:

@@ -39,7 +39,7 @@ def fold(
     shared.at_most_one({"--structure": structure, "--evaluate": evaluate})
     if loops and format not in ("dbn", "tsv", "json"):
         raise typer.BadParameter("--loops gives a table; use --format tsv or json")
-    batch = shared.Batch(sequences, common, [output])
+    batch = shared.Batch(sequences, common, [output], evaluate or structure is not None)
 
     def result(record: "Record", conditions: "Conditions") -> "Fold":
         if evaluate and not record.structure:

@@ -92,18 +92,19 @@ def with_common(command: Callable[..., None]) -> Callable[..., None]:
 class Batch:
     """A command's sequences and conditions."""
 
-    def __init__(self, sequences: str, common: Common, outputs: Sequence[Path | None]) -> None:
+    def __init__(
+        self, sequences: str, common: Common, outputs: Sequence[Path | None], has_structure: bool = False
+    ) -> None:
         from motifgraph.folding.model import Model
         from motifgraph.folding.restraints import read_bonuses, read_shape
         from motifgraph.sequences import Sequences
 
         at_most_one({"--constraint": common.constraint, "--constrained": common.constrained})
-        self.sequences, self._threads, self._constrained = (
-            Sequences(sequences),
-            common.threads,
-            common.constrained,
-        )
+        self._threads, self._constrained = common.threads, common.constrained
         bonuses, shape = common.bonuses, common.shape
+        # What is given by position cannot be shared among strands, so these stay joined and are refused.
+        by_position = has_structure or any((common.constraint, common.constrained, bonuses, shape))
+        self.sequences = Sequences(sequences, joined=by_position)
         protect_inputs([self.sequences.path, bonuses, shape, common.parameters], *outputs)
         self._conditions: Conditions = {
             "model": Model(

@@ -35,7 +35,12 @@ _SOLUTION_COLUMNS = "temperature monomer1 monomer2 dimer11 dimer22 dimer12 fract
 
 def interact(
     first: options.Sequences,
-    second: options.Sequences,
+    second: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[SEQUENCES]", help="Their partners, unless each record has two strands with & between."
+        ),
+    ] = None,
     output: options.OutputFile = None,
     format: Annotated[
         Literal["tsv", "json", "graphml", "node-link"],
@@ -87,7 +92,7 @@ def interact(
     model = folding.Model(temperature, int(dangles), True, max_span, parameters)
     conditions: JointConditions = {"model": model, "max_region": max_region}
     sampling = folding.Sampling(precision, max_samples, samples) if bound else None
-    ones = Sequences(first)
+    ones = Sequences(first, joined=second is None)
 
     def write(job: "Callable[[Record, Record], Any]", join: Callable[[Iterator[Any]], Iterable[str]]) -> None:
         # Closing stops the workers at once, also on Ctrl-C.

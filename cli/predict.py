@@ -23,7 +23,7 @@ def predict(
         list[str],
         typer.Argument(
             metavar="LOOP...",
-            help="Loops such as 'CUCAGUAU*AGAACCG', sequences, FASTA or Stockholm files, or -.",
+            help="Loops such as 'CUCAGUAU*AGAACCG', sequences, files of either, alignments, or -.",
             show_default=False,
         ),
     ],

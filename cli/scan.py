@@ -17,7 +17,7 @@ def scan(
         str,
         typer.Argument(
             metavar="SEQUENCES|ALIGNMENT",
-            help="A sequence, a FASTA or Stockholm file, or - for standard input.",
+            help="A sequence, a file of sequences, an alignment, or - for standard input.",
             show_default=False,
         ),
     ],

@@ -77,11 +77,7 @@ def map_sequences(
     first = map(run, head[:here])
 
     def count_rest() -> int:
-        path = sequences.path
-        # A pipe can be read only once.
-        if not (head[here:] and path and path.is_file()):
-            return 0
-        return sum(1 for _ in _jobs(Sequences(path).attempts())) - here
+        return max(sum(1 for _ in _jobs(sequences.again())) - here, 0) if head[here:] else 0
 
     rest = parallel_map(run, Counted(itertools.chain(head[here:], jobs), count_rest), threads, task="folding")
     try:

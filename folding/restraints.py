@@ -12,7 +12,7 @@ from motifgraph.arrays import Array, Floats, Ints
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike, naming, read_text
 from motifgraph.folding.model import MIN_HAIRPIN, PAIR_TYPES
-from motifgraph.graph.text import line_error, numbered_lines, quoted, split_cells
+from motifgraph.graph.text import PADDING, line_error, numbered_lines, quoted, split_cells
 from motifgraph.sequences import clean_sequence
 
 #: Energies in kcal/mol by pair, from 0: a mapping, or the upper triangle of a square matrix.
@@ -21,6 +21,7 @@ Bonuses: TypeAlias = Mapping[tuple[int, int], float] | Floats
 MAX_BONUS, MAX_TOTAL_BONUS = 10_000, 100_000
 MAX_POSITION = 5_000_000
 _MISSING = ("na", "nan", "n/a", "null", "none", "-")
+_MOST_TITLES = 20
 _SYMBOLS = {"structure": ".()", "pattern": ".x()", "constraint": ".x|<>()"}
 
 
@@ -64,7 +65,9 @@ def parse_nested(structure: str, length: int, what: str = "structure") -> Ints:
         raise InputError(f"the sequence has {length} bases but the {what} {len(structure)} symbols")
     if stray := re.search(f"[^{_SYMBOLS[what]}]", structure):
         symbols = " ".join(_SYMBOLS[what])
-        raise InputError(f"{stray[0]!r} at position {stray.start() + 1} of the {what} is none of {symbols}")
+        cause = f"{stray[0]!r} at position {stray.start() + 1} of the {what} is none of {symbols}"
+        is_knot = re.match(r"[\[{<A-Z]", stray[0]) and stray[0] != "X"
+        raise InputError(cause + ("; the energy model has no pseudoknots" if is_knot else ""))
     return np.array(parse_brackets(re.sub(r"[^()]", ".", structure)))
 
 
@@ -130,10 +133,11 @@ def check_total(gains: Floats, span: int) -> None:
 
 
 def read_shape(path: PathLike, slope: float = Shape.slope, intercept: float = Shape.intercept) -> Shape:
-    """Lines of a position from 1, optionally its base, and a reactivity. ShapeMapper's .map reads too."""
+    """Lines of a position from 1, optionally its base, and a reactivity. Or ShapeMapper's .map or profile."""
     found: dict[int, tuple[str, float]] = {}
     with naming(path):
-        for line, cells in _rows(path):
+        text = read_text(path)
+        for line, cells in _profile_rows(text) or _rows(text):
             position, rest = _position(line, cells[0]), cells[1:]
             if len(rest) == 3 and rest[2].isalpha():
                 rest = [rest[2], rest[0]]
@@ -154,7 +158,7 @@ def read_bonuses(path: PathLike) -> dict[tuple[int, int], float]:
     """Lines of two positions from 1 and an energy in kcal/mol."""
     bonuses: dict[tuple[int, int], float] = {}
     with naming(path):
-        for line, cells in _rows(path):
+        for line, cells in _rows(read_text(path)):
             if len(cells) != 3:
                 raise line_error(line, "expected two positions and one energy, like 3 18 -1.5")
             i, j = sorted(_position(line, cell) for cell in cells[:2])
@@ -164,10 +168,36 @@ def read_bonuses(path: PathLike) -> dict[tuple[int, int], float]:
     return bonuses
 
 
-def _rows(path: PathLike) -> Iterator[tuple[int, list[str]]]:
+def _profile_rows(text: str) -> list[tuple[int, list[str]]]:
+    """The position, base and normalised reactivity of each row, if the text is ShapeMapper's profile."""
+    lines = [(line, row) for line, row in numbered_lines(text) if not row.lstrip().startswith("#")]
+    for at, (line, row) in enumerate(lines[:_MOST_TITLES]):
+        if not any(title.endswith(("_profile", "_read_depth")) for title in split_cells(row.lower())):
+            continue
+        delimiter = next((symbol for symbol in "\t;," if symbol in row.strip()), None)
+        titles = [cell.strip(PADDING).lower() for cell in row.split(delimiter)]
+        if "nucleotide" not in titles:
+            continue
+        # The other profiles are mutation rates, far below the scale that the slope and intercept are for.
+        if "norm_profile" not in titles:
+            raise line_error(line, "this ShapeMapper profile has no Norm_profile column; normalise it first")
+        columns = [
+            titles.index(title) for title in ("nucleotide", "sequence", "norm_profile") if title in titles
+        ]
+        rows = []
+        for line, row in lines[at + 1 :]:
+            cells = row.split(delimiter)
+            if len(cells) <= max(columns) or (delimiter != "\t" and any(cells[len(titles) :])):
+                raise line_error(line, f"has {len(cells)} cells, but the header {len(titles)}")
+            rows.append((line, [cells[k].strip(PADDING).replace(",", ".") or "nan" for k in columns]))
+        return rows
+    return []
+
+
+def _rows(content: str) -> Iterator[tuple[int, list[str]]]:
     """The cells of each line, but for comments and the titles above the first number."""
     started = False
-    for line, text in numbered_lines(read_text(path)):
+    for line, text in numbered_lines(content):
         text = text.partition("#")[0].replace("\N{MINUS SIGN}", "-")
         # Where something else separates the cells, a comma between digits is a decimal one.
         if re.search(r"[;\t]|[^\s,] +[^\s,]", text.strip()):

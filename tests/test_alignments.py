@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import pytest
 from hypothesis import given
@@ -74,7 +75,8 @@ def test_several_alignments(tmp_path):
         ("# STOCKHOLM 1.0\n//\n", "line 2: .* no sequences"),
         (">a\nACGU\n>b\nAC-U\n>c\nACG\n", "line 6: 'c' has 3 columns"),
         (">a\nACGU\n>a\nAC-U\n", "line 3: the name 'a' is also on line 1"),
-        ("CLUSTAL W\n", "line 1: expected"),
+        ("CLUSTAL W\n", "line 1: .* no sequences"),
+        ("#NEXUS\nbegin data;\n", "line 2: expected"),
         ("\n", "empty"),
     ],
 )
@@ -105,3 +107,43 @@ def test_rows_as_dot_brackets_keep_the_pairs_that_they_can_form():
         *(">gap", "GCUAAAGCU", "((....).)"),
         *(">mismatch", "GACAAAGCC", "(.(...).)"),
     ]
+
+
+CLUSTAL = """CLUSTAL W (1.83) multiple sequence alignment
+
+
+one      GGAC- 4
+two      GG-CR 4
+         ** *
+
+one      UNCC 8
+two      UACC 8
+         * **
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLUSTAL,
+        CLUSTAL.replace("\n", " \r\n"),
+        CLUSTAL.replace("      ", "\t"),
+        CLUSTAL.replace("         ** *\n", "").rstrip(),
+        CLUSTAL.replace("CLUSTAL W (1.83)", "MUSCLE (3.8)"),
+    ],
+)
+def test_clustal(text):
+    assert parse_alignments(text) == [Alignment(("one", "two"), ("GGAC-UNCC", "GG-CRUACC"))]
+
+
+@pytest.mark.parametrize("end", ["two      UACC", "CC 8\n         *"])
+def test_clustal_that_is_cut_short(end):
+    with pytest.raises(InputError, match="cut short"):
+        parse_alignments(CLUSTAL[: CLUSTAL.index(end)])
+
+
+@pytest.mark.parametrize("text", [PLAIN, INTERLEAVED, CLUSTAL, ">one\nAC-U\n>two\nACGU\n"])
+def test_identical_rows_of_one_name_count_once(text, caplog):
+    repeated = re.sub(r"^(one .*\n(#=GR.*\n)?|>one\n.*\n)", r"\1\1", text, flags=re.MULTILINE)
+    assert len(repeated) > len(text) and parse_alignments(repeated) == parse_alignments(text)
+    assert caplog.messages == ["identical rows named 'one' count once"]

@@ -34,7 +34,7 @@ def saved(tmp_path):
     ],
 )
 def test_files_as_they_are_saved(content, block, saved, monkeypatch):
-    monkeypatch.setattr(sequences, "_BLOCK", block)
+    monkeypatch.setattr(sequences.reading, "_BLOCK", block)
     assert read_sequences(saved(content)) == RECORDS
 
 
@@ -73,7 +73,7 @@ def test_a_structure_may_follow(saved):
         (">a\nACé\n", "record a: 'é' at position 3"),
         (">a\nACGU\nxx\n", "record a: the sequence has 4 bases but the structure 2"),
         ("ACGU\n>a\nACGU\n", "not FASTA"),
-        ("@read\nACGU\n+\nIIII\n", "not FASTA"),
+        ("@read\nACGU\n+\nIII\n", "FASTQ file is cut short"),
         ("A" * 60 + "\nACG\n", "one wrapped sequence or several"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),

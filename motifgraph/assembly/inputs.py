@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 
 import numpy as np
 
@@ -16,33 +15,29 @@ from motifgraph.graph.nesting import CAN_PAIR, nest_greedily
 from motifgraph.sequences import Sequences, read_sequences
 from motifgraph.structure.inputs import read_graph
 
-_STRANDS = re.compile(r"[A-Za-z\s]+([&+][A-Za-z\s]*)+")
 _log = logging.getLogger(__name__)
 
 
 def read_target(
     target: InteractionGraph | PathLike, structure: str | None, constraints: Constraints
 ) -> Target:
-    """Text is a sequence or a FASTA file. A `Path` is a file with one graph, or a structure to annotate."""
+    """Text is a sequence or a file of one. A `Path` is a file with one graph, or a structure to annotate."""
     if not isinstance(target, str):
         if structure is not None:
             raise InputError("give a graph, or a sequence with a structure, not both")
         return make_target(read_graph(target) if isinstance(target, os.PathLike) else target, constraints)
-    if _STRANDS.fullmatch(target):
-        sequence = "".join(target.split())
-        if structure is None:
-            raise InputError("several strands need their structure, with & between them")
-    else:
-        record, *others = read_sequences(source := Sequences(target))
-        if others:
-            raise InputError(
-                f"{source.name or 'input'}: holds {1 + len(others)} sequences, and one is built at a "
-                "time; for several strands give one sequence with & between them"
-            )
-        sequence = record.sequence
-        if structure is None and record.structure:
-            structure = record.structure
-    check_length(len(re.sub("[&+]", "", sequence)))
+    record, *others = read_sequences(source := Sequences(target, joined=True))
+    if others:
+        raise InputError(
+            f"{source.name or 'input'}: holds {1 + len(others)} sequences, and one is built at a "
+            "time; for several strands give one sequence with & between them"
+        )
+    sequence = record.sequence
+    if structure is None and record.structure:
+        structure = record.structure
+    if structure is None and "&" in sequence:
+        raise InputError("several strands need their structure, with & between them")
+    check_length(len(sequence) - sequence.count("&"))
     if structure is None:
         unpaired = InteractionGraph.from_dot_bracket(sequence, "." * len(sequence))
         return _fold(make_target(unpaired, constraints))

@@ -81,15 +81,12 @@ def search(
     source, size = Sequences.of(sequences), max(size, 8 * overlap)
 
     def count_jobs() -> int:
-        # A pipe can be read only once.
-        if not (source.path and source.path.is_file()):
-            return 0
-        records = (record for record in Sequences(source.path).attempts() if isinstance(record, Record))
-        return sum(1 for _ in _batched_pieces(records, size, overlap)) * len(pipelines)
+        records = (record for record in source.again() if isinstance(record, Record))
+        return sum(map(bool, _batched_pieces(records, size, overlap))) * len(pipelines)
 
     def jobs() -> Iterator[tuple[_Batch, int, int]]:
         nonlocal contents, residues
-        for batch in map(_batch, _batched_pieces(source, size, overlap)):
+        for batch in map(_batch, _batched_pieces(source.noting_repeats(), size, overlap)):
             contents += batch.contents
             residues += batch.residues * (1 + both_strands)
             yield from ((batch, index, residues) for index in range(len(pipelines)))

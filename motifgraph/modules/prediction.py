@@ -20,7 +20,8 @@ from motifgraph.modules.predictor import (
 )
 from motifgraph.modules.queries import Query, QueryReader, Reading, Source
 from motifgraph.parallel import parallel_map
-from motifgraph.sequences import Record
+from motifgraph.sequences import Record, Sequences
+from motifgraph.sequences.reading import is_frame
 
 #: The log-odds of a motif, per unit of `evidence`. `python -m fitting.fit_ranking` prints them.
 WEIGHTS = (0.41, -0.44, 0.84, 0.65)
@@ -82,6 +83,8 @@ def predict(
         raise InputError(f"top must be at least 1, not {top}")
     alone = isinstance(inputs, str | os.PathLike | Record) or not isinstance(inputs, Iterable)
     reader = QueryReader(structure, read_as, min_weight, seed)
+    if hasattr(inputs, "items") or is_frame(inputs):
+        inputs, alone = Sequences(inputs, joined=True), True  # type: ignore[arg-type]
     queries = reader.read([inputs] if alone else list(inputs))  # type: ignore[list-item, arg-type]
     if failures is not None:
         failures += reader.failures

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -20,8 +20,9 @@ from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import Loop
 from motifgraph.modules.hits import format_strands
 from motifgraph.modules.predictor import CLOSING_PAIRS
-from motifgraph.modules.sources import body_lines, find_alignments, sequences_of, source_text
-from motifgraph.sequences import Record
+from motifgraph.modules.sources import open_source
+from motifgraph.sequences import Record, Sequences
+from motifgraph.sequences.records import Entry, split_body, with_structure
 
 MAX_LOOP = 300
 #: Longer text without * is a sequence to fold.
@@ -35,7 +36,7 @@ _PLAIN = str.maketrans("acgutT", "ACGUUU", GAPS)
 _SURE_LOOP = re.compile(r"[-A-Z.]*\*[-A-Z.*]*")
 _log = logging.getLogger(__name__)
 
-Source: TypeAlias = PathLike | Record | Alignment | InteractionGraph | Loop
+Source: TypeAlias = PathLike | Record | Sequences | Alignment | InteractionGraph | Loop
 Reading: TypeAlias = Literal["auto", "loop", "sequence"]
 _Strands: TypeAlias = tuple[range, ...]
 
@@ -70,7 +71,7 @@ def _is_loop(text: str) -> bool:
     """It has several strands, or is short and no stem of five Watson-Crick pairs."""
     letters = text.translate(_PLAIN).strip()
     stem = len(letters) > 12 and all(letters[k] + letters[-1 - k] in CLOSING_PAIRS[:4] for k in range(5))
-    return "*" in letters or (len(letters) <= _LONGEST_HAIRPIN and not stem)
+    return "*" in letters or (len(letters) <= _LONGEST_HAIRPIN and not stem and not re.search("[&+(]", text))
 
 
 @dataclass
@@ -103,26 +104,31 @@ class QueryReader:
 
     def _items(self, source: Source) -> list[tuple[str, Source | InputError]]:
         """The records or alignments of a source, each with what messages call it."""
-        if not isinstance(source, str | os.PathLike):
-            return [(source.id if isinstance(source, Record | Loop) else source.name, source)]
-        if isinstance(source, str) and _SURE_LOOP.fullmatch(source):
-            return [(source[:60], Record(source, source, has_header=False))]
+        if isinstance(source, Record | Loop):
+            return [(source.id, source)]
+        if isinstance(source, Alignment | InteractionGraph):
+            return [(source.name, source)]
+        if isinstance(source, str) and (_SURE_LOOP.fullmatch(source) or self._is_typed_loop(source)):
+            return [(source[:60], Record(source.strip(), source, has_header=False))]
         try:
-            name, text = source_text(source)
-            if not name and self._means_loop(text) and ">" not in text:
-                return [(text[:60], Record(text.strip(), text, has_header=False))]
-            if any("*" in line for line in body_lines(text)) and "STOCKHOLM" not in text:
-                return [(f"{name}: record {record.id}", record) for record in _loop_records(text)]
-            if alignments := find_alignments(name, text):
-                return [(name, alignment) for alignment in alignments]
-            records = list(sequences_of(source, name, text).attempts())
+            if isinstance(source, str | os.PathLike):
+                opened = open_source(source, joined=True)
+            else:
+                opened = source if isinstance(source, Sequences) else Sequences([source], joined=True)
+            if isinstance(opened, list):
+                return [(Sequences(source).name, alignment) for alignment in opened]
+            entries = list(opened.entries())
+            records = _loop_records(opened, entries) or list(opened.check(entries))
         except InputError as error:
             return [("", error)]
-        prefix = f"{name}: " if name else ""
+        prefix = f"{opened.name}: " if opened.name else ""
         return [
             (f"{prefix}record {record.id}" if isinstance(record, Record) else "", record)
             for record in records
-        ] or [(name, InputError("holds no loops or sequences"))]
+        ] or [(opened.name, InputError("holds no loops or sequences"))]
+
+    def _is_typed_loop(self, text: str) -> bool:
+        return ">" not in text and self._means_loop(text) and not Sequences(text).name
 
     def _means_loop(self, text: str) -> bool:
         if self.read_as != "auto":
@@ -138,30 +144,37 @@ class QueryReader:
             loops = [part.strands for part in item.elements if part.type not in ("stem", "exterior")]
             found = _cut(item.name, [item.sequence], dict.fromkeys(loops, 1.0))
         elif isinstance(item, Alignment):
-            found = _cut(item.name, item.rows, dict.fromkeys(_loops(self._consensus(item)), 1.0))
+            found = _cut(
+                item.name, item.rows, dict.fromkeys(_loops(self._consensus(item), [item.width]), 1.0)
+            )
         else:
             assert isinstance(item, Record)
             if not item.structure and self._means_loop(item.sequence):
                 loop = parse_loop(item.sequence)
                 return [Query(item.id if item.has_header else loop, (loop,))]
-            found = _cut(item.id, [item.sequence], self._weighted_loops(item))
+            found = _cut(item.id, [re.sub("[&+]", "", item.sequence)], self._weighted_loops(item))
         if not found:
             _log.warning("%s: has no loops", label)
         return found
 
     def _weighted_loops(self, record: Record) -> dict[_Strands, float]:
         if structure := self.structure or record.structure:
-            return dict.fromkeys(_loops(_nested(structure, len(record.sequence))), 1.0)
+            strands = with_structure(record.sequence, structure)[1].split("&")
+            return dict.fromkeys(_loops(_nested("".join(strands)), list(map(len, strands))), 1.0)
+        if "&" in record.sequence:
+            raise InputError("several strands need their structure, which `interact` predicts for two")
         from motifgraph.folding import ensemble
 
         return common_loops(ensemble(record).sample(_SAMPLES, self.seed), self.min_weight)
 
     def _consensus(self, alignment: Alignment) -> Ints:
         """The structure that was given, or else the pairs of columns that are more likely than not."""
-        if self.structure:
-            return _nested(self.structure, alignment.width)
-        if alignment.structure:
-            return _nested(alignment.structure, alignment.width)
+        if structure := (self.structure or alignment.structure or "").strip():
+            if len(structure) != alignment.width:
+                raise InputError(
+                    f"the alignment has {alignment.width} columns but the structure {len(structure)} symbols"
+                )
+            return _nested(structure)
         from motifgraph.folding import ensemble
 
         filled = np.flatnonzero(alignment.occupied.any(axis=1))
@@ -203,26 +216,24 @@ def common_loops(structures: Sequence[str], min_share: float) -> dict[_Strands, 
     }
 
 
-def _loop_records(text: str) -> Iterator[Record]:
-    """FASTA, or a loop on each line."""
-    lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] not in "#;"]
-    name, body = None, ""
-    for line in [*lines, ">"]:
-        if line.startswith(">"):
-            if name is not None:
-                yield Record(name or body, body, has_header=bool(name))
-            name, body = "".join(line[1:].split()[:1]), ""
-        elif name is None:
-            yield Record(line[:60], line, has_header=False)
+def _loop_records(sequences: Sequences, entries: list[Entry]) -> list[Record | InputError]:
+    """Every record as a loop, if any is written with *."""
+    if not any(isinstance(body, bytes) and b"*" in body for *_, body in entries):
+        return []
+    records: list[Record | InputError] = []
+    for header, has_header, body in entries:
+        name = header.split()[0]
+        if isinstance(body, bytes):
+            loop = "".join(split_body(body)[0].split())
+            records.append(Record(name if has_header else loop[:60], loop, has_header=has_header))
         else:
-            body += line
+            records.append(sequences.blame(name, body))
+    return records if any(isinstance(each, Record) and "*" in each.sequence for each in records) else []
 
 
-def _nested(structure: str, length: int) -> Ints:
+def _nested(structure: str) -> Ints:
     """The partners in a structure. Pseudoknots count as unpaired: letters, and pairs across earlier kinds."""
-    structure = re.sub("[A-Za-z]", ".", structure.strip())
-    if len(structure) != length:
-        raise InputError(f"the sequence has {length} positions but the structure {len(structure)}")
+    structure, length = re.sub("[A-Za-z]", ".", structure), len(structure)
     partner = np.array(parse_brackets(structure), int)
     kept = np.full(length, -1)
     for i in sorted(np.flatnonzero(partner > np.arange(length)), key=lambda i: "(<[{".index(structure[i])):
@@ -232,8 +243,8 @@ def _nested(structure: str, length: int) -> Ints:
     return kept
 
 
-def _loops(partner: Ints) -> list[_Strands]:
-    elements = find_elements(partner, np.zeros(len(partner), int))
+def _loops(partner: Ints, strand_lengths: list[int]) -> list[_Strands]:
+    elements = find_elements(partner, np.repeat(np.arange(len(strand_lengths)), strand_lengths))
     return [element.strands for element in elements if element.type not in ("stem", "exterior")]
 
 

@@ -20,7 +20,7 @@ from motifgraph.modules.module_files import ModuleInput, open_modules
 from motifgraph.modules.network import COMPLEMENTARY, Module
 from motifgraph.modules.placing import UNKNOWN, Placer
 from motifgraph.modules.significance import Tail
-from motifgraph.modules.sources import find_alignments, sequences_of, source_text
+from motifgraph.modules.sources import open_source
 from motifgraph.parallel import parallel_map
 from motifgraph.sequences import Record, SequenceInput, Sequences
 
@@ -199,7 +199,7 @@ def scan(
     threads: int | None = None,
     failures: list[str] | None = None,
 ) -> list[Hit] | list[Cluster]:
-    """The hits in sequences or, for Stockholm and for FASTA with gaps, the clusters in each alignment.
+    """The hits in sequences or, for Stockholm, Clustal and FASTA with gaps, the clusters in each alignment.
 
     A hit needs `min_score` bits, by default its module's own threshold, and its pairs must form together
     with `min_probability`. A cluster needs hits in `min_fraction` of the rows. Records that fail beside
@@ -209,9 +209,8 @@ def scan(
     scanner = Scanner(open_modules(modules), window, min_score, min_probability)
     alignments = [source] if isinstance(source, Alignment) else []
     if isinstance(source, str | os.PathLike):
-        name, text = source_text(source)
-        if not (alignments := find_alignments(name, text)):
-            source = sequences_of(source, name, text)
+        opened = open_source(source)
+        alignments, source = (opened, ()) if isinstance(opened, list) else ([], opened)
     if alignments and both_strands:
         raise InputError("an alignment is scanned on its given strand only")
     if alignments:
@@ -224,7 +223,7 @@ def scan(
         ]
     assert not isinstance(source, Alignment)
     sequences = Sequences.of(source)
-    records = list(sequences)
+    records = list(sequences.noting_repeats())
     if failures is not None:
         failures += sequences.failures
     if both_strands is None:

@@ -4,43 +4,30 @@ import os
 import re
 from pathlib import Path
 
-from motifgraph.alignments import Alignment, is_stockholm, parse_alignments
+from motifgraph.alignments import Alignment, parse_alignments
 from motifgraph.files import naming, read_text, standard_input_text
-from motifgraph.sequences import SequenceInput, Sequences
+from motifgraph.sequences import Sequences
+from motifgraph.sequences.formats import format_of
+from motifgraph.sequences.records import split_body
 
-_BODY = re.compile(r"^[ \t]*[^>;#\s].*", re.MULTILINE)
-_STRUCTURE = re.compile(r"[-.,()\[\]{}<>|\s]*(\(\s*[-+]?[\d.]+\))?\s*")
-
-
-def source_text(source: str | os.PathLike[str]) -> tuple[str, str]:
-    """What messages call a file or standard input, and its text. A literal sequence has no name."""
-    name = Sequences(source).name
-    if not name:
-        return "", str(source)
-    with naming(name):
-        return name, standard_input_text() if source == "-" else read_text(source)
+_GAP = re.compile("[-.~]")
 
 
-def body_lines(text: str) -> list[str]:
-    """The lines that are no headers, comments or structures."""
-    return [line for line in _BODY.findall(text.replace("\r", "\n")) if not _STRUCTURE.fullmatch(line)]
-
-
-def find_alignments(name: str, text: str) -> list[Alignment]:
-    """Those of Stockholm, or of FASTA that has gaps. Other text gives none."""
-    stockholm = is_stockholm(text) or re.search(r"^#\s*STOCKHOLM", text[:10_000], re.MULTILINE)
-    gapped = text.count(">") > 1 and any(gap in line for line in body_lines(text) for gap in "-.~")
-    if not (stockholm or gapped):
-        return []
+def open_source(source: str | os.PathLike[str], joined: bool = False) -> list[Alignment] | Sequences:
+    """The alignments of Stockholm, of Clustal or of FASTA that has gaps, or else the sequences."""
+    name, text = Sequences(source).name, str(source)
+    if name:
+        with naming(name):
+            text = standard_input_text() if source == "-" else read_text(source)
+    sequences, format = Sequences(source, joined=joined, text=text), format_of(text)
+    if format != "alignment" and not (format == "FASTA" and text.count(">") > 1 and _is_aligned(sequences)):
+        return sequences
     with naming(name or "alignment"):
         return parse_alignments(text, Path(name.removesuffix(".gz")).stem.replace(" ", "_") or "alignment")
 
 
-def sequences_of(source: str | os.PathLike[str], name: str, text: str) -> Sequences:
-    """The records of a source that `source_text` has read. Only a plain file can be read again."""
-    if not name or (source != "-" and Path(source).is_file()):
-        return Sequences(source)
-    again: SequenceInput = text
-    if not re.search(r"^\s*>", text, re.MULTILINE):
-        again = [entry for entry in re.split(r"\n(?=\s*[A-Za-z])", text) if entry.strip()]
-    return Sequences(again)
+def _is_aligned(sequences: Sequences) -> bool:
+    """Some records have gaps, and none is a loop."""
+    bodies = (body for *_, body in sequences.entries() if isinstance(body, bytes))
+    texts = [split_body(body)[0] for body in bodies if any(symbol in body for symbol in b"-.~*")]
+    return any(map(_GAP.search, texts)) and not any("*" in text for text in texts)
