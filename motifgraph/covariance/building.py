@@ -10,6 +10,7 @@ from motifgraph.alignments import GAPS, Alignment, read_alignment
 from motifgraph.arrays import Bools, Floats, Ints
 from motifgraph.covariance import counting
 from motifgraph.covariance.alphabet import MISSING, encode_rows
+from motifgraph.covariance.checksum import checksum
 from motifgraph.covariance.counting import Counts
 from motifgraph.covariance.lengths import length_bands
 from motifgraph.covariance.model import MAX_COLUMNS, CovarianceModel
@@ -66,7 +67,7 @@ def build(
         model,
         name="_".join((name or alignment.name).split()) or "model",
         window=expected_window(model),
-        header={**_copied_header(alignment), **model.header},
+        header={**_copied_header(alignment), **model.header, "CKSUM": str(checksum(alignment))},
         source_columns=np.flatnonzero(consensus) + 1,
         reference="".join(np.array(list(reference))[consensus]) if hand and reference else None,
     )

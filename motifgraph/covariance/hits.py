@@ -1,10 +1,15 @@
 """The hits of a search, and their formats."""
 
+import logging
+import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from motifgraph.tables import stream_rows
+
+#: Readers of BED pass over a line that starts so, as a comment or a heading.
+_BED_HEADING = re.compile("#|track|browser", re.IGNORECASE)
 
 
 class Hit(NamedTuple):
@@ -41,11 +46,18 @@ def format_hits(
         return
     if format == "gff3":
         yield "##gff-version 3\n"
+    renamed: set[str] = set()
     for number, hit in enumerate(rounded, 1):
         fields: tuple[object, ...]
         if format == "bed":
+            prefix = "_" if _BED_HEADING.match(hit.target) else ""
+            if prefix and hit.target not in renamed:
+                renamed.add(hit.target)
+                logging.getLogger(__name__).warning(
+                    "%s is written as _%s, since BED would take its rows for headings", hit.target, hit.target
+                )
             fields = (
-                hit.target,
+                prefix + hit.target,
                 hit.start - 1,
                 hit.end,
                 hit.model,

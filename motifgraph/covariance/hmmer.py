@@ -96,6 +96,7 @@ def format_filter(model: CovarianceModel) -> tuple[str, str]:
     }
     header |= {"LENG": str(len(model)), "MAXL": str(model.window), "ALPH": "RNA", "RF": "no", "MM": "no"}
     header |= {"CONS": "yes", "CS": "yes", "MAP": "no" if mapped is None else "yes"}
+    header |= {tag: model.header[tag] for tag in ("NSEQ", "EFFN", "CKSUM") if tag in model.header}
     lines = ["HMMER3/f [motifgraph]", *(f"{tag:5} {value}" for tag, value in header.items())]
     for kind, location in zip(("MSV", "VITERBI", "FORWARD"), locations):
         lines.append(f"STATS LOCAL {kind:8} {location:9.4f} {slope:8.5f}")

@@ -102,10 +102,12 @@ def _records(text: str) -> Iterator[_Lines]:
         raise line_error(record[-1][0], "the model does not end with '//'; the file may be cut short")
 
 
-def _numbers(line: int, words: list[str], count: int, impossible: bool = False) -> list[float]:
+def _numbers(
+    line: int, words: list[str], count: int, impossible: bool = False, limit: float = 1e15
+) -> list[float]:
     if len(words) != count:
         raise line_error(line, f"expected {count} numbers, but there are {len(words)}")
-    values, limit = [], 1000 if impossible else 1e15
+    values, limit = [], 1000 if impossible else limit
     with contextlib.suppress(ValueError):
         # NaN spoils the sum. Only a line that fails here is read word by word.
         if sum(map(abs, quick := list(map(float, words)))) < limit:
@@ -134,9 +136,9 @@ class _Header:
             raise line_error(self.end, f"the header ends without {tag}")
         return self.values[tag][1]
 
-    def numbers(self, tag: str, count: int) -> list[float]:
+    def numbers(self, tag: str, count: int, limit: float = 1e15) -> list[float]:
         words = self.text(tag).split()
-        return _numbers(self.values[tag][0], words, count)
+        return _numbers(self.values[tag][0], words, count, limit=limit)
 
     def number(self, tag: str, low: float, high: float, default: float | None = None) -> float:
         if default is not None and tag not in self.values:
@@ -152,8 +154,12 @@ class _Header:
     def tails(self) -> dict[str, Tail]:
         tails = {}
         for mode in MODES if any(f"ECM{mode}" in self.values for mode in MODES) else ():
-            slope, origin, threshold, residues, hits, fraction = self.numbers(f"ECM{mode}", 6)
-            self.require(f"ECM{mode}", slope > 0 and min(residues, hits) >= 1, "is no usable calibration")
+            # Infernal puts no bound on the size of the database that was searched.
+            slope, origin, threshold, residues, hits, fraction = self.numbers(f"ECM{mode}", 6, 1e300)
+            usable = (
+                slope > 0 and min(residues, hits) >= 1 and max(map(abs, (slope, origin, threshold))) < 1e15
+            )
+            self.require(f"ECM{mode}", usable, "is no usable calibration")
             tails[mode] = Tail(slope, origin, threshold, int(residues), int(hits), fraction)
         return tails
 

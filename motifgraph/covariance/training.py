@@ -12,6 +12,7 @@ from motifgraph.covariance import counting
 from motifgraph.covariance.aligning import lay_out_places, stack_parses, unique_records
 from motifgraph.covariance.alphabet import MISSING, encode
 from motifgraph.covariance.building import estimate, expected_window
+from motifgraph.covariance.checksum import checksum
 from motifgraph.covariance.model import CovarianceModel
 from motifgraph.covariance.parser import Parse, Parser
 from motifgraph.covariance.structure import FoldedPairs, consensus_structure, fold_pairs
@@ -94,7 +95,11 @@ def train(
         title = "_".join((name or (source.path.name.partition(".")[0] if source.path else "")).split())
         model = replace(best.model, name=title or "family", window=expected_window(best.model))
         parses = _align(model, [_Example(encode(record.sequence), None) for record in records], threads)
-        return Trained(model, stack_parses(model, records, parses), tuple(history), stale >= _PATIENCE)
+        alignment = stack_parses(model, records, parses)
+        columns = np.flatnonzero([symbol != "." for symbol in alignment.columns["RF"]]) + 1
+        header = {**model.header, "CKSUM": str(checksum(alignment))}
+        model = replace(model, header=header, source_columns=columns)
+        return Trained(model, alignment, tuple(history), stale >= _PATIENCE)
 
 
 def _best_start(examples: Sequence[_Example], starts: int, threads: int | None) -> CovarianceModel:
