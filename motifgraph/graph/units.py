@@ -11,11 +11,11 @@ from motifgraph.errors import InputError
 _UNSAFE = re.compile(r"[^\w.+-]|^[+-]")
 #: The standard residues and the commonest modified ones, by their wwPDB names.
 _RESIDUES = {
-    "A": "A DA 1MA 2MA 6MZ 6IA 12A A23 A2M AET MA6 MIA T6A ATP ADP AMP",
-    "C": "C DC 4AC 4OC 5CM 5IC 5MC 6FC CBR CBV CCC M4C OMC",
-    "G": "G DG I DI 1MG 2MG 7MG G7M M2G OMG QUO YG YYG GTP GDP",
+    "A": "A DA 1MA 2MA 6MZ 6IA 12A A23 A2M AET MA6 MIA T6A ATP ADP AMP APN",
+    "C": "C DC 4AC 4OC 5CM 5IC 5MC 6FC CBR CBV CCC M4C OMC CPN",
+    "G": "G DG I DI 1MG 2MG 7MG G7M M2G OMG QUO YG YYG GTP GDP GPN",
     "U": "U DU 2MU 3TD 4SU 5BU 5MU 70U BRU CM0 H2U IU OMU PSU SUR UR3",
-    "T": "T DT",
+    "T": "T DT TPN",
 }
 _PARENTS = {residue: base for base, residues in _RESIDUES.items() for residue in residues.split()}
 

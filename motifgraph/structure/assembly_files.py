@@ -32,7 +32,8 @@ def with_copies_joined(models: Iterator[ParsedModel], file_name: str) -> Iterato
     """The models as they are; or, if they make up one assembly, the first with the others as its operators.
 
     They do if each chain is either new and in a free place, or a rigid copy of an earlier one that lies
-    elsewhere. A file must also be named as an assembly, be built into density, or pair across its models.
+    elsewhere, and if not all copies overlap. A file must also be named as an assembly, be built into
+    density, or pair across its models.
     """
     first = next(models, None)
     if first is None:
@@ -52,7 +53,7 @@ def with_copies_joined(models: Iterator[ParsedModel], file_name: str) -> Iterato
             if not named:
                 yield from seen
             raise
-        if fits and assembly.tables and (declared or assembly.is_paired):
+        if fits and assembly.is_one_particle:
             seen = [assembly.joined(first)]
     yield from itertools.chain(seen, models)
 
@@ -65,11 +66,18 @@ class _Assembly:
         self._room = MAX_OPERATORS if declared else _MOST_UNDECLARED_COPIES
         #: For each model that brought new chains, those chains.
         self.tables: list[ResidueTable] = []
-        self.is_paired = False
+        self._is_paired = False
+        #: Some copy lies on another, as on a symmetry axis; some model lies beside the others.
+        self._has_overlap = self._has_neighbour = False
         #: By a chain's content: its table, and its residues there.
         self._originals: dict[Hashable, tuple[int, Ints]] = {}
         #: The model's number, the table, the residues that are copied, and the motion.
         self._copies: list[tuple[int, int, Ints, Floats]] = []
+
+    @property
+    def is_one_particle(self) -> bool:
+        apart = self._has_neighbour or not self._has_overlap
+        return bool(self.tables) and (apart if self._declared else self._is_paired)
 
     def add(self, model: ParsedModel) -> bool:
         """False if the model is not a further part of the assembly."""
@@ -89,7 +97,11 @@ class _Assembly:
             if motion is None:
                 return False
             self._copies.append((model.number, source, rows, motion))
-        if self._room < 0 or (not self._declared and not self._is_beside(table)):
+        if self.tables and not (self._declared and self._has_neighbour):
+            beside = self._is_beside(table)
+            self._has_neighbour |= beside
+            self._has_overlap |= not beside
+        if self._room < 0 or (self._has_overlap and not self._declared):
             return False
         if chains:
             new = table.take(np.concatenate(list(chains.values())))
@@ -108,7 +120,7 @@ class _Assembly:
             own, others = (part.position[part.pairing_atoms()] for part in (table, other))
             bonds = len(close_pairs(own, others, _HYDROGEN_BOND)[0])
             # Frames that pass through each other meet by chance, with more clashes than bonds.
-            self.is_paired |= bonds > 1 + len(clashing)
+            self._is_paired |= bonds > 1 + len(clashing)
         return True
 
     def joined(self, first: ParsedModel) -> ParsedModel:

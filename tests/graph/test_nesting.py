@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.nesting import crossing_numbers
+from motifgraph.graph.nesting import crossing_numbers, nest_greedily, nest_pairs
 from tests.graph.random_graphs import edge_set, graphs, nested_pairs
 from tests.reference import secondary_structure as twin
 
@@ -50,3 +50,27 @@ def test_the_shorter_helix_of_a_pseudoknot_is_nested_and_the_other_crosses_it():
 def test_mismatches_are_not_nested():
     graph = InteractionGraph.from_dot_bracket("GAGAAAUGC", "(((...)))")
     assert nested_pairs(graph) == {(0, 8), (2, 6)}
+
+
+def test_a_stray_short_pair_does_not_make_a_pseudoknot_of_a_helix():
+    sequence = "GAAGGGGACAAAAAACCCC"
+    graph = InteractionGraph.from_dot_bracket(sequence, "(..[[[[.)......]]]]")
+    assert graph.to_dot_bracket() == (sequence, "[..((((.]......))))")
+    assert graph.crossing.tolist() == [4, 0, 0, 0, 0]
+
+
+def test_a_stray_pair_does_not_make_a_pseudoknot_of_a_duplex():
+    graph = InteractionGraph.from_dot_bracket("GAGGGGAC&CCCC", "(.[[[[.)&]]]]")
+    assert graph.to_dot_bracket()[1] == "[.((((.]&))))"
+
+
+def test_a_lone_pair_at_the_end_of_its_stem_still_holds_off_a_smaller_helix():
+    structure = "[[[....(((((.(]]]....)....)))))"
+    graph = InteractionGraph.from_dot_bracket("GGGAAAAGGGGGAGCCCAAAACAAAACCCCC", structure)
+    assert graph.to_dot_bracket()[1] == structure
+
+
+@given(graphs)
+def test_strays_give_way_only_to_more_pairs(graph):
+    first, second = graph.source[graph.canonical], graph.target[graph.canonical]
+    assert nest_pairs(first, second, len(graph)).sum() >= nest_greedily(first, second, len(graph)).sum()
