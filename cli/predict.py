@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from motifgraph.modules import Prediction
 
 COLUMNS = ("query", "rank", "motif_id", "name", "score", "accepted", "probability", "cutoff_score")
-EXTRA = ("edit_distance", "sequence", "weight", "alignment")
+EXTRA = ("edit_distance", "sequence", "weight", "alignment", "none_probability")
 _MOST_NAMED = 10
 
 
@@ -76,10 +76,11 @@ def predict(
 def _rows(prediction: "Prediction") -> Iterator[tuple[Any, ...]]:
     query = prediction.query
     about = query.sequences[0], round(query.weight, 3)
+    unknown = round(prediction.none_probability, 4)
     if not prediction.candidates:
-        yield query.id, None, "", "no motif fits", None, False, None, None, None, *about, ""
+        yield query.id, None, "", "no motif fits", None, False, None, None, None, *about, "", unknown
     for each in prediction.candidates:
         scores = round(each.probability, 4), round(each.cutoff_score, 1), round(each.edit_distance, 2)
         places = ",".join("." if place is None else str(place + 1) for place in each.alignment)
         fit = round(each.score, 4), each.accepted
-        yield query.id, each.rank, each.motif_id, each.name, *fit, *scores, *about, places
+        yield query.id, each.rank, each.motif_id, each.name, *fit, *scores, *about, places, unknown

@@ -12,7 +12,7 @@ from motifgraph.modules.predictor import Predictor
 from motifgraph.motifs.library import Library
 from motifgraph.motifs.motif import Motif
 
-_LEAST_PROBABILITY, _INSTANCES = 0.2, 3
+_LEAST_SHARE, _INSTANCES = 0.2, 3
 
 
 def predicted_parts(target: Target, library: Library, is_allowed: Callable[[UnitId], bool]) -> list[Part]:
@@ -30,10 +30,10 @@ def predicted_parts(target: Target, library: Library, is_allowed: Callable[[Unit
     taken.update(member for part in target.parts for member in part.members)
     return [
         part
-        for query, candidates in predict(target.graph, Predictor(list(motifs.values())), threads=1)
+        for query, candidates, _ in predict(target.graph, Predictor(list(motifs.values())), threads=1)
         if all(taken.isdisjoint(strand[1:-1]) for strand in query.strands)
         for each in candidates
-        if each.accepted and each.probability >= _LEAST_PROBABILITY
+        if each.accepted and each.share >= _LEAST_SHARE
         for part in _closest_instances(target, query.strands, each, motifs[each.motif_id])
     ]
 
@@ -54,5 +54,5 @@ def _closest_instances(
     order = np.argsort(members)
     for _, source, indices in sorted(fitting, key=lambda each: each[0])[:_INSTANCES]:
         yield Part(
-            members[order].tolist(), source.subgraph(indices[order]), False, motif.id, candidate.probability
+            members[order].tolist(), source.subgraph(indices[order]), False, motif.id, candidate.share
         )

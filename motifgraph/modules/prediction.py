@@ -1,6 +1,7 @@
 """Which 3D motifs a loop's sequence can form (JAR3D: Zirbel et al. 2015)."""
 
 import functools
+import math
 import os
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -25,6 +26,11 @@ from motifgraph.sequences.reading import is_frame
 
 #: The log-odds of a motif, per unit of `evidence`. `python -m fitting.fit_ranking` prints them.
 WEIGHTS = (0.41, -0.44, 0.84, 0.65)
+#: The log-odds that the loop forms any of the library's motifs, per unit of `Comparison.familiarity`.
+FAMILIARITY = (1.51, -0.37, 0.51, -0.14)
+#: By whether the first motif accepts the loop: the most that all motifs' probabilities add up to, which keeps
+#: a refusing motif below one half, and the factor on their log-odds.
+CEILINGS, SHARPNESS = (0.5, 1.0), (0.62, 1.08)
 _QUERIES_PER_JOB, _JUDGED_TOGETHER = 200, 16
 
 
@@ -40,7 +46,7 @@ class Candidate(NamedTuple):
     edit_distance: float
     #: Up to 100; positive within the motif's cutoffs.
     cutoff_score: float
-    #: That the loop forms this motif, if it forms one of the library's. Candidates are ranked by it.
+    #: That the loop forms this motif, and not another or none. It falls with the rank.
     probability: float
     #: For an alignment: at least half of its distinct loops are.
     accepted: bool
@@ -48,12 +54,16 @@ class Candidate(NamedTuple):
     rotation: int
     #: For each core position, the index of its base in the query's first sequence, or None if it has none.
     alignment: tuple[int | None, ...]
+    #: Its share of the odds by which the library's motifs are ranked.
+    share: float
 
 
 class Prediction(NamedTuple):
     query: Query
     #: The most probable motifs. If none of them is accepted, the first that is follows.
     candidates: tuple[Candidate, ...]
+    #: That the loop forms none of the library's motifs.
+    none_probability: float = 1.0
 
     @property
     def best(self) -> Candidate | None:
@@ -75,7 +85,7 @@ def predict(
 ) -> list[Prediction]:
     """The `top` motifs for each loop, or with None all that can parse it.
 
-    An input is a loop like CUCAGUAU*AGAACCG, a sequence, a FASTA or Stockholm file, an alignment or a graph.
+    An input is a loop like CUCAGUAU*AGAACCG, a sequence, a file of either, an alignment or a graph.
     A sequence without a structure is folded, and gives the loops at least as probable as `min_weight`.
     Inputs that fail beside others that do not are logged, and added to `failures`.
     """
@@ -105,7 +115,7 @@ def _answer(predictor: Predictor, top: int | None, queries: list[Query]) -> list
     predictions = []
     for query in queries:
         panel = predictor.panel(query.sequences[0].count("*") + 1)
-        predictions.append(Prediction(query, _candidates(panel, query, top) if panel else ()))
+        predictions.append(_predict_loop(panel, query, top) if panel else Prediction(query, ()))
     return predictions
 
 
@@ -140,16 +150,42 @@ class Comparison:
         fits = (edits == 0) | (within & (margins >= 0))
         return margins.sum(axis=0) / len(fits), 2 * fits.sum(axis=0) >= len(fits)
 
+    def ranking(self) -> tuple[Ints, Floats]:
+        """The grammars that can parse the query, best first, and their log-odds."""
+        possible = np.flatnonzero(np.isfinite(self.evidence[0]))
+        odds = np.array(WEIGHTS) @ self.evidence[:, possible]
+        order = np.argsort(-odds, kind="stable")
+        return possible[order], odds[order]
 
-def _candidates(panel: Panel, query: Query, top: int | None) -> tuple[Candidate, ...]:
+    def familiarity(self, first: int) -> Floats:
+        """1, and for the first grammar: the edits, the log of its number of sequences, and the deficit."""
+        score, edits, _, log_size = self.evidence[:, first]
+        return np.array([1, edits, log_size, self._panel.best_scores[first] - score])
+
+
+def shares(odds: Floats) -> Floats:
+    """From log-odds, in descending order."""
+    chances: Floats = np.exp(odds - odds[0])
+    return chances / float(chances.sum())
+
+
+def _predict_loop(panel: Panel, query: Query, top: int | None) -> Prediction:
     compared = Comparison(panel, query)
-    possible = np.flatnonzero(np.isfinite(compared.evidence[0]))
-    if not len(possible):
-        return ()
-    odds = np.array(WEIGHTS) @ compared.evidence[:, possible]
-    order = np.argsort(-odds, kind="stable")
-    chances = np.exp(odds[order] - odds.max())
-    ranked, chances = possible[order], chances / chances.sum()
+    ranked, odds = compared.ranking()
+    if not len(ranked):
+        return Prediction(query, ())
+    found = _candidates(panel, query, compared, ranked, shares(odds), top)
+    fits = found[0].accepted
+    known = CEILINGS[fits] * (1 + math.tanh(compared.familiarity(ranked[0]) @ FAMILIARITY / 2)) / 2
+    chances = known * shares(SHARPNESS[fits] * odds)
+    found = tuple(each._replace(probability=float(chances[each.rank - 1])) for each in found)
+    return Prediction(query, found, 1 - known)
+
+
+def _candidates(
+    panel: Panel, query: Query, compared: Comparison, ranked: Ints, chances: Floats, top: int | None
+) -> tuple[Candidate, ...]:
+    """Their probabilities are as yet their shares."""
     found = _describe(panel, query, compared, ranked, chances, np.arange(len(ranked))[:top])
     if any(each.accepted for each in found):
         return tuple(found)
@@ -179,6 +215,7 @@ def _describe(
             panel.grammars[index].name,
             *(score, deficit, edits, margin, chance, fits, turn),
             panel.parser.align(query.sequences[0], turn, index) if compared.parsed[0, turn, index] else (),
+            chance,
         )
         for place, index, turn, score, deficit, edits, margin, chance, fits in zip(
             *(column.tolist() for column in columns)

@@ -83,7 +83,18 @@ def test_known_motifs_in_any_strand_order_and_spelling():
     best, turned = (each.best for each in predict([SARCIN, "agaaccg*ctcagtat"]))
     assert (best.name, best.motif_id, best.score) == ("sarcin-ricin", turned.motif_id, turned.score)
     assert [(at + 7) % 15 for at in best.alignment] == list(turned.alignment)
-    assert sum(each.probability for each in predict(SARCIN, top=None)[0].candidates) == pytest.approx(1)
+    [found] = predict(SARCIN, top=None)
+    assert sum(each.probability for each in found.candidates) + found.none_probability == pytest.approx(1)
+    assert sum(each.share for each in found.candidates) == pytest.approx(1)
+
+
+@given(st.text("ACGU", min_size=1, max_size=12), st.none() | st.text("ACGU", max_size=8))
+def test_probabilities_follow_the_ranks_and_agree_with_acceptance(one, other):
+    [found] = predict(f"C{one}G" + ("" if other is None else f"*C{other}G"), read_as="loop")
+    chances = [each.probability for each in found.candidates]
+    assert chances == sorted(chances, reverse=True)
+    assert all(each.accepted or each.probability < 0.5 for each in found.candidates)
+    assert found.best or found.none_probability > 0.5
 
 
 def test_random_loops_are_seldom_accepted():
