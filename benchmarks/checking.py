@@ -1,4 +1,4 @@
-"""Checking many models of one RNA."""
+"""Checking many models of one RNA, and a model with many copies of one chain."""
 
 from dataclasses import replace
 
@@ -8,6 +8,7 @@ import motifgraph as mg
 from benchmarks.table import Row, within
 from benchmarks.timing import time_call, time_ours
 from motifgraph.data import EXAMPLES
+from motifgraph.graph.packing import concatenate
 
 NATIVE = EXAMPLES / "4qk8.cif.gz"
 
@@ -29,4 +30,20 @@ def models(folder):
     yield Row("occupancy, 200 models", time_ours("occupancy", folder))
 
 
-QUICK = (models,)
+def copies(folder):
+    """200 copies of a hairpin in a lattice, against the same in another order with each residue shaken."""
+    hairpin, random = mg.annotate(EXAMPLES / "1q9a.cif.gz"), np.random.default_rng(0)
+    places = 50.0 * np.array(list(np.ndindex(5, 5, 8)))
+    for name, order, noise in (("reference", places, 0), ("model", random.permutation(places), 1)):
+        chains = []
+        for number, place in enumerate(order):
+            atoms = hairpin.geometry.atoms + place + random.normal(size=(len(hairpin), 1, 3)) * noise
+            units = tuple(unit._replace(chain=f"C{number}") for unit in hairpin.units)
+            chains.append(replace(hairpin, units=units, geometry=replace(hairpin.geometry, atoms=atoms)))
+        mg.write_mmcif(folder / f"{name}.cif", [concatenate(chains)])
+    files = folder / "reference.cif", folder / "model.cif"
+    mg.compare(*files)
+    yield Row("compare, 200 copies of a chain", time_ours("compare", *files), targets=(within(10),))
+
+
+QUICK = (models, copies)

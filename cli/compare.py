@@ -19,6 +19,12 @@ def compare(
     motifs: Annotated[
         bool, typer.Option("--motifs", help="Give a row per model and motif of the reference.")
     ] = False,
+    min_coverage: Annotated[
+        float, typer.Option(min=0, max=1, help="Fail a model that has a smaller share of the reference.")
+    ] = 0.33,
+    plddt: Annotated[
+        bool, typer.Option("--plddt", help="Take the B-factor column as pLDDT, even if nothing shows it.")
+    ] = False,
     models: options.Models = "first",
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
@@ -26,18 +32,18 @@ def compare(
 ) -> None:
     """Score models against a reference, as a whole or motif by motif."""
     from motifgraph.motifs import comparison
-    from motifgraph.structure.fidelity import Scores
     from motifgraph.structure.inputs import Structures
 
     native, structures = Structures(reference), Structures(inputs, models=models, threads=threads)
     protect_inputs([native, structures], output, report)
-    results = comparison.compare(native, structures, motifs=motifs or bool(report))
+    results = comparison.compare(
+        native, structures, motifs=motifs or bool(report), min_coverage=min_coverage, plddt=plddt
+    )
     if motifs:
         header = ("model", "loop_id", *comparison.MotifCheck._fields[1:])
         emit_rows(header, ((each.model, *check) for each in results for check in each.motifs), format, output)
     else:
-        rows = ((each.model, *each.scores, each.matched, each.coverage) for each in results)
-        emit_rows(("model", *Scores._fields, "matched", "coverage"), rows, format, output)
+        emit_rows(comparison.COLUMNS, (each.row() for each in results), format, output)
     if report:
         from motifgraph.report.checks import write_comparison_report
 

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 from motifgraph.files import PathLike
 from motifgraph.motifs.classification import Assignment
-from motifgraph.motifs.comparison import ModelComparison, MotifCheck
+from motifgraph.motifs.comparison import COLUMNS, ModelComparison
 from motifgraph.outputs import write_text
 from motifgraph.report.diagram import format_diagram
 from motifgraph.report.drawing import draw, sketch_within
 from motifgraph.report.pages import render
 from motifgraph.report.projection import view_of
-from motifgraph.structure.fidelity import Scores
 from motifgraph.tables import Table
 
 _MOST_DIAGRAMS, _MOST_CELLS = 120, 60_000
@@ -24,7 +23,7 @@ def write_comparison_report(
     reference = results[0].reference.without_near()
     motifs = {check.id: check for result in results for check in result.motifs}
     present = Counter(check.id for result in results for check in result.motifs if check.status == "present")
-    ranked = sorted(results, key=lambda result: (-_count_present(result.motifs), result.scores.rmsd))
+    ranked = sorted(results, key=_rank)
     shown = ranked[: max(1, _MOST_CELLS // max(len(motifs), 1))]
     diagrams = [
         (check, format_diagram(sketch_within(reference, sorted(map(reference.index, check.units))), check.id))
@@ -39,16 +38,15 @@ def write_comparison_report(
         present=present,
         rows=[(result, {check.id: check for check in result.motifs}) for result in shown],
         diagrams=diagrams,
-        scores=Table.from_rows(
-            ("model", *Scores._fields, "coverage"),
-            ((each.model, *each.scores, each.coverage) for each in results),
-        ),
+        scores=Table.from_rows(COLUMNS, (each.row() for each in results)),
     )
     write_text(path, page)
 
 
-def _count_present(checks: Sequence[MotifCheck]) -> int:
-    return sum(check.status == "present" for check in checks)
+def _rank(result: ModelComparison) -> tuple[int, float, float]:
+    """Fidelity comes before RMSD, which leaving out atoms can lower."""
+    present = sum(check.status == "present" for check in result.motifs)
+    return -present, -(result.scores.inf_all or 0), result.scores.rmsd
 
 
 def write_classification_report(

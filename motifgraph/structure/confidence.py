@@ -1,36 +1,88 @@
-"""pLDDT, which predicted models keep where experimental ones keep B-factors."""
+"""pLDDT, which predicted models keep where others keep B-factors, error estimates or nothing."""
 
-import contextlib
+import itertools
 import re
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from motifgraph.arrays import Floats
-from motifgraph.errors import InputError
 from motifgraph.files import read_blocks
+from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.structure.parsing import parse_models
 from motifgraph.structure.sources import Source
 
-_PREDICTED = re.compile(rb"_ma_qa_metric|THEORETICAL MODEL|plddt", re.IGNORECASE)
-_EXPERIMENTAL = re.compile(rb"[\r\n](?:EXPDTA|_exptl\.|_refine\.|ANISOU|CRYST1(?! +[01]\.0+ ))")
-_PDB_ID = re.compile(r"[1-9][A-Z0-9]{3}")
-_HEAD_BYTES = 1 << 20
+#: ModelCIF, which AlphaFold 3, Boltz and Chai write. Its scores may follow the atoms, far into the file.
+_MODEL_CIF = (b"_ma_qa_metric", b"mmcif_ma.dic")
+#: An experiment's header may use these words too, of the model that it started from.
+_PREDICTED = (b"plddt", b"alphafold", b"protenix")
+_EXPERIMENTAL = re.compile(
+    rb"[\r\n](?:(?:expdta|_exptl\.method)\s(?!\s*.?theoretical)|_refine\.|anisou|cryst1(?! +[01]\.0+ ))"
+)
+_HEAD_BYTES, _RESIDUES_SAMPLED = 1 << 20, 200
+#: Below this median the values are something else, such as errors in angstroms.
+_LOWEST_MEDIAN = 10
+#: B-factors whose median is this high nearly always pass 100 somewhere.
+_CONFIDENT_MEDIAN = 70
+#: The correlations at which values clearly rise, and clearly fall, with how firmly a nucleotide is held.
+_RISING, _FALLING = 0.1, -0.2
 
 
-def may_be_predicted(source: Source) -> bool:
-    """False if the file tells of an experiment or goes by a PDB id, unless it also tells of a prediction."""
-    head = b""
-    if isinstance(source.content, Path) and source.content.is_file():
-        with contextlib.suppress(InputError):
-            head = b"\n" + next(read_blocks(source.content, _HEAD_BYTES), b"")
-    return bool(
-        _PREDICTED.search(head) or not (_EXPERIMENTAL.search(head) or _PDB_ID.fullmatch(source.entry))
-    )
+class Confidence(NamedTuple):
+    """A model's B-factor column, taken as pLDDT."""
+
+    #: Per nucleotide, from 0 to 100.
+    values: Floats
+    #: Their correlation with how firmly a nucleotide is held. pLDDT rises with that, and B-factors fall.
+    trend: float
 
 
-def plddt(graph: InteractionGraph) -> Floats | None:
-    """Per nucleotide, from 0 to 100 on whichever scale it was written. None if the column cannot be pLDDT."""
-    values = graph.coordinates.b_factors.astype(float)
-    low, high = values.min(), values.max()
-    if not 0 <= low <= high <= 100 or (low == high and low in (0, 1, 100)):
+def read_confidence(graph: InteractionGraph) -> Confidence | None:
+    """From a scale of 0 to 1 or 0 to 100. None if the column is out of range, or mostly one value."""
+    values = graph.coordinates.b_factors.astype(float).round(4)
+    if not 0 <= values.min() <= values.max() <= 100:
         return None
-    return values * 100 if high <= 1 else values
+    if 2 * np.unique(values, return_counts=True)[1].max() > len(values):
+        return None
+    weights = (labels.IS_PAIR | labels.IS_STACK)[graph.label] * (1 + 2 * graph.canonical)
+    held = np.bincount(np.r_[graph.source, graph.target], np.tile(weights, 2), len(graph))
+    trend = float(np.corrcoef(held, values)[0, 1]) if held.std() else 0.0
+    return Confidence(values * 100 if values.max() <= 1 else values, trend)
+
+
+def is_plddt(confidence: Confidence, source: Source) -> bool:
+    """Whether the file says that the column holds pLDDT or, without a header, the values show it."""
+    path, median = source.content, np.median(confidence.values)
+    if not isinstance(path, Path) or not path.is_file() or median < _LOWEST_MEDIAN:
+        return False
+    head = b"\n" + next(read_blocks(path, _HEAD_BYTES), b"").lower()
+    if any(mark in head for mark in _MODEL_CIF):
+        return True
+    if _EXPERIMENTAL.search(head):
+        return False
+    if any(word in head for word in _PREDICTED):
+        return True
+    rising, confident = confidence.trend > _RISING, median >= _CONFIDENT_MEDIAN
+    if not (rising or (confident and confidence.trend > _FALLING)):
+        return False
+    uniform, weaker_phosphate = _patterns_in_residues(path)
+    # Predictors that score whole residues write PDB files or ModelCIF. Plain mmCIF with one value per residue
+    # is what `write_mmcif` makes of any structure.
+    if uniform > 0.9:
+        return b"_atom_site." not in head
+    return bool(rising and confident and weaker_phosphate > 0.5)
+
+
+def _patterns_in_residues(path: Path) -> tuple[float, float]:
+    """The share of nucleotides whose atoms all have one value, and the share with less on OP1 than on C1'.
+
+    In an experiment the phosphate moves more than the sugar. A predictor is less sure of it.
+    """
+    residues = (residue for chain in next(parse_models(path, iter)).model for residue in chain)
+    columns = ({atom.name: atom.b_iso for atom in each if not atom.name.startswith("H")} for each in residues)
+    sample = list(itertools.islice((column for column in columns if "C1'" in column), _RESIDUES_SAMPLED))
+    uniform = sum(len(column) > 2 and len(set(column.values())) == 1 for column in sample)
+    weaker = sum(column.get("OP1", np.inf) < column["C1'"] for column in sample)
+    return uniform / max(len(sample), 1), weaker / max(len(sample), 1)

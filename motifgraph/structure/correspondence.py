@@ -1,6 +1,6 @@
 """Which nucleotide of a model is which of a reference, by sequence and never by name or number."""
 
-import functools
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +8,17 @@ import numpy as np
 from motifgraph.arrays import Bools, Floats, Ints, run_starts
 from motifgraph.errors import InputError
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.nesting import encode_bases
-from motifgraph.structure.sequence_alignment import MATCH, align_chains
-from motifgraph.structure.superposition import Superposition, superpose
+from motifgraph.structure.copy_assignment import MOMENTS, SQUARES, assign_copies, moments_of
+from motifgraph.structure.segments import LEFTOVER_SHARE, Segments, chain_of, pair_segments
+from motifgraph.structure.sequence_alignment import MATCH, Chain, align
 
-MAX_CELLS = 1_000_000_000
-#: The share of a perfect score that two whole chains need, and that a leftover part of a chain needs.
-_WHOLE_SHARE, _LEFTOVER_SHARE, _SHORTEST_LEFTOVER = 0.25, 0.8, 8
-_STARTS_TRIED = 8
+MAX_CHAINS = 2000
+#: Two chains may exchange partners if this share of their matched nucleotides stays matched.
+_KEPT_IN_EXCHANGE = 2 / 3
+#: So many canonical pairs make two chains one molecule. Crystal contacts and sticky ends have fewer.
+_PAIRS_OF_A_DUPLEX = 4
+#: In square angstroms: enough for a deposited chain to win a tie with its symmetry copy.
+_SYMMETRY_HANDICAP = 0.01
 
 
 class Correspondence(NamedTuple):
@@ -25,143 +28,116 @@ class Correspondence(NamedTuple):
     spare: Bools
 
 
-class _Piece(NamedTuple):
-    """A run of unmatched nucleotides in one chain."""
-
-    start: int
-    sequence: str
-    linked: bytes
-    whole: bool
-
-
-class _Candidate(NamedTuple):
-    score: int
-    pieces: tuple[_Piece, _Piece]
-    own: Ints
-    other: Ints
-
-
 def match_nucleotides(reference: InteractionGraph, model: InteractionGraph) -> Correspondence:
-    """Pair off chains, best alignment first. Among chains of one sequence, the coordinates decide."""
-    matcher = _Matcher(reference, model)
-    unmatched = np.full(len(reference), -1)
-    candidates = matcher.candidates(unmatched)
-    starts = sorted(_tied(candidates), key=lambda start: matcher.fit(start.own, start.other).rmsd)
-    partners = [matcher.complete(start) for start in starts[:_STARTS_TRIED]] or [unmatched]
-    partner = min(partners, key=matcher.rank) if len(partners) > 1 else partners[0]
+    """Pair off chains, best alignment first. Among copies of a chain, the coordinates decide."""
+    for graph in (reference, model):
+        if (chains := graph.chains[-1] + 1) > MAX_CHAINS:
+            raise InputError(f"{graph.name} has {chains} chains, and at most {MAX_CHAINS} can be matched")
+    segments = pair_segments(reference, model)
+    partner = np.full(len(reference), -1)
+    for row, column in zip(*_choose_copies(reference, model, segments)):
+        own, other = segments.first[row], segments.second[column]
+        alignment = align(chain_of(reference, own), chain_of(model, other))
+        partner[own[alignment.first]] = other[alignment.second]
     matched = int((partner >= 0).sum())
     if 2 * matched < min(len(reference), len(model)):
         raise InputError(
             f"its sequence is not that of {reference.name}: {matched} of its {len(model)} nucleotides match"
         )
-    copies = [
-        reference.chains[candidate.own[0]]
-        for candidate in candidates
-        if candidate.score >= _needed(candidate.pieces, _LEFTOVER_SHARE)
+    return Correspondence(partner, _spare_copies(reference, partner))
+
+
+def _kinds(graph: InteractionGraph, segments: list[Ints]) -> dict[Chain, list[int]]:
+    kinds = defaultdict(list)
+    for number, members in enumerate(segments):
+        kinds[chain_of(graph, members)].append(number)
+    return kinds
+
+
+def _choose_copies(
+    reference: InteractionGraph, model: InteractionGraph, segments: Segments
+) -> tuple[Ints, Ints]:
+    """The segments to match, of the reference and of the model."""
+    shape, paired = (len(segments.first), len(segments.second)), np.arange(segments.paired)
+    if shape == (1, 1) or not segments.paired:
+        return paired, paired
+    other_kinds = _kinds(model, segments.second)
+    blocks = [
+        (rows, columns, align(own, other))
+        for own, rows in _kinds(reference, segments.first).items()
+        for other, columns in other_kinds.items()
     ]
-    is_copy = np.isin(reference.chains, copies) | np.array([bool(unit.symmetry) for unit in reference.units])
-    return Correspondence(partner, is_copy & ~np.isin(reference.chains, reference.chains[partner >= 0]))
+    aligned, mismatches = np.zeros((2, *shape), int)
+    for rows, columns, alignment in blocks:
+        cells = np.ix_(rows, columns)
+        aligned[cells], mismatches[cells] = len(alignment.first), alignment.mismatches
+    allowed = _exchangeable(aligned, mismatches, segments.paired)
+    if allowed.sum() == segments.paired:
+        return paired, paired
+
+    moments = np.zeros((*shape, MOMENTS))
+    own_points, other_points = _points(reference, segments.first), _points(model, segments.second)
+    for rows, columns, alignment in blocks:
+        if allowed[cells := np.ix_(rows, columns)].any():
+            moments[cells] = moments_of(
+                np.array([own_points[row][alignment.first] for row in rows]),
+                np.array([other_points[column][alignment.second] for column in columns]),
+            )
+    is_copy = [bool(reference.units[members[0]].symmetry) for members in segments.first]
+    moments[is_copy, :, SQUARES] += _SYMMETRY_HANDICAP * aligned[is_copy]
+    moments[~allowed] = 0
+    return assign_copies(moments)
 
 
-def _pieces(graph: InteractionGraph, free: Bools) -> list[_Piece]:
-    starts = np.flatnonzero(run_starts(graph.chains, free)).tolist()
-    sizes = np.bincount(graph.chains)
-    return [
-        _Piece(
-            start,
-            graph.sequence[start:stop],
-            graph.linked[start:stop].tobytes(),
-            stop - start == sizes[graph.chains[start]],
-        )
-        for start, stop in zip(starts, [*starts[1:], len(graph)])
-        if free[start]
-    ]
+def _exchangeable(aligned: Ints, mismatches: Ints, paired: int) -> Bools:
+    """Which segments could be matched instead, their partners taking each other, with sequences as alike.
+
+    Copies in a crystal lack different residues, so the longest alignment need not be the right one.
+    """
+
+    def before_and_after(values: Ints) -> tuple[Ints, Ints]:
+        before, after, present = np.zeros_like(values), values.copy(), values.diagonal()[:paired]
+        before[:paired] += present[:, None]
+        before[:, :paired] += present
+        after[:paired, :paired] += values[:paired, :paired].T
+        return before, after
+
+    matched, still_matched = before_and_after(aligned)
+    wrong, then_wrong = before_and_after(mismatches)
+    allowed: Bools = (still_matched >= _KEPT_IN_EXCHANGE * matched) & (then_wrong <= wrong) & (aligned > 0)
+    allowed[paired:, paired:] = False
+    return allowed
 
 
-@functools.lru_cache(1024)
-def _align(first: str, first_linked: bytes, second: str, second_linked: bytes) -> tuple[int, Ints]:
-    if first == second:
-        return MATCH * len(first), np.arange(len(first))
-    if len(first) * len(second) > MAX_CELLS:
-        raise InputError(f"chains of {len(first)} and {len(second)} nucleotides are too long to align")
-    return align_chains(
-        encode_bases(first),
-        np.frombuffer(first_linked, bool),
-        encode_bases(second),
-        np.frombuffer(second_linked, bool),
-    )
-
-
-def _needed(pieces: tuple[_Piece, _Piece], share: float) -> float:
-    shorter = min(pieces, key=lambda piece: (len(piece.sequence), not piece.whole))
-    return share * MATCH * max(len(shorter.sequence), 0 if shorter.whole else _SHORTEST_LEFTOVER)
-
-
-def _tied(candidates: list[_Candidate]) -> list[_Candidate]:
-    """The best candidate, and its equals that compete for one of its pieces."""
-    if not candidates:
-        return []
-    top = max(candidates, key=_merit)
-    return [
-        each
-        for each in candidates
-        if _merit(each) == _merit(top) and any(a is b for a, b in zip(each.pieces, top.pieces))
-    ]
-
-
-def _merit(candidate: _Candidate) -> tuple[int, int]:
-    """Of equal alignments, the one that leaves least over."""
-    return candidate.score, -sum(len(piece.sequence) for piece in candidate.pieces)
-
-
-def _positions(graph: InteractionGraph) -> Floats:
-    """The mean of each nucleotide's atoms, which even one without a base has."""
+def _points(graph: InteractionGraph, segments: list[Ints]) -> list[Floats]:
+    """The mean of each nucleotide's atoms, which even one without a base has, about the centre of all."""
     atoms = graph.coordinates.atoms
-    points: Floats = np.nansum(atoms, axis=1) / np.maximum(np.isfinite(atoms).sum(axis=1), 1)
-    return points
+    points = np.nansum(atoms, axis=1, dtype=float) / np.maximum(np.isfinite(atoms).sum(axis=1), 1)
+    points -= points.mean(axis=0)
+    return [points[members] for members in segments]
 
 
-class _Matcher:
-    def __init__(self, reference: InteractionGraph, model: InteractionGraph) -> None:
-        self.reference, self.model = reference, model
-        self.own_points, self.other_points = _positions(reference), _positions(model)
+def _spare_copies(reference: InteractionGraph, partner: Ints) -> Bools:
+    """A chain counts if it is matched, forms a duplex with one that is, or is the first of its kind."""
+    chains = reference.chains
+    counted = np.bincount(chains, partner >= 0) > 0
+    if counted.all():
+        return np.zeros(len(reference), bool)
+    i, j = (chains[ends[reference.canonical]] for ends in (reference.source, reference.target))
+    pairs_with_matched = np.bincount(np.r_[i[counted[j]], j[counted[i]]], minlength=len(counted))
+    counted |= pairs_with_matched >= _PAIRS_OF_A_DUPLEX
+    members = np.split(np.arange(len(reference)), np.flatnonzero(run_starts(chains))[1:])
+    kinds = [chain_of(reference, each) for each in members]
+    known = {kind for kind, counts in zip(kinds, counted) if counts}
+    for chain in np.flatnonzero(~counted).tolist():
+        if not any(_is_copy(kinds[chain], kind) for kind in known):
+            counted[chain] = True
+            known.add(kinds[chain])
+    spare: Bools = ~counted[chains]
+    return spare
 
-    def candidates(self, partner: Ints) -> list[_Candidate]:
-        free = np.ones(len(self.model), bool)
-        free[partner[partner >= 0]] = False
-        others, found = _pieces(self.model, free), []
-        for own in _pieces(self.reference, partner < 0) if others else ():
-            for other in others:
-                score, aligned = _align(own.sequence, own.linked, other.sequence, other.linked)
-                if score >= _needed(
-                    (own, other), _WHOLE_SHARE if own.whole and other.whole else _LEFTOVER_SHARE
-                ):
-                    rows = np.flatnonzero(aligned >= 0)
-                    found.append(
-                        _Candidate(score, (own, other), own.start + rows, other.start + aligned[rows])
-                    )
-        return found
 
-    def fit(self, own: Ints, other: Ints) -> Superposition:
-        return superpose(self.own_points[own], self.other_points[other])
-
-    def rank(self, partner: Ints) -> tuple[int, float]:
-        own = np.flatnonzero(partner >= 0)
-        return -len(own), round(self.fit(own, partner[own]).rmsd, 3)
-
-    def complete(self, start: _Candidate) -> Ints:
-        partner = np.full(len(self.reference), -1)
-        partner[start.own] = start.other
-        while tied := _tied(self.candidates(partner)):
-            own = np.flatnonzero(partner >= 0)
-            rotation, translation, _ = self.fit(own, partner[own])
-            moved = self.other_points @ rotation.T + translation
-            chosen = tied[
-                int(
-                    np.argmin(
-                        [((self.own_points[each.own] - moved[each.other]) ** 2).mean() for each in tied]
-                    )
-                )
-            ]
-            partner[chosen.own] = chosen.other
-        return partner
+def _is_copy(chain: Chain, original: Chain) -> bool:
+    size, original_size = len(chain.sequence), len(original.sequence)
+    needed = LEFTOVER_SHARE * MATCH * min(size, original_size)
+    return 2 * original_size > size and align(chain, original).score >= needed

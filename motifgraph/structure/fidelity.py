@@ -5,41 +5,70 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Ints
+from motifgraph.arrays import Bools, Ints
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.graph.geometry import FIRST_BASE_SLOT
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.structure.superposition import superpose
 
+#: A missing base is charged with as many false interactions of each class as a misplaced one can make.
+#: Otherwise a model would gain precision by dropping the nucleotides that it has placed wrongly.
+_CHARGES = (1, 2, 4, 5)
+
 
 class Scores(NamedTuple):
-    """Over the nucleotides that both structures have."""
-
-    #: In angstroms, over the heavy atoms that both have.
+    #: In angstroms, over the heavy atoms that both structures have.
     rmsd: float
-    #: The geometric mean of precision and recall, with exact labels; 1 where neither has any. For canonical
-    #: pairs, other pairs, stacks, and all three together.
-    inf_wc: float
-    inf_nwc: float
-    inf_stack: float
-    inf_all: float
+    #: The geometric mean of precision and recall, with exact labels. For canonical pairs, other pairs,
+    #: stacks, and all three together. None if the reference has none, or the model has no bases.
+    inf_wc: float | None
+    inf_nwc: float | None
+    inf_stack: float | None
+    inf_all: float | None
 
 
-def score_model(reference: InteractionGraph, model: InteractionGraph, partner: Ints) -> Scores:
-    """`partner` gives each reference nucleotide's index in the model, or -1."""
-    own = np.flatnonzero(partner >= 0)
-    fixed, moving = reference.coordinates.atoms[own], model.coordinates.atoms[partner[own]]
-    shared = np.isfinite(fixed[..., 0] + moving[..., 0])
-    shared[reference.bases[own] != model.bases[partner[own]], FIRST_BASE_SLOT:] = False
+def has_base(graph: InteractionGraph) -> Bools:
+    """Per nucleotide: it has the atoms for a base frame, without which it makes no pair or stack."""
+    return np.isfinite(graph.coordinates.centres[:, 0])
+
+
+def shared_atoms(reference: InteractionGraph, model: InteractionGraph, partner: Ints) -> Bools:
+    """Which of the reference's atoms the model has. Where their bases differ, only the backbone can be."""
+    shared: Bools = np.isfinite(reference.coordinates.atoms[..., 0] + model.coordinates.atoms[partner, :, 0])
+    shared[partner < 0] = False
+    shared[reference.bases != model.bases[partner], FIRST_BASE_SLOT:] = False
+    return shared
+
+
+def score_model(
+    reference: InteractionGraph,
+    model: InteractionGraph,
+    partner: Ints,
+    *,
+    spare: Bools | None = None,
+    mirrored: Bools | None = None,
+) -> Scores:
+    """`partner` gives each reference nucleotide's index in the model, or -1.
+
+    Nucleotides of the reference that are `spare` do not count. Any other that the model lacks counts against
+    it, and so does every interaction of one that it has `mirrored`.
+    """
+    shared = shared_atoms(reference, model, partner)
     if not shared.any():
         raise InputError(f"has no atom in common with {reference.name}")
+    rmsd = superpose(reference.coordinates.atoms[shared], model.coordinates.atoms[partner][shared]).rmsd
+    size, counted = len(reference), has_base(reference) & (True if spare is None else ~spare)
+    own = np.flatnonzero(counted & (partner >= 0) & has_base(model)[partner])
+    if not own.size:
+        return Scores(round(rmsd, 3), None, None, None, None)
+    # A mirrored nucleotide gets a number of its own, so that none of its interactions is the reference's.
     in_reference = np.full(len(model), -1)
-    in_reference[partner[own]] = own
-    expected = _by_class(reference, np.where(partner >= 0, np.arange(len(reference)), -1), len(reference))
-    found = _by_class(model, in_reference, len(reference))
-    rmsd = superpose(fixed[shared], moving[shared]).rmsd
-    return Scores(round(rmsd, 3), *map(_fidelity, expected, found))
+    in_reference[partner[own]] = own if mirrored is None else own + size * mirrored[own]
+    expected = _by_class(reference, np.where(counted, np.arange(size), -1), 2 * size)
+    found = _by_class(model, in_reference, 2 * size)
+    charges = [charge * (int(counted.sum()) - len(own)) for charge in _CHARGES]
+    return Scores(round(rmsd, 3), *map(_fidelity, expected, found, charges))
 
 
 def _by_class(graph: InteractionGraph, numbers: Ints, size: int) -> list[set[int]]:
@@ -53,7 +82,7 @@ def _by_class(graph: InteractionGraph, numbers: Ints, size: int) -> list[set[int
     ]
 
 
-def _fidelity(expected: set[int], found: set[int]) -> float:
-    if not expected or not found:
-        return float(expected == found)
-    return round(len(expected & found) / math.sqrt(len(expected) * len(found)), 4)
+def _fidelity(expected: set[int], found: set[int], charge: int) -> float | None:
+    if not expected:
+        return None
+    return round(len(expected & found) / math.sqrt(len(expected) * max(len(found) + charge, 1)), 4)

@@ -36,7 +36,8 @@ class Frame(NamedTuple):
     other_pairs: int
     stacks: int
     rmsd: float
-    inf_all: float
+    #: None if the first model has no pairs or stacks, or this one no bases.
+    inf_all: float | None
     structure: str
 
 

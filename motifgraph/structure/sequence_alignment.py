@@ -1,16 +1,55 @@
 """Aligning the sequences of two chains, where residues may be missing at any break in a backbone."""
 
+import functools
+from typing import NamedTuple
+
 import numpy as np
 
+from motifgraph.alphabet import encode_bases
 from motifgraph.arrays import Bools, Ints
+from motifgraph.errors import InputError
 from motifgraph.jit import kernel
 
+MAX_CELLS = 1_000_000_000
 MATCH, MISMATCH, GAP_OPEN, GAP_EXTEND = 8, -8, -32, -4
 #: A gap at a break costs next to nothing, however long: those residues were just not seen.
 _OPEN_AT_BREAK = -1
 _UNKNOWN = 4
 _NEVER = -(1 << 29)
 _PAIRED, _SKIP_FIRST, _SKIP_SECOND, _FIRST_GOES_ON, _SECOND_GOES_ON = 0, 1, 2, 4, 8
+
+
+class Chain(NamedTuple):
+    """A chain or a part of one, as far as alignment can tell it from others."""
+
+    sequence: str
+    #: One byte per nucleotide: it is bonded to the next.
+    linked: bytes
+
+
+class ChainAlignment(NamedTuple):
+    score: int
+    mismatches: int
+    #: The places that are aligned, in the first chain and in the second.
+    first: Ints
+    second: Ints
+
+
+@functools.lru_cache(1024)
+def align(first: Chain, second: Chain) -> ChainAlignment:
+    sizes = len(first.sequence), len(second.sequence)
+    if first.sequence == second.sequence:
+        return ChainAlignment(MATCH * sizes[0], 0, np.arange(sizes[0]), np.arange(sizes[0]))
+    if sizes[0] * sizes[1] > MAX_CELLS:
+        raise InputError(f"chains of {sizes[0]} and {sizes[1]} nucleotides are too long to align")
+    own, other = encode_bases(first.sequence), encode_bases(second.sequence)
+    score, partner = align_chains(
+        own, np.frombuffer(first.linked, bool), other, np.frombuffer(second.linked, bool)
+    )
+    places = np.flatnonzero(partner >= 0)
+    own, other = own[places], other[partner[places]]
+    mismatches = np.count_nonzero((own != other) & (np.maximum(own, other) < _UNKNOWN))
+    return ChainAlignment(score, int(mismatches), places, partner[places])
 
 
 @kernel

@@ -51,6 +51,11 @@ def centred_rmsds(many: Floats, points: Floats) -> Floats:
     return rmsds
 
 
+def best_rotations(covariances: Floats) -> Floats:
+    """`best_rotation` for each of (n, 3, 3) covariances."""
+    return np.array([_fit(covariance)[0] for covariance in np.ascontiguousarray(covariances)])
+
+
 @kernel
 def _fit(covariance: Floats) -> tuple[Matrix, float]:
     return best_rotation((vector(covariance[0], 0), vector(covariance[1], 0), vector(covariance[2], 0)))

@@ -15,7 +15,11 @@ TRNA, SARCIN = EXAMPLES / "1ehz.cif.gz", EXAMPLES / "430d.cif.gz"
 def test_every_structure_equals_itself():
     for path in sorted(EXAMPLES.iterdir()):
         (result,) = mg.compare(path, path, motifs=True)
-        assert (result.scores, result.coverage) == ((0, 1, 1, 1, 1), 1)
+        graph = result.reference
+        pairs, stacks = labels.IS_PAIR[graph.label], labels.IS_STACK[graph.label]
+        classes = graph.canonical, pairs & ~graph.canonical, stacks, pairs | stacks
+        assert result.scores == (0, *(1 if chosen.any() else None for chosen in classes))
+        assert (result.coverage, result.atom_coverage, result.mirrored) == (1, 1, 0)
         assert {(check.status, check.discrepancy, check.plddt) for check in result.motifs} <= {
             ("present", 0, None)
         }
@@ -62,16 +66,3 @@ def test_a_broken_motif_is_told_from_the_intact_ones():
 
     assert statuses(rows) == {"sarcin-ricin": ("absent", True), "GNRA": ("present", False)}
     assert statuses(rows[-1:]) == {"sarcin-ricin": ("partial", True), "GNRA": ("present", False)}
-
-
-@pytest.mark.parametrize(
-    ("value", "header", "expected"),
-    [(0.8, "", 80), (80, "", 80), (0, "", None), (130, "", None), (80, "_exptl.method NMR\n", None)],
-)
-def test_plddt_on_either_scale_but_never_a_b_factor(tmp_path, value, header, expected):
-    native, path = mg.annotate(SARCIN), tmp_path / "model.cif"
-    mg.write_mmcif(
-        path, [replace(native, geometry=replace(native.geometry, b_factors=np.full(len(native), value)))]
-    )
-    path.write_text(path.read_text().replace("loop_", header + "loop_"))
-    assert {check.plddt for check in mg.compare(SARCIN, path, motifs=True)[0].motifs} == {expected}

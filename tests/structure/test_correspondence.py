@@ -13,6 +13,7 @@ from motifgraph.graph.packing import concatenate
 from motifgraph.structure import sequence_alignment as scores
 from motifgraph.structure.correspondence import match_nucleotides
 from tests.reference.geometry import random_rotation
+from tests.structure.altered_models import relabelled
 
 seeds = st.integers(0, 2**32 - 1)
 sequences = st.text("ACGU", min_size=1, max_size=30)
@@ -21,15 +22,6 @@ sequences = st.text("ACGU", min_size=1, max_size=30)
 @pytest.fixture(scope="module")
 def graphs():
     return {name: mg.annotate(EXAMPLES / f"{name}.cif.gz") for name in ("1ehz", "1q9a", "1ykq", "4qk8")}
-
-
-def relabelled(graph, chains):
-    """With other chain names, and numbers that say nothing."""
-    units = [
-        unit._replace(chain=str(chain), number=-3 * row)
-        for row, (unit, chain) in enumerate(zip(graph.units, chains))
-    ]
-    return replace(graph, units=tuple(units))
 
 
 @given(sequences, sequences)
