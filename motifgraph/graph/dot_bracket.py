@@ -11,7 +11,7 @@ import numpy as np
 from motifgraph.arrays import Bools, Ints
 from motifgraph.errors import InputError
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.nesting import crossing_numbers, nest_pairs
+from motifgraph.graph.nesting import crossing_numbers, nest_greedily, nest_pairs
 from motifgraph.graph.secondary import Names, check_length, pair_table, secondary_graph, strand_bounds
 from motifgraph.graph.text import PADDING, line_error, numbered_lines, quoted
 
@@ -80,7 +80,8 @@ def to_dot_bracket(graph: InteractionGraph) -> tuple[str, str]:
             _round_candidates(graph, pending, partner) if opening == "(" else np.ones(len(pending), bool)
         )
         placed = offered.copy()
-        placed[offered] = nest_pairs(pending[offered], partner[pending[offered]], len(graph))
+        nest = nest_pairs if opening == "(" else nest_greedily
+        placed[offered] = nest(pending[offered], partner[pending[offered]], len(graph))
         symbols[pending[placed]], symbols[partner[pending[placed]]] = ord(opening), ord(closing)
         pending = pending[~placed]
     if pending.size:

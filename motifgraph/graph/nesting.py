@@ -20,21 +20,23 @@ def nest_pairs(first: Ints, second: Ints, size: int) -> Bools:
     """Which pairs (first < second) are nested: the shortest first, but for strays.
 
     A short lone pair would make a pseudoknot of any helix that it crosses. So in each knot, lone pairs are
-    taken last if that nests more pairs.
+    taken last if that nests at least twice as many pairs.
     """
     accepted = nest_greedily(first, second, size)
     if accepted.all():
         return accepted
-    other = _helices_first(first, second, size)
+    stacked = _are_stacked(first, second, size)
+    if stacked[accepted].all() or accepted[stacked].all():
+        return accepted
+    other = _helices_first(first, second, stacked, size)
     rows = np.flatnonzero(accepted != other)
     knots = _knots(first[rows], second[rows])
-    rows = rows[np.bincount(knots, np.where(other[rows], 1, -1))[knots] > 0]
+    rows = rows[np.bincount(knots, np.where(other[rows], 1, -2))[knots] >= 0]
     accepted[rows] = other[rows]
     return accepted
 
 
-def _helices_first(first: Ints, second: Ints, size: int) -> Bools:
-    stacked = _are_stacked(first, second, size)
+def _helices_first(first: Ints, second: Ints, stacked: Bools, size: int) -> Bools:
     accepted = np.zeros(len(first), bool)
     accepted[stacked] = nest_greedily(first[stacked], second[stacked], size)
     partner = _partners(first[accepted], second[accepted], size)
@@ -122,12 +124,14 @@ def nested_partners(first: Ints, second: Ints, chains: Ints) -> Ints:
         found: Bools = between & free[first] & free[second]
         return found
 
-    stacked = np.zeros(len(first), bool)
-    for kind in between, ~between:
-        stacked[kind] = _are_stacked(first[kind], second[kind], size)
-    duplex = stacked & exposed(within[stacked[within]])
-    ends = np.sort(np.append(first[duplex], second[duplex]))
-    within = within[np.searchsorted(ends, first[within]) == np.searchsorted(ends, second[within], "right")]
+    if within.size:
+        stacked = np.zeros(len(first), bool)
+        for kind in between, ~between:
+            stacked[kind] = _are_stacked(first[kind], second[kind], size)
+        duplex = stacked & exposed(within[stacked[within]])
+        ends = np.sort(np.append(first[duplex], second[duplex]))
+        covers = np.searchsorted(ends, first[within]) < np.searchsorted(ends, second[within], "right")
+        within = within[~covers]
     partner, offered = _partners(first[within], second[within], size), exposed(within)
     by_chains: dict[tuple[int, int], list[tuple[int, int]]] = {}
     for i, j in sorted(zip(first[offered].tolist(), second[offered].tolist())):

@@ -19,9 +19,10 @@ from motifgraph.structure.parsing import ParsedModel
 _ASSEMBLY_NAME = re.compile(
     r"(\.pdb\d+|[-_.](assembly|bio)[-_]?\d+\.\w+)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE
 )
-#: In angstroms, as RMSD: copies differ by rounding alone, and lie apart.
-_RIGID, _MOVED = 0.1, 1.0
-_CLASH, _HYDROGEN_BOND = 2.0, 3.2
+#: In angstroms, as RMSD: copies differ by rounding alone, and lie well apart.
+_RIGID, _MOVED = 0.1, 4.0
+#: In angstroms. A hydrogen comes within 2 of its acceptor without clashing.
+_CLASH, _HYDROGEN_BOND = 1.5, 3.2
 #: The share of a model's atoms that may clash with another's, as the frayed end on a symmetry axis does.
 _MOST_CLASHES = 0.1
 #: Without a name or header to go by, the largest point symmetry is as far as it is worth looking.
@@ -32,8 +33,7 @@ def with_copies_joined(models: Iterator[ParsedModel], file_name: str) -> Iterato
     """The models as they are; or, if they make up one assembly, the first with the others as its operators.
 
     They do if each chain is either new and in a free place, or a rigid copy of an earlier one that lies
-    elsewhere, and if not all copies overlap. A file must also be named as an assembly, be built into
-    density, or pair across its models.
+    elsewhere. A file must also be named as an assembly, be built into density, or pair across its models.
     """
     first = next(models, None)
     if first is None:
@@ -67,8 +67,6 @@ class _Assembly:
         #: For each model that brought new chains, those chains.
         self.tables: list[ResidueTable] = []
         self._is_paired = False
-        #: Some copy lies on another, as on a symmetry axis; some model lies beside the others.
-        self._has_overlap = self._has_neighbour = False
         #: By a chain's content: its table, and its residues there.
         self._originals: dict[Hashable, tuple[int, Ints]] = {}
         #: The model's number, the table, the residues that are copied, and the motion.
@@ -76,8 +74,7 @@ class _Assembly:
 
     @property
     def is_one_particle(self) -> bool:
-        apart = self._has_neighbour or not self._has_overlap
-        return bool(self.tables) and (apart if self._declared else self._is_paired)
+        return bool(self.tables) and (self._declared or self._is_paired)
 
     def add(self, model: ParsedModel) -> bool:
         """False if the model is not a further part of the assembly."""
@@ -97,11 +94,7 @@ class _Assembly:
             if motion is None:
                 return False
             self._copies.append((model.number, source, rows, motion))
-        if self.tables and not (self._declared and self._has_neighbour):
-            beside = self._is_beside(table)
-            self._has_neighbour |= beside
-            self._has_overlap |= not beside
-        if self._room < 0 or (self._has_overlap and not self._declared):
+        if self._room < 0 or not (self._declared or self._is_beside(table)):
             return False
         if chains:
             new = table.take(np.concatenate(list(chains.values())))

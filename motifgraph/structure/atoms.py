@@ -33,7 +33,7 @@ _SUGAR_MARKS = packed(["C1'", "C1*"])
 #: Every purine and pyrimidine has these, whatever backbone carries it.
 _RING_ATOMS = np.sort(packed(["N1", "C2", "N3", "C4", "C5", "C6"]))
 _BEADS = np.sort(packed(["P", "C4'", "C4*", "C3'", "C3*"]))
-_PAIRING_ATOMS = packed(["N1", "N3"])
+_PAIRING_ATOMS = np.sort(packed(["N1", "N3", "O6"]))
 _ATOM_COLUMNS = ("residue", "atom_name", "position")
 _STANDARD_NAMES = np.sort(packed(list(STANDARD_RESIDUES)))
 
@@ -75,9 +75,8 @@ class ResidueTable:
         return len(sites) < len(self.number) or bool((sugars[1:] == sugars[:-1]).any())
 
     def pairing_atoms(self) -> Bools:
-        """N1 and N3, between which a Watson-Crick pair has its middle hydrogen bond."""
-        marked: Bools = (self.atom_name == _PAIRING_ATOMS[0]) | (self.atom_name == _PAIRING_ATOMS[1])
-        return marked
+        """N1, N3 and O6: every canonical pair and every G tetrad has a hydrogen bond between two of them."""
+        return lookup(self.atom_name, _PAIRING_ATOMS)[1]
 
     def positions_of(self, row: int) -> Floats:
         return self.position[slice(*np.searchsorted(self.residue, [row, row + 1]))]

@@ -4,21 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from motifgraph.arrays import norms
+from motifgraph.arrays import Ints
 from motifgraph.structure.atoms import ResidueTable
 from motifgraph.structure.periodic import box_vectors, mend
 from motifgraph.structure.provenance import Provenance
 
 #: Cubic angstroms for each nucleotide. Crystals of RNA have about 800, and a box is mostly water.
 _LEAST_ROOM_IN_A_BOX = 2000
-#: In angstroms: further than any two atoms of a nucleotide.
-_TORN = 25.0
+#: In angstroms along one axis: further than from any atom of a nucleotide to the next.
+_LEAP = 18.0
 
 
 def made_whole(
     table: ResidueTable, provenance: Provenance, in_ensemble: bool
 ) -> tuple[ResidueTable, list[int]]:
     """The table with its molecules whole, and the residues that this moved."""
+    if not provenance.may_be_simulated and not _leaps(table).size:
+        return table, []
     box = box_vectors(provenance.cell)
     if box is None:
         return table, []
@@ -40,6 +42,14 @@ def made_whole(
 
 def torn_residues(table: ResidueTable) -> list[int]:
     """Those whose atoms lie on opposite sides of a box that is unknown, or was turned by fitting."""
-    far = (norms(np.diff(table.position, axis=0)) > _TORN) & (table.residue[1:] == table.residue[:-1])
-    torn: list[int] = np.unique(table.residue[1:][far]).tolist()
-    return torn
+    leaps = _leaps(table)
+    return sorted({before for before, after in leaps.tolist() if before == after})
+
+
+def _leaps(table: ResidueTable) -> Ints:
+    """The residues, (k, 2), of successive atoms of one chain that lie far apart."""
+    coordinates = table.position.ravel()
+    atoms = np.flatnonzero(np.abs(coordinates[3:] - coordinates[:-3]) > _LEAP) // 3
+    residues = table.residue[atoms[:, None] + (0, 1)]
+    leaps: Ints = residues[table.part[residues[:, 0]] == table.part[residues[:, 1]]]
+    return leaps

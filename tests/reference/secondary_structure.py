@@ -30,7 +30,7 @@ def nest_within_chains(pairs, chains):
     accepted, other = take_in_turn(within), take_in_turn(within, last=within - helices)
     disputed = accepted ^ other
     for knot in merge([{rival for rival in disputed if conflict(pair, rival)} for pair in disputed]):
-        if len(knot & other) > len(knot & accepted):
+        if len(knot & other) >= 2 * len(knot & accepted):
             accepted ^= knot
     covered = {k for i, j in accepted & helices for k in range(i, j + 1)}
     duplex_ends = {end for pair in in_helices(set(pairs) - within) if not covered & {*pair} for end in pair}
