@@ -10,12 +10,15 @@ from motifgraph.structure.reading import read_models
 from tests.structure.structure_files import noted
 
 FLOORS = {
-    "canonical pairs": 0.99,
+    "canonical pairs": 0.994,
     "other pairs": 0.93,
-    "cSS": 0.90,
-    "tSS": 0.90,
-    "stacks": 0.95,
-    "base-phosphate": 0.85,
+    "cSS": 0.915,
+    "tSS": 0.92,
+    "stacks": 0.995,
+    "base-phosphate": 0.963,
+    "base-ribose": 0.928,
+    "near pairs": 0.60,
+    "near stacks": 0.91,
 }
 ACROSS_SYMMETRY = "1g2j 333d 1si3 283d 255d 6xur 413d 5hby 5xwg 3czw 3d0m 3nd3 5nxt 1kfo 4cs1 5c5w"
 
@@ -30,6 +33,7 @@ def test_agreement_on_entries_held_out():
     published = fit_annotation.load_published()
     counts = fit_annotation.cross_validate(published, fit_annotation.load_samples(published), folds=5)
     scores = {name: agreement.f1(counts, name) for name in FLOORS}
+    print(scores)
     assert {name: score for name, score in scores.items() if score < FLOORS[name]} == {}
 
 

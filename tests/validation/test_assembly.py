@@ -12,20 +12,25 @@ pytestmark = pytest.mark.usefixtures("reference")
 
 
 def test_trna_from_its_full_graph():
-    assert measure(trna_case())[0] <= 4.0
+    best, top_ranked = measure(trna_case())
+    assert best <= 2.3
+    assert top_ranked <= 4.3
 
 
 def test_small_targets():
-    assert np.median([measure(case)[0] for case in small_cases()]) <= 3.5
+    rmsds = [measure(case) for case in small_cases()]
+    assert len(rmsds) == 9
+    best, top_ranked = np.median(rmsds, 0)
+    assert best <= 2.5
+    assert top_ranked <= 3.3
 
 
-def test_pseudoknots_are_nearer_than_rnacomposer_gets_them(reference):
+@pytest.mark.parametrize("name, ceiling", [("4ENC", 9.5), ("4ZNP", 8.3)])
+def test_pseudoknots_are_nearer_than_rnacomposer_gets_them(reference, name, ceiling):
     peer = {
         row["pdb"]: float(row["rnacomposer"]) for row in read_table(reference / "modelling/targets_large.tsv")
     }
-    for case in large_cases():
-        if case.name in ("4ENC", "4ZNP"):
-            assert (
-                min(case.rmsds(build(case.graph, models=5, attempts=20, fragments=case.fragments())))
-                < peer[case.name]
-            )
+    [case] = [case for case in large_cases() if case.name == name]
+    best = min(case.rmsds(build(case.graph, models=5, attempts=20, fragments=case.fragments())))
+    print(f"{name}: {best:.1f}; RNAComposer {peer[name]}")
+    assert best < min(ceiling, peer[name])

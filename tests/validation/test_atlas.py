@@ -16,8 +16,9 @@ def benchmark(reference):
 
 
 @pytest.fixture(scope="module")
-def library(reference):
-    return mg.cluster(reference / "structures", method="linkage")
+def libraries(reference):
+    default = mg.cluster(reference / "structures")
+    return {"default": default, "linkage": mg.cluster_loops(default.loops, method="linkage")}
 
 
 @pytest.fixture(scope="module")
@@ -35,16 +36,21 @@ def test_match_values_of_2012(reference, benchmark):
     matched = (stored <= 1) & ~np.eye(len(stored), dtype=bool)
     share, extra = (np.abs(ours - stored)[matched] < 0.001).mean(), np.isfinite(ours[stored > 1]).sum()
     print(f"{share:.4f} of {matched.sum()} stored values; {extra} further matches")
-    assert share >= 0.995
+    assert share >= 0.996
     assert extra < 0.005 * matched.sum()
 
 
-def test_groups_of_2012(benchmark):
+@pytest.mark.parametrize(
+    "options, floor",
+    [({"rules": "2013"}, 0.995), ({}, 0.76), ({"method": "linkage"}, 0.585)],
+    ids=["2013 rules", "default", "linkage"],
+)
+def test_groups_of_2012(benchmark, options, floor):
     loops, groups, _ = benchmark
-    ours = motif_of(mg.cluster_loops(loops, rules="2013"))
-    index = adjusted_rand_index([ours[loop.id] for loop in loops], groups)
+    ours = motif_of(mg.cluster_loops(loops, **options))
+    index = adjusted_rand_index([ours.get(loop.id, loop.id) for loop in loops], groups)
     print(f"adjusted Rand index {index:.4f}")
-    assert index >= 0.99
+    assert index >= floor
 
 
 def test_clique_sizes_on_the_2012_graph_equal_igraphs(benchmark):
@@ -61,9 +67,10 @@ def test_clique_sizes_on_the_2012_graph_equal_igraphs(benchmark):
     assert not left
 
 
-def test_every_structure_is_read(library):
-    assert not library.failures
-    assert not library.limits_reached
+def test_every_structure_is_read(libraries):
+    for library in libraries.values():
+        assert not library.failures
+        assert not library.limits_reached
 
 
 def score(library, entries, kind, left_out=()):
@@ -80,21 +87,30 @@ def score(library, entries, kind, left_out=()):
     return found, index
 
 
-@pytest.mark.parametrize("kind", ["HL", "IL", "J3", "J4"])
-def test_the_loops_of_release_4_5_are_found(library, entries, kind):
-    assert score(library, entries, kind)[0] >= 0.95
+@pytest.mark.parametrize("kind, floor", [("HL", 0.98), ("IL", 0.97), ("J3", 0.96), ("J4", 0.95)])
+def test_the_loops_of_release_4_5_are_found(libraries, entries, kind, floor):
+    assert score(libraries["default"], entries, kind)[0] >= floor
 
 
-def test_hairpin_groups_of_release_4_5(library, entries):
-    assert score(library, entries, "HL")[1] >= 0.80
+@pytest.mark.parametrize(
+    "method, floors",
+    [
+        ("default", {"HL": 0.93, "IL": 0.635, "J3": 0.885, "J4": 0.72}),
+        ("linkage", {"HL": 0.935, "IL": 0.695, "J3": 0.78, "J4": 0.79}),
+    ],
+)
+def test_groups_of_release_4_5(libraries, entries, method, floors):
+    indices = {kind: score(libraries[method], entries, kind)[1] for kind in floors}
+    assert {kind: index for kind, index in indices.items() if index < floors[kind]} == {}
 
 
 @pytest.mark.xfail(
     strict=True, reason="three published groups of one shape form one group here; see docs/performance.md"
 )
-def test_internal_loop_groups_of_release_4_5(library, entries):
-    assert score(library, entries, "IL")[1] >= 0.90
+def test_internal_loop_groups_of_release_4_5(libraries, entries):
+    assert score(libraries["linkage"], entries, "IL")[1] >= 0.90
 
 
-def test_the_other_internal_loop_groups_do_not_get_worse(library, entries):
-    assert score(library, entries, "IL", ("IL_01003.4", "IL_71625.3", "IL_68118.4"))[1] >= 0.88
+@pytest.mark.parametrize("method, floor", [("default", 0.80), ("linkage", 0.89)])
+def test_the_other_internal_loop_groups_do_not_get_worse(libraries, entries, method, floor):
+    assert score(libraries[method], entries, "IL", ("IL_01003.4", "IL_71625.3", "IL_68118.4"))[1] >= floor

@@ -55,7 +55,7 @@ def test_unbanded_global_scores(families, tmp_path, cyk):
         ours = covariance.align(model, query, local=False, banded=False, cyk=cyk).scores.values()
         worst = max(worst, np.abs(np.subtract(theirs, list(ours))).max())
     print(f"greatest difference: {worst:.3f} bits")
-    assert worst < 0.1
+    assert worst < (0.006 if cyk else 0.015)
 
 
 def test_half_split_with_priors_from_other_families(families):
@@ -77,7 +77,7 @@ def test_half_split_with_priors_from_other_families(families):
             )
             theirs.append((float(row["bp_sens"]), float(row["bp_ppv"])))
     print(f"median sensitivity and PPV: {np.median(ours, 0)}; Infernal: {np.median(theirs, 0)}")
-    assert np.median(ours, 0)[0] >= np.median(theirs, 0)[0] - 0.005
+    assert np.median(ours, 0)[0] >= max(np.median(theirs, 0)[0], 0.967)
 
 
 def test_training_finds_the_cloverleaf(families):
@@ -86,7 +86,7 @@ def test_training_finds_the_cloverleaf(families):
     trained = covariance.train(list(zip(sample.names, sample.sequences)))
     accuracy = pair_accuracy(sample, trained.alignment)
     print(trained.model.tree.wuss(), accuracy)
-    assert accuracy[0] >= 0.9
+    assert accuracy[0] >= 0.975 and accuracy[1] >= 0.93
 
 
 @needs_infernal
@@ -110,7 +110,7 @@ def test_cmsearch_finds_the_trnas_with_a_model_of_ours(families, tmp_path):
     calibrated = covariance.calibrate(model)
     for mode, tail in calibrated.tails.items():
         print(mode, [round(one.score(1e-6), 1) for one in (tail, theirs.tails[mode])])
-        assert tail.score(1e-6) == pytest.approx(theirs.tails[mode].score(1e-6), abs=3)
+        assert tail.score(1e-6) == pytest.approx(theirs.tails[mode].score(1e-6), abs=1.8)
     covariance.write_models(tmp_path / "ours.cm", calibrated)
     words = ("cmsearch", "-E", 1e-5, "--tblout", table, tmp_path / "ours.cm", families / "mrum-genome.fa")
     assert 59 <= len(infernal_table(table, *words)) <= 62
@@ -131,7 +131,7 @@ def test_evalues_on_shuffled_genomes(families, family):
     for limit in (1, 10):
         mean = sum(evalue <= limit for evalue in evalues) / 10
         print(f"{family}: {mean} hits a genome with E <= {limit}")
-        assert limit / 3 <= mean <= 3 * limit
+        assert 0.4 * limit <= mean <= 1.3 * limit
 
 
 def test_diverged_halves_of_members_score_as_without_filters(families):

@@ -12,6 +12,17 @@ NAMES = {
     "Tandem-shear": "tandem sheared",
     "Hook-turn": "hook-turn",
 }
+#: How many instances of each family must get its name.
+NAMED = {
+    "kink-turn": 22,
+    "sarcin-ricin": 9,
+    "tandem sheared": 12,
+    "E-loop": 3,
+    "GNRA": 111,
+    "T-loop": 50,
+    "C-loop": 3,
+    "hook-turn": 0,
+}
 
 
 def name_of(row, assignments):
@@ -42,7 +53,7 @@ def test_families_are_named(reference):
         names[NAMES.get(row["family"], row["family"])][name_of(row, by_entry[row["pdb"]])] += 1
     for family, counts in names.items():
         print(f"{family}: {counts[family]} of {counts.total()}", dict(counts))
-    headline = ("kink-turn", "sarcin-ricin")
-    assert all(names[family][family] >= 0.8 * names[family].total() for family in headline)
-    others = sum((counts for family, counts in names.items() if family not in headline), Counter())
-    assert sum(others[family] for family in headline) <= 0.05 * others.total()
+    assert {family: names[family][family] for family in NAMED if names[family][family] < NAMED[family]} == {}
+    assert [
+        (family, name) for family in names for name in names[family] if name in NAMED.keys() - {family}
+    ] == []

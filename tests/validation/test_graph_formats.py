@@ -70,5 +70,5 @@ def test_long_range_flags_reproduce_the_carnaval_catalogue(reference):
             if (place["pdb"], place["chain"]) == ("4V9F", "0"):
                 expected.add((rin["id"], frozenset(place["label_seq_ids"])))
     print(f"{len(found & expected)} of {len(expected)} occurrences, among {len(found)} found")
-    assert len(found & expected) >= 850
-    assert len(found & expected) >= 0.95 * len(found)
+    assert len(found & expected) >= 855
+    assert len(found & expected) >= 0.97 * len(found)

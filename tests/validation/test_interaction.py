@@ -17,4 +17,4 @@ def test_known_kissing_loops(reference, name):
 def test_the_bound_is_tight(reference):
     figures = bound_figures(short_pairs(12, 7, longest=24), [0])
     assert figures["upper held"] == figures["lower held"] == 1
-    assert figures["median shortfall"] < 1 and figures["median excess"] < 0.15
+    assert figures["median shortfall"] < 0.002 and figures["median excess"] < 0.004

@@ -25,8 +25,8 @@ def test_catalogue_occurrences_with_the_published_annotation(reference, ribosome
     graph = mg.apply_annotations(ribosome, reference / "annotations" / "4v9f.tsv.gz")
     right, published, listed = compare_occurrences(graph, "0")
     print(f"{right} of {published} occurrences, among {listed} found")
-    assert right >= 850
-    assert right >= 0.95 * listed
+    assert right >= 855
+    assert right >= 0.97 * listed
 
 
 def test_catalogue_occurrences_with_an_annotator_that_never_saw_the_molecule(ribosome):
@@ -34,12 +34,12 @@ def test_catalogue_occurrences_with_an_annotator_that_never_saw_the_molecule(rib
     graph = annotate_graph(ribosome, fit_annotation.fit_without(["4V9F", "1S72"], samples))
     right, published, listed = compare_occurrences(graph, "0")
     print(f"{right} of {published} occurrences, among {listed} found: precision {right / listed:.3f}")
-    assert right >= 780
-    assert right >= 0.9 * listed
+    assert right >= 830
+    assert right >= 0.95 * listed
 
 
-@pytest.mark.parametrize("scope", ["two-elements", "all"])
-def test_discovery(graphs, scope):
+@pytest.mark.parametrize("scope, floor", [("two-elements", 167), ("all", 170)])
+def test_discovery(graphs, scope, floor):
     catalogue = networks.find_rins(graphs, scope=scope)
     twin.check_catalogue(catalogue, twin.Structures(graphs))
     assert not catalogue.limits_reached
@@ -56,10 +56,10 @@ def test_discovery(graphs, scope):
         f"{len(published)}, and {len(found & shared)} of the {len(shared)} in two different molecules"
     )
     assert found >= {f"carnaval-{number}" for number in (1, 2, 9, 11, 17)}
-    assert len(found) >= 0.4 * len(published)
+    assert len(found) >= floor
 
 
-def test_shape_searches_give_every_hit_of_fr3d(ribosome):
+def test_shape_searches_give_exactly_the_hits_of_fr3d(ribosome):
     searches = shape_searches()
     assert len(searches) == 4
     for search in searches:
@@ -67,7 +67,8 @@ def test_shape_searches_give_every_hit_of_fr3d(ribosome):
         ours = {tuple(map(str, hit.units)): hit.discrepancy for hit in hits}
         worst = max(abs(ours[tuple(units)] - value) for value, units in search["hits"])
         print(f"{len(search['hits'])} published hits, {len(hits)} ours, differing by at most {worst:.6f}")
-        assert worst < 0.001
+        assert len(hits) == len(ours) == len(search["hits"])
+        assert worst < 1e-5
         query = ribosome.subgraph(list(map(ribosome.index, search["query"])))
         for hit in hits:
             assert (

@@ -16,7 +16,7 @@ def test_jar3d_scores_and_decisions(reference):
         same_score = abs(true.score - float(row["jar_score"])) <= 0.01
         agreed.append(same_score and true.accepted == bool(float(row["jar_accepted"])))
     print(f"{sum(agreed)} of {len(agreed)} loops have JAR3D's score and decision")
-    assert np.mean(agreed) >= 0.98
+    assert sum(agreed) == len(agreed) == 133
 
 
 def test_isostericity(reference):
@@ -29,7 +29,7 @@ def test_isostericity(reference):
     print(
         f"correlation {correlation:.3f} over {known.sum()} of {len(rows)} entries; {apart:.3f} off diagonal"
     )
-    assert correlation >= 0.9
+    assert correlation >= 0.905 and apart >= 0.88
 
 
 def test_families_left_out(reference):
@@ -40,4 +40,4 @@ def test_families_left_out(reference):
     results = fit_ranking.accuracy(fit_ranking.held_out(folds, fit_ranking.TESTED))
     print("loops, top-1, top-5, accepted within the top 5", *results.items(), sep="\n")
     _, first, five, _ = results["all", "any"]
-    assert first >= 0.45 and five >= 0.7
+    assert first >= 0.47 and five >= 0.73

@@ -5,12 +5,13 @@ from motifgraph.alignments import read_alignment
 from motifgraph.modules import scan
 
 
-@pytest.mark.parametrize("family", ["RF00162", "RF00015"])
-def test_annotated_kink_turns(reference, family):
+@pytest.mark.parametrize("family, share", [("RF00162", 0.875), ("RF00015", 0.825)])
+def test_annotated_kink_turns(reference, family, share):
     alignment = read_alignment(reference / "families" / "seeds" / f"{family}.sto")
     marks = alignment.columns["RNA_motif_k_turn"]
     [cluster] = [each for each in scan(alignment) if each.module == "kink-turn"]
     print(cluster[:-1])
+    assert cluster.fraction >= share
     assert all(marks[strand.start : strand.stop].count("X") >= 5 for strand in cluster.strands)
 
 
@@ -23,7 +24,7 @@ def test_the_lysine_riboswitch(reference, theirs):
         ("KT" if theirs else "kink-turn", 43, 65),
         ("GB" if theirs else "G-bulge", 29, 81),
     ):
-        assert any(module == name and abs(i - first) <= 3 and abs(j - second) <= 3 for module, i, j in starts)
+        assert any(module == name and abs(i - first) <= 1 and abs(j - second) <= 1 for module, i, j in starts)
 
 
 def test_shuffled_seeds(reference):
@@ -31,4 +32,4 @@ def test_shuffled_seeds(reference):
     thinned = [each.select(range(0, len(each), 1 + len(each) // 40)) for each in seeds().values()]
     real, shuffled = count_clusters(thinned, 7)
     print(f"{shuffled} clusters in shuffled seeds, {real} in real ones")
-    assert shuffled <= 0.12 * real
+    assert shuffled <= 1 and real >= 22
