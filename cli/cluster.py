@@ -19,7 +19,7 @@ def cluster(
     ] = "clique",
     rules: options.Rules = "current",
     previous: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep the motif ids of this library.")
+        Path | None, typer.Option(metavar="DIR", help="Keep the motif ids and names of this library.")
     ] = None,
     no_report: options.NoReport = False,
     models: options.Models = "first",
@@ -31,16 +31,21 @@ def cluster(
     """Cluster the loops of structures into a motif library."""
     from motifgraph.checkpoints import resumable
     from motifgraph.motifs import clustering
-    from motifgraph.outputs import check_replaceable
+    from motifgraph.motifs.storage import read_library
     from motifgraph.report.atlas import write_library
+    from motifgraph.report.library_edits import check_library_replaceable
+    from motifgraph.scratch import clear_abandoned
     from motifgraph.structure.inputs import Structures
 
-    check_replaceable(output, "cluster")
+    # A killed run may have moved away the very folder that --previous names.
+    clear_abandoned(output)
+    earlier = read_library(previous, matches=True) if previous else None
+    check_library_replaceable(output, earlier)
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     protect_inputs(structures, output)
     with resumable():
         library = clustering.cluster(
-            structures, method=method, rules=rules, previous=previous, threads=threads
+            structures, method=method, rules=rules, previous=earlier, threads=threads
         )
         write_library(library, output, report=not no_report, threads=threads)
     result = output if no_report else output / "index.html"

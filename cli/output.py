@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import typer
 
 from motifgraph.errors import OutputError
-from motifgraph.outputs import is_stream, replacing
+from motifgraph.outputs import is_stream, protect_structure, replacing
 
 if TYPE_CHECKING:
     from motifgraph.structure.inputs import Structures
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Input: TypeAlias = "Structures | str | Path | None"
 SOME_INPUTS_FAILED = 3
+#: The data block of a file of superposed hits.
+HITS_BLOCK = "hits"
 #: These may lead to a file that the shell appends to, which must not be replaced.
 _STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1")
 
@@ -47,10 +49,13 @@ def emit_rows(
     emit(stream_rows(header, rows, format), output)
 
 
-def protect_inputs(inputs: "Structures | Iterable[Input]", *outputs: Path | None) -> None:
-    """Refuse an output that would replace an input, a file of an input folder, or another output.
+def protect_inputs(
+    inputs: "Structures | Iterable[Input]", *outputs: Path | None, coordinates: Path | None = None
+) -> None:
+    """Refuse an output that would replace an input, a file of an input folder, another output or a structure.
 
-    Text that names no file, such as a literal sequence, is passed over.
+    `coordinates` is the output that is a structure itself, and may replace earlier hits. Text that
+    names no file, such as a literal sequence, is passed over.
     """
     files = [each for each in outputs if each and str(each) not in _STANDARD_OUTPUT and not is_stream(each)]
     places = [Path(os.path.realpath(output)) for output in files]
@@ -62,6 +67,14 @@ def protect_inputs(inputs: "Structures | Iterable[Input]", *outputs: Path | None
             source = Path(path).resolve()
             if source.is_relative_to(place) or (place.is_file() and place.is_relative_to(source)):
                 raise OutputError(f"{output}: would replace the input {path}")
+        if output != coordinates or not _holds_hits(place):
+            protect_structure(output)
+
+
+def _holds_hits(path: Path) -> bool:
+    from motifgraph.structure.writing import was_written_as
+
+    return was_written_as(path, HITS_BLOCK)
 
 
 def _paths(inputs: Iterable[Any]) -> Iterator[str | Path]:

@@ -100,3 +100,8 @@ def _format_cell(value: Any) -> str:
     text = _BREAKS.sub(" ", value)
     # A spreadsheet would run such text as a formula. A lone sign, as for a strand, is harmless.
     return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) and text not in "+-" else text
+
+
+def unguarded(cell: str) -> str:
+    """The text that a TSV cell stands for, without the mark that keeps it from being a formula."""
+    return cell[1:] if _format_cell(cell[1:]) == cell else cell

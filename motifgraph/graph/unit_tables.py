@@ -1,4 +1,4 @@
-"""Reading back the `units` column of any of our tables."""
+"""Reading back our own tables, and above all their `units` column."""
 
 import csv
 import re
@@ -11,10 +11,7 @@ from motifgraph.files import PathLike, naming, read_text
 from motifgraph.graph.text import load_json, split_lines
 from motifgraph.graph.units import UnitId
 
-_HEADER = re.compile(
-    r'^.*?(?:([\t;,])[ "]*units[ "]*(?:[\t;,]|$)|(?<![^\n])[ "]*units[ "]*([\t;,]|$))',
-    re.IGNORECASE | re.MULTILINE,
-)
+_HEADER = r'^.*?(?:([\t;,])[ "]*{0}[ "]*(?:[\t;,]|$)|(?<![^\n])[ "]*{0}[ "]*([\t;,]|$))'
 _NAME_COLUMNS = ("loop_id", "rin_id", "query")
 
 
@@ -22,7 +19,7 @@ def read_unit_sets(path: PathLike, only: str | None = None) -> dict[str, list[Un
     """Per row, named by its id or query and a serial number. With `only`, the rows that have such a cell."""
     found, serials = {}, Counter[str]()
     with naming(path):
-        for place, row in _rows("\n".join(split_lines(read_text(path)))):
+        for place, row in parse_rows(read_text(path), "units"):
             if only is None or only in row.values():
                 name = next(filter(None, map(row.get, _NAME_COLUMNS)), "hit")
                 serials[name] += 1
@@ -37,7 +34,9 @@ def read_unit_sets(path: PathLike, only: str | None = None) -> dict[str, list[Un
     return found
 
 
-def _rows(text: str) -> Iterator[tuple[str, dict[str, str]]]:
+def parse_rows(text: str, column: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """The place and cells of each row, in a table that has this column, however a spreadsheet saved it."""
+    text = "\n".join(split_lines(text))
     try:
         if text.lstrip().startswith("["):
             records: Any = load_json(text)
@@ -46,8 +45,8 @@ def _rows(text: str) -> Iterator[tuple[str, dict[str, str]]]:
                     raise InputError(f"item {number} is not a row with named columns")
                 yield f"item {number}", {key: str(value) for key, value in record.items()}
             return
-        if not (header := _HEADER.search(text)):
-            raise InputError("has no column named units")
+        if not (header := re.search(_HEADER.format(column), text, re.IGNORECASE | re.MULTILINE)):
+            raise InputError(f"has no column named {column}")
         reader = csv.reader(
             text[header.start() :].split("\n"),
             delimiter=header[1] or header[2] or "\t",

@@ -77,9 +77,8 @@ def classify_loops(
     assignments = []
     for index, (loop, family) in enumerate(zip(loops, name_loops(loops))):
         motif, value = homes.get(index, (None, None))
-        assignments.append(
-            Assignment(loop, motif, motif.name if motif and motif.name not in families else family, value)
-        )
+        name = motif.name if motif and (motif.renamed or motif.name not in families) else family
+        assignments.append(Assignment(loop, motif, name, value))
     return assignments
 
 

@@ -50,8 +50,9 @@ def assign_ids(
             parent = previous[owner]
             changed = sum(each == owner for each, _ in inherited) < max(len(motif), len(parent))
             handle, _, version = parent.id.rpartition(".")
+            name = parent.name if parent.name or parent.renamed else motif.name
             named.append(
-                replace(motif, id=f"{handle}.{int(version) + changed}", name=parent.name or motif.name)
+                replace(motif, id=f"{handle}.{int(version) + changed}", name=name, renamed=parent.renamed)
             )
         else:
             last[motif.type] = last.get(motif.type, 0) + 1

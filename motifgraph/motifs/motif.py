@@ -53,6 +53,8 @@ class Motif:
     name: str = ""
     #: False if the clique search hit its budget, so that a larger group may have been missed.
     proven: bool = field(default=True, repr=False)
+    #: A user gave the name, or cleared it, in `motifs.tsv`.
+    renamed: bool = field(default=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.instances)

@@ -19,6 +19,7 @@ from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import Loop, Status, compact_loops
 from motifgraph.graph.packing import pack, unpack
+from motifgraph.motifs.given_names import with_given_names
 from motifgraph.motifs.grouping import check_method
 from motifgraph.motifs.identifiers import MOTIF_ID
 from motifgraph.motifs.library import Library
@@ -74,11 +75,14 @@ def _motif_record(motif: Motif) -> dict[str, Any]:
     instances = [
         {"loop": each.loop.id, "core": each.core, "discrepancy": each.discrepancy} for each in motif.instances
     ]
-    return record | {"instances": instances}
+    return record | {"instances": instances} | ({"renamed": True} if motif.renamed else {})
 
 
 def read_library(path: PathLike, *, matches: bool = False) -> Library:
-    """The library in a folder that `cluster` wrote. `matches` adds those, which only a later run needs."""
+    """The library in a folder that `cluster` wrote, with the names that its motifs.tsv has now.
+
+    `matches` adds those, which only a later run needs.
+    """
     folder = Path(path)
     with naming(folder), reporting_damage("the library is damaged"):
         try:
@@ -87,11 +91,17 @@ def read_library(path: PathLike, *, matches: bool = False) -> Library:
                 raise InputError("not a motif library")
             check_version(catalogue["version"], VERSION)
             library = _build(catalogue, unpack(_read_arrays(folder / _LOOPS)))
+            library = replace(library, motifs=with_given_names(library.motifs, folder))
             if matches and (folder / _MATCHES).exists():
                 return replace(library, matches=_build_matches(_read_arrays(folder / _MATCHES)))
             return library
         except OSError as error:
             raise InputError(f"not a motif library: {error.filename}: {error.strerror}") from None
+
+
+def has_renamed_motifs(folder: Path) -> bool:
+    """Whether the library was written with a name that a user gave. Far quicker than reading it."""
+    return b'"renamed": true' in (folder / _CATALOGUE).read_bytes()
 
 
 @functools.cache
@@ -170,4 +180,5 @@ def _build_motif(record: dict[str, Any], loops: dict[str, Loop]) -> Motif:
         str(record["signature"]),
         str(record["name"]),
         bool(record["proven"]),
+        bool(record.get("renamed")),
     )
