@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import emit_rows, finish, protect_inputs
+from motifgraph.cli.output import HITS_BLOCK, emit_rows, finish, protect_inputs
 
 if TYPE_CHECKING:
     from motifgraph.structure.inputs import Structures
@@ -88,11 +88,11 @@ def search(
     from motifgraph.structure.inputs import Structures
 
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
-    protect_inputs([structures, rins, like], output, superposed, report)
+    protect_inputs([structures, rins, like], output, superposed, report, coordinates=superposed)
     limits: dict[str, Any] = {"budget": budget} if budget else {}
     if by_shape:
         from motifgraph.motifs.shape_search import CUTOFF, search_shape
-        from motifgraph.structure.writing import write_mmcif
+        from motifgraph.structure.writing import write_superposition
 
         hits = search_shape(
             structures,
@@ -105,7 +105,7 @@ def search(
             **limits,
         )
         if superposed:
-            write_mmcif(superposed, (hit.superposed for hit in hits if hit.superposed), "hits")
+            write_superposition(superposed, (hit.superposed for hit in hits if hit.superposed), HITS_BLOCK)
         ranked = (
             (hit.query, format_units(hit.units), round(hit.discrepancy, 5), not hits.limits_reached)
             for hit in hits

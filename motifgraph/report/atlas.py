@@ -7,7 +7,9 @@ from pathlib import Path
 from motifgraph.files import PathLike
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.tabulate import tabulate_loops
+from motifgraph.graph.text import quoted
 from motifgraph.graph.units import format_units
+from motifgraph.motifs.given_names import MOTIF_TABLE
 from motifgraph.motifs.library import Library
 from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.rules import Rules
@@ -17,10 +19,11 @@ from motifgraph.outputs import replacing_folder
 from motifgraph.parallel import parallel_map, worker_count
 from motifgraph.progress import track
 from motifgraph.report.drawing import draw
+from motifgraph.report.library_edits import find_given_names, tabulate_motifs
 from motifgraph.report.logo import format_logo
 from motifgraph.report.pages import Card, heat_map, render
 from motifgraph.report.projection import MOST_SHOWN, view_of
-from motifgraph.structure.writing import write_mmcif
+from motifgraph.structure.writing import write_superposition
 from motifgraph.tables import Table, write_table
 
 #: Each process may have to load the library, which pays only for this many instances.
@@ -32,9 +35,14 @@ def write_library(
 ) -> None:
     """Write tables, superposed coordinates, the report, and the files that `read_library` loads.
 
-    The folder appears whole or not at all. One that holds anything but an earlier result is refused.
+    The folder appears whole or not at all. One that holds anything but an earlier result is refused, and
+    so is an edited one, unless only names in motifs.tsv were edited. If `library` lacks one of those names,
+    the earlier folder is kept beside the new one.
     """
-    with replacing_folder(folder, "cluster") as scratch:
+    given = find_given_names(folder)
+    lost = ", ".join(f"{motif.id} {quoted(motif.name)}" for motif in given.lost_in(library))
+    reason = f"no motif carries on the name given to {lost}" if lost else ""
+    with replacing_folder(folder, "cluster", given.carried, keep_because=reason) as scratch:
         fill_library_folder(library, scratch, report=report, threads=threads)
 
 
@@ -72,7 +80,7 @@ class _Writer:
         self.library = library = self.library or read_library(self.folder)
         folder = self.folder
         if motif_id is None:
-            write_table(folder / "motifs.tsv", tabulate_motifs(library))
+            write_table(folder / MOTIF_TABLE, tabulate_motifs(library))
             write_table(folder / "instances.tsv", tabulate_instances(library))
             write_table(folder / "loops.tsv", tabulate_loops(library.loops))
             if self.report:
@@ -80,7 +88,7 @@ class _Writer:
             return
         motif = library[motif_id]
         superposed = motif.superposed()
-        write_mmcif(folder / "coordinates" / f"{motif_id}.cif.gz", superposed, motif_id)
+        write_superposition(folder / "coordinates" / f"{motif_id}.cif.gz", superposed, motif_id)
         if self.report:
             (folder / "motifs" / f"{motif_id}.svg").write_text(draw(motif), "utf-8")
             (folder / "motifs" / f"{motif_id}.html").write_text(
@@ -143,22 +151,6 @@ def _motif_page(motif: Motif, rules: Rules, superposed: list[InteractionGraph]) 
         logo=format_logo([each.core_sequence for each in motif.instances], motif.strand_lengths),
         instances=Table.from_rows(["loop", "sequence", "discrepancy", *positions], rows),
     )
-
-
-def tabulate_motifs(library: Library) -> Table:
-    rows = (
-        (
-            motif.id,
-            motif.type,
-            len(motif),
-            motif.signature,
-            motif.name,
-            sum(motif.strand_lengths),
-            motif.exemplar.loop.id,
-        )
-        for motif in library
-    )
-    return Table.from_rows(("motif_id", "type", "size", "signature", "name", "core_size", "exemplar"), rows)
 
 
 def tabulate_instances(library: Library) -> Table:

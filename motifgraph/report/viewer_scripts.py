@@ -5,6 +5,7 @@ that a viewer could not be told to load, or would number differently, is replace
 """
 
 import copy
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -20,7 +21,7 @@ from motifgraph.motifs.motif import Motif
 from motifgraph.outputs import write_text
 from motifgraph.structure.inputs import Structures
 from motifgraph.structure.sources import Inputs
-from motifgraph.structure.writing import write_mmcif
+from motifgraph.structure.writing import format_mmcif
 
 MAX_SELECTIONS = 5000
 _PLAIN_PATH = re.compile(r"[\w /:.+()~-]+", re.ASCII)
@@ -119,13 +120,11 @@ def _scene(
         path = script.with_name(f"{_identifiers([script.stem])[0]}_files") / f"{name}.cif"
         if not _PLAIN_PATH.fullmatch(path.as_posix()):
             raise OutputError(f"{script.parent}: a viewer cannot be pointed to a folder with such characters")
-        if path.exists() and not path.read_bytes().startswith(b"data_motifgraph\n"):
-            raise OutputError(f"{path}: exists, and was not written by motifgraph")
         try:
             path.parent.mkdir(exist_ok=True)
         except OSError as error:
             raise OutputError(f"{path.parent}: cannot write: {error.strerror}") from None
-        write_mmcif(path, [graph])
+        path = _write_copy(path, graph)
     units = graph.units
     return _Scene(
         name,
@@ -135,6 +134,19 @@ def _scene(
             for label, own in rows.items()
         },
     )
+
+
+def _write_copy(path: Path, graph: InteractionGraph) -> Path:
+    """A file that differs may have been edited, or serve an earlier script, so the next name is taken."""
+    text = format_mmcif([graph])
+    for serial in count(1):
+        place = path.with_stem(f"{path.stem}.{serial}") if serial > 1 else path
+        if not place.exists():
+            write_text(place, text)
+            break
+        if os.access(place, os.R_OK) and place.is_file() and place.read_bytes() == text.encode():
+            break
+    return place
 
 
 def _is_plain(unit: UnitId) -> bool:

@@ -61,7 +61,7 @@ def order_strands(table: ResidueTable, atoms: Floats, chains: Ints) -> tuple[Int
     stretched = np.flatnonzero(numbered_on & within_reach(atoms) & (following[:-1] < 0) & ~entered[1:])
     following[stretched], entered[stretched + 1] = stretched + 1, True
 
-    order = np.array(_walk(following.tolist(), [*np.flatnonzero(~entered).tolist(), *range(size)]))
+    order = np.array(walk_strands(following.tolist(), [*np.flatnonzero(~entered).tolist(), *range(size)]))
     linked = np.append(following[order[:-1]] == order[1:], False)
     strand = np.cumsum(np.append(True, ~linked[:-1])) - 1
     # Strands of a chain keep the order of the file, unless the file runs backwards.
@@ -72,7 +72,7 @@ def order_strands(table: ResidueTable, atoms: Floats, chains: Ints) -> tuple[Int
     return order[regroup], linked[regroup]
 
 
-def _walk(following: list[int], starts: list[int]) -> list[int]:
+def walk_strands(following: list[int], starts: list[int]) -> list[int]:
     order, seen = [], bytearray(len(following))
     for index in starts:
         while index >= 0 and not seen[index]:

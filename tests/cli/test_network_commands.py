@@ -55,7 +55,8 @@ def test_search_by_shape_ranks_and_writes_hits(run):
         rows[0]["units"] == "1Q9A|1|A|G|2655,1Q9A|1|A|U|2656,1Q9A|1|A|A|2657,1Q9A|1|A|G|2664,1Q9A|1|A|A|2665"
     )
     assert float(rows[0]["discrepancy"]) == 0 < float(rows[-1]["discrepancy"]) <= 0.3
-    assert len(gemmi.read_structure("hits.cif")) == len(rows) > 10
+    (model,) = gemmi.read_structure("hits.cif")
+    assert len({chain.name.partition("_")[0] for chain in model}) == len(rows) > 10
     as_json = json.loads(run("search", LOOP, *LIKE, "--format", "json").out)
     assert [row["units"] for row in as_json] == [rows[0]["units"]]
 
