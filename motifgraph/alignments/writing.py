@@ -6,8 +6,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from motifgraph.alignments.alignment import Alignment
+from motifgraph.alphabet import CAN_PAIR, encode_bases
 from motifgraph.files import PathLike
-from motifgraph.graph.nesting import CAN_PAIR, encode_bases
 from motifgraph.outputs import write_text
 
 AlignmentFormat: TypeAlias = Literal["stockholm", "fasta", "dbn"]

@@ -5,13 +5,14 @@ import os
 
 import numpy as np
 
+from motifgraph.alphabet import CAN_PAIR
 from motifgraph.assembly.constraints import Constraints
 from motifgraph.assembly.target import Target, check_length, make_target
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
 from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.nesting import CAN_PAIR, nest_greedily
+from motifgraph.graph.nesting import nest_greedily
 from motifgraph.sequences import Sequences, read_sequences
 from motifgraph.structure.inputs import read_graph
 

@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 
 from motifgraph.alignments import Alignment
+from motifgraph.alphabet import encode_iupac
 from motifgraph.arrays import Ints, offsets
-from motifgraph.covariance.alphabet import encode
 from motifgraph.covariance.model import CovarianceModel
 from motifgraph.covariance.parser import Parse, Parser
 from motifgraph.covariance.reading import ModelInput, read_model
@@ -59,7 +59,9 @@ def align(
         if isinstance(record, InputError):
             return record
         try:
-            target = parser.target(encode(record.sequence), (local if partial is None else partial,) * 2)
+            target = parser.target(
+                encode_iupac(record.sequence), (local if partial is None else partial,) * 2
+            )
             return record, parser.parse(target, banded=banded, cyk=cyk, confidence=confidence)
         except InputError as error:
             return source.blame(record.id, error)

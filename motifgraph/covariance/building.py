@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from motifgraph.alignments import GAPS, Alignment, read_alignment
+from motifgraph.alphabet import MISSING, encode_rows
 from motifgraph.arrays import Bools, Floats, Ints
 from motifgraph.covariance import counting
-from motifgraph.covariance.alphabet import MISSING, encode_rows
 from motifgraph.covariance.checksum import checksum
 from motifgraph.covariance.counting import Counts
 from motifgraph.covariance.lengths import length_bands

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import BASES
 from motifgraph.arrays import Floats, Ints
-from motifgraph.covariance.alphabet import BASES
 from motifgraph.covariance.tree import IL, MAIN_SLOT, MATP, SILENT, GuideTree
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.secondary import secondary_graph

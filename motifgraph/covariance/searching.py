@@ -6,16 +6,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from motifgraph.alphabet import COMPLEMENT, encode_iupac, reverse_complement
 from motifgraph.arrays import Floats, Ints, offsets
 from motifgraph.checkpoints import resumable
-from motifgraph.covariance.alphabet import COMPLEMENT, encode
 from motifgraph.covariance.calibration import chance_curve, local_tail
 from motifgraph.covariance.hits import Hit
 from motifgraph.covariance.model import CovarianceModel
 from motifgraph.covariance.pipeline import Pipeline, Span, window_threshold, without_overlaps
 from motifgraph.covariance.reading import ModelInput, as_models
 from motifgraph.errors import InputError
-from motifgraph.iupac import reverse_complement
 from motifgraph.parallel import parallel_map
 from motifgraph.progress import Counted
 from motifgraph.sequences import Record, SequenceInput, Sequences
@@ -129,7 +128,7 @@ def search(
             for span in without_overlaps(list(spans)):
                 expected = chance.rate(span.score) * residues
                 if expected <= evalue if floor is None else span.score >= floor:
-                    columns = pipeline.columns(encode(spans[span]), span.cut)
+                    columns = pipeline.columns(encode_iupac(spans[span]), span.cut)
                     place = (name, span.start + 1, span.stop, "+-"[strand])
                     cut = "5'" * span.cut[0] + "3'" * span.cut[1]
                     hits.append(
@@ -185,7 +184,7 @@ def _batched_pieces(records: Iterable[Record], size: int, overlap: int) -> Itera
 
 
 def _batch(pieces: list[_Piece]) -> _Batch:
-    codes = encode("".join(piece.record.sequence[piece.start : piece.stop] for piece in pieces))
+    codes = encode_iupac("".join(piece.record.sequence[piece.start : piece.stop] for piece in pieces))
     reverse = np.frombuffer(bytearray(codes[::-1].tobytes()).translate(_COMPLEMENTS), np.uint8)
     starts = np.arange(0, len(codes), _STRETCH)
     known = np.add.reduceat(codes < 4, starts, dtype=np.uint16)

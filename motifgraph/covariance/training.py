@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from motifgraph.alignments import Alignment
+from motifgraph.alphabet import MISSING, encode_iupac
 from motifgraph.arrays import Floats, Ints
 from motifgraph.covariance import counting
 from motifgraph.covariance.aligning import lay_out_places, stack_parses, unique_records
-from motifgraph.covariance.alphabet import MISSING, encode
 from motifgraph.covariance.building import estimate, expected_window
 from motifgraph.covariance.checksum import checksum
 from motifgraph.covariance.model import CovarianceModel
@@ -79,7 +79,7 @@ def train(
         longest = max(records, key=lambda record: len(record.sequence))
         if len(longest.sequence) > MAX_LENGTH:
             raise InputError(f"{longest.id} is longer than the limit of {MAX_LENGTH:,} for training")
-        codes = [encode(records[row].sequence) for row in random.permutation(len(records))]
+        codes = [encode_iupac(records[row].sequence) for row in random.permutation(len(records))]
         folds = list(parallel_map(fold_pairs, codes[:_FOLDED_ROWS], threads))
         examples = [_Example(row, folds[k] if k < len(folds) else None) for k, row in enumerate(codes)]
         model = _best_start(examples[:_TRIAL_ROWS], starts, threads)
@@ -94,7 +94,7 @@ def train(
                 break
         title = "_".join((name or (source.path.name.partition(".")[0] if source.path else "")).split())
         model = replace(best.model, name=title or "family", window=expected_window(best.model))
-        parses = _align(model, [_Example(encode(record.sequence), None) for record in records], threads)
+        parses = _align(model, [_Example(encode_iupac(record.sequence), None) for record in records], threads)
         alignment = stack_parses(model, records, parses)
         columns = np.flatnonzero([symbol != "." for symbol in alignment.columns["RF"]]) + 1
         header = {**model.header, "CKSUM": str(checksum(alignment))}

@@ -4,16 +4,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from motifgraph.arrays import Bools, Ints, frozen
-
-BASES = "ACGU"
-#: Index into BASES by letter, with T as U and 4 for anything else.
-BASE_CODE = frozen([{"T": 3}.get(chr(byte), "ACGU".find(chr(byte)) % 5) for byte in range(256)], np.int8)
-CAN_PAIR = frozen([[a + b in ("AU", "UA", "GC", "CG", "GU", "UG") for b in "ACGUN"] for a in "ACGUN"], bool)
-
-
-def encode_bases(sequence: str) -> Ints:
-    return BASE_CODE[np.frombuffer(sequence.encode("ascii"), np.uint8)]
+from motifgraph.arrays import Bools, Ints
 
 
 def nest_pairs(first: Ints, second: Ints, size: int) -> Bools:

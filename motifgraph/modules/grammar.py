@@ -5,18 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
-from motifgraph.arrays import Floats, Ints
-
-#: A loop is written in these, with * between its strands.
-SYMBOLS = "ACGU*"
-BREAK = SYMBOLS.index("*")
-_CODES = bytes.maketrans(SYMBOLS.encode(), bytes(range(len(SYMBOLS))))
-
-
-def encode(text: str) -> Ints:
-    return np.frombuffer(bytearray(text.encode().translate(_CODES)), np.uint8)
+from motifgraph.arrays import Floats
 
 
 def rotated(loop: str, rotation: int) -> str:
@@ -26,7 +15,7 @@ def rotated(loop: str, rotation: int) -> str:
 
 
 class Insertion(NamedTuple):
-    #: The probability of each length from 0, and of each of the `SYMBOLS`.
+    #: The probability of each length from 0, and of each of the `LOOP_SYMBOLS`.
     lengths: Sequence[float]
     letters: Floats
 

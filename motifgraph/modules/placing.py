@@ -4,13 +4,11 @@ from itertools import product
 
 import numpy as np
 
-from motifgraph.alphabet import MODULE_GAP
+from motifgraph.alphabet import MODULE_GAP, MODULE_UNKNOWN
 from motifgraph.arrays import Bools, Floats, Ints, offsets
 from motifgraph.jit import kernel
 from motifgraph.modules.network import Module
 
-#: The code of a base that is not known, which no placement may hold.
-UNKNOWN = 5
 MOST_PLACEMENTS, _BUDGET = 4000, 20_000_000
 
 
@@ -86,7 +84,7 @@ def _place(
                     letters[node] = (
                         MODULE_GAP if layouts[layout, node] < 0 else codes[start + layouts[layout, node]]
                     )
-                    if letters[node] == UNKNOWN:
+                    if letters[node] == MODULE_UNKNOWN:
                         letters[node], upper = 0, -np.inf
                 for node in range(strands[strand], strands[strand + 1]):
                     upper += bounds[node, letters[parents[node, 0]], letters[parents[node, 1]], letters[node]]

@@ -31,7 +31,7 @@ FAMILIARITY = (1.51, -0.37, 0.51, -0.14)
 #: By whether the first motif accepts the loop: the most that all motifs' probabilities add up to, which keeps
 #: a refusing motif below one half, and the factor on their log-odds.
 CEILINGS, SHARPNESS = (0.5, 1.0), (0.62, 1.08)
-_QUERIES_PER_JOB, _JUDGED_TOGETHER = 200, 16
+_QUERIES_PER_JOB, _CUTOFFS_TOGETHER = 200, 16
 
 
 class Candidate(NamedTuple):
@@ -141,7 +141,7 @@ class Comparison:
         #: [feature, grammar]: the score, the edits, an exact match, and how many sequences show the motif.
         self.evidence: Floats = np.concatenate([features, panel.log_sizes[None]])
 
-    def judge(self, indices: Ints) -> tuple[Floats, Bools]:
+    def cutoff_scores(self, indices: Ints) -> tuple[Floats, Bools]:
         """The cutoff score with each of these grammars, and whether it accepts the query."""
         deficits, edits = self._panel.best_scores[indices] - self.scores[:, indices], self.edits[:, indices]
         cutoffs = np.array([self._panel.cutoff(index) for index in indices.tolist()])
@@ -193,9 +193,9 @@ def _candidates(
     hopeful = (edits == 0) | ((deficits <= MOST_DEFICIT) & (edits <= MOST_EDITS))
     places = np.flatnonzero(2 * hopeful.sum(axis=0) >= len(edits))
     places = places[places >= len(found)]
-    for start in range(0, len(places), _JUDGED_TOGETHER):
-        some = places[start : start + _JUDGED_TOGETHER]
-        if (accepted := compared.judge(ranked[some])[1]).any():
+    for start in range(0, len(places), _CUTOFFS_TOGETHER):
+        some = places[start : start + _CUTOFFS_TOGETHER]
+        if (accepted := compared.cutoff_scores(ranked[some])[1]).any():
             return (*found, *_describe(panel, query, compared, ranked, chances, some[accepted][:1]))
     return tuple(found)
 
@@ -205,7 +205,7 @@ def _describe(
 ) -> list[Candidate]:
     indices = ranked[places]
     scores, rotations = compared.evidence[0, indices], compared.rotations[indices]
-    margins, accepted = compared.judge(indices)
+    margins, accepted = compared.cutoff_scores(indices)
     numbers = (scores, panel.best_scores[indices] - scores, compared.evidence[1, indices], margins)
     columns = (places, indices, rotations, *numbers, chances[places], accepted)
     return [

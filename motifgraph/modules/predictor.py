@@ -11,11 +11,12 @@ from typing import TypeAlias
 
 import numpy as np
 
+from motifgraph.alphabet import LOOP_SYMBOLS, encode_loop
 from motifgraph.arrays import Floats
 from motifgraph.errors import InputError
 from motifgraph.files import PathLike
 from motifgraph.modules.estimation import estimate_grammars
-from motifgraph.modules.grammar import Grammar, encode
+from motifgraph.modules.grammar import Grammar
 from motifgraph.modules.jar3d import read_jar3d
 from motifgraph.modules.parsing import Parser
 from motifgraph.motifs.library import Library
@@ -75,7 +76,7 @@ class Panel:
     def _transitions(self) -> Floats:
         """Cumulative, for a first-order Markov chain of the bases inside all these loops."""
         loops = (loop for grammar in self.grammars for loop in grammar.sequences)
-        codes = encode("*".join(strand[1:-1] for loop in loops for strand in loop.split("*")))
+        codes = encode_loop("*".join(strand[1:-1] for loop in loops for strand in loop.split("*")))
         counts = np.bincount(5 * codes[:-1] + codes[1:], minlength=25).reshape(5, 5)[:, :4] + 1
         shares: Floats = counts.cumsum(axis=1)[:, :3] / counts.sum(axis=1, keepdims=True)
         return shares
@@ -89,9 +90,9 @@ class Panel:
         lengths[:, 0] = np.maximum(lengths[:, 0], lengths.sum(axis=1) == 0)
         codes = np.full((*lengths.shape, lengths.max() + 3), 4)
         for before, column in pairwise(range(codes.shape[2] - 2)):
-            luck = random.random((*lengths.shape, 1))
-            codes[..., column] = (luck > self._transitions[codes[..., before]]).sum(axis=2)
-        symbols = np.frombuffer(b"ACGU*", np.uint8)[codes]
+            variates = random.random((*lengths.shape, 1))
+            codes[..., column] = (variates > self._transitions[codes[..., before]]).sum(axis=2)
+        symbols = np.frombuffer(LOOP_SYMBOLS.encode(), np.uint8)[codes]
         pairs = np.frombuffer("".join(CLOSING_PAIRS).encode(), np.uint8).reshape(-1, 2)
         closing = random.choice(pairs, lengths.shape, p=_CLOSING_SHARES)
         symbols[..., 0] = np.roll(closing[..., 1], 1, axis=1)

@@ -10,15 +10,15 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from motifgraph.alignments import Alignment
+from motifgraph.alphabet import BASES, encode_module, reverse_complement
 from motifgraph.arrays import Floats, Ints
 from motifgraph.checkpoints import resumable
 from motifgraph.errors import InputError
 from motifgraph.folding.ensembles import Ensemble, ensemble
-from motifgraph.iupac import reverse_complement
 from motifgraph.modules.hits import Cluster, Hit, cluster_hits
 from motifgraph.modules.module_files import ModuleInput, open_modules
 from motifgraph.modules.network import COMPLEMENTARY, Module
-from motifgraph.modules.placing import UNKNOWN, Placer
+from motifgraph.modules.placing import Placer
 from motifgraph.modules.significance import Tail
 from motifgraph.modules.sources import open_source
 from motifgraph.parallel import parallel_map
@@ -31,7 +31,6 @@ LONGEST_TRANSCRIPT = 30_000
 _WINDOWS_PER_JOB = 40
 #: Added to each base's count, lest a short sequence make its rarest base look telling.
 _PSEUDOCOUNT = 1
-_CODES = bytes("ACGU".find(chr(code)) % (UNKNOWN + 1) for code in range(256))
 _log = logging.getLogger(__name__)
 
 ScanInput: TypeAlias = "SequenceInput | Alignment"
@@ -52,10 +51,6 @@ class _Job(NamedTuple):
 def window_starts(length: int, window: int = WINDOW) -> list[int]:
     """Windows overlap by half, and the last ends with the sequence."""
     return [*range(0, length - window, window // 2), max(length - window, 0)]
-
-
-def _encode(sequence: str) -> Ints:
-    return np.frombuffer(bytearray(sequence.encode().translate(_CODES)), np.uint8)
 
 
 @functools.lru_cache(64)
@@ -103,7 +98,7 @@ class Scanner:
     def _jobs(self, records: Sequence[Record], strands: str) -> Iterator[_Job]:
         for (number, record), strand in product(enumerate(records), strands):
             sequence = record.sequence if strand == "+" else reverse_complement(record.sequence)
-            counts = np.array([sequence.count(base) for base in "ACGU"]) + _PSEUDOCOUNT
+            counts = np.array([sequence.count(base) for base in BASES]) + _PSEUDOCOUNT
             starts = window_starts(len(sequence), self.window) if sequence else []
             for first in range(0, len(starts), _WINDOWS_PER_JOB):
                 own = starts[first : first + _WINDOWS_PER_JOB]
@@ -119,7 +114,7 @@ class Scanner:
             text = job.text[start - job.starts[0] :][: self.window]
             # Where each base of the window lies in the given sequence.
             given = range(job.length)[:: 1 if job.strand == "+" else -1][start : start + self.window]
-            folded, codes = ensemble(text), _encode(text)
+            folded, codes = ensemble(text), encode_module(text)
             may_pair = folded.probabilities >= self.min_probability
             for module, (placer, tail), own, least in zip(self.modules, prepared, tables, self._least):
                 places, scores, complete = placer.place(codes, own, may_pair, least)

@@ -1,10 +1,9 @@
 """The one way to read SEQUENCES: a file, `-` for standard input, a literal sequence, or a collection."""
 
 from motifgraph.sequences.reading import SequenceInput, Sequences, read_sequences
-from motifgraph.sequences.records import LETTERS, LITERAL_ID, Record, clean_sequence
+from motifgraph.sequences.records import LITERAL_ID, Record, clean_sequence
 
 __all__ = [
-    "LETTERS",
     "LITERAL_ID",
     "Record",
     "SequenceInput",

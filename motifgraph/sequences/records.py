@@ -4,19 +4,18 @@ import re
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
+from motifgraph.alphabet import IUPAC_LETTERS
 from motifgraph.errors import InputError
 
-#: The bases, and the IUPAC codes for several of them.
-LETTERS = "ACGUNRYSWKMBDHV"
 LITERAL_ID = "sequence"
 COMMENT = re.compile(r"^[ \t]*[;#].*", re.MULTILINE)
 ENERGY = re.compile(r"[(\[{] *[-+]?[0-9]+\.[0-9]+[^\n]*")
 
-_NORMAL = bytes.maketrans(f"{LETTERS.lower()}Tt".encode(), f"{LETTERS}UU".encode())
+_NORMAL = bytes.maketrans(f"{IUPAC_LETTERS.lower()}Tt".encode(), f"{IUPAC_LETTERS}UU".encode())
 _BLANKS = b" \t\r\n\f\v"
-_KNOWN = LETTERS.encode()
-_FOREIGN = re.compile(f"[^{LETTERS}]")
-_IUPAC = re.compile(f"[{LETTERS}T]+", re.IGNORECASE)
+_KNOWN = IUPAC_LETTERS.encode()
+_FOREIGN = re.compile(f"[^{IUPAC_LETTERS}]")
+_IUPAC = re.compile(f"[{IUPAC_LETTERS}T]+", re.IGNORECASE)
 _MODIFIED = re.compile("[EFIJLOPQXZ]", re.IGNORECASE)
 _BREAK = re.compile("[&+]")
 _SYMBOLS = re.compile(r"[-.,:_~()\[\]{}<>|&+A-Za-z\s]+")

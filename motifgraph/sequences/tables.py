@@ -4,12 +4,13 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 
+from motifgraph.alphabet import IUPAC_LETTERS
 from motifgraph.errors import InputError
-from motifgraph.sequences.records import LETTERS, LITERAL_ID, Entry, is_structure, is_word, name_error
+from motifgraph.sequences.records import LITERAL_ID, Entry, is_structure, is_word, name_error
 
 #: Shorter cells, such as a column of residues, do not make a table one of sequences.
 SHORTEST = 4
-_STRANDS = re.compile(f"[{LETTERS}T&+*]+", re.IGNORECASE)
+_STRANDS = re.compile(f"[{IUPAC_LETTERS}T&+*]+", re.IGNORECASE)
 _SEQUENCE_TITLE = re.compile(r"(.*[\W_])?(seq|sequences?|rna|dna|bases)([\W_].*)?", re.IGNORECASE)
 _NAME_TITLE = re.compile(r"(.*[\W_])?(id|name)|gene|query|accession|label", re.IGNORECASE)
 _MISSING = re.compile(r"|n/?a|nan|null|none|[-?]|#n/a", re.IGNORECASE)
