@@ -66,7 +66,7 @@ def test_a_split_duplex_is_made_whole(tmp_path, cell, split):
 
 def test_the_box_of_an_mmcif_file_or_an_object_counts(tmp_path):
     cell = CELLS["dodecahedron"]
-    tags = "length_a length_b length_c angle_alpha angle_beta angle_gamma".split()
+    tags = ["length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma"]
     header = "".join(f"_cell.{tag} {value}\n" for tag, value in zip(tags, cell)) + "# \n"
     assert_whole(read(tmp_path, cif_text(wrapped(DUPLEX, cell), before=header)), DUPLEX, tmp_path)
     (model,) = read_models(gemmi.read_pdb_string(pdb_text([cryst1(cell), *jumped(cell)])), "test")
