@@ -48,7 +48,7 @@ def parse_rows(text: str, column: str) -> Iterator[tuple[str, dict[str, str]]]:
         if not (header := re.search(_HEADER.format(column), text, re.IGNORECASE | re.MULTILINE)):
             raise InputError(f"has no column named {column}")
         reader = csv.reader(
-            text[header.start() :].split("\n"),
+            (f"{line}\n" for line in text[header.start() :].split("\n")),
             delimiter=header[1] or header[2] or "\t",
             skipinitialspace=True,
         )

@@ -25,12 +25,12 @@ def with_given_names(motifs: Sequence[Motif], folder: Path) -> tuple[Motif, ...]
         for place, row in parse_rows(read_text(folder / MOTIF_TABLE), "motif_id"):
             if "name" not in row:
                 continue
-            name = unguarded(row["name"])
+            name = _spaced(unguarded(row["name"]))
             if "\ufffd" in name:
                 raise InputError(
                     f"{place}: the name {quoted(name)} is not UTF-8 text; save the table as UTF-8"
                 )
-            if "\t" in name:
+            if "\t" in row["name"]:
                 raise InputError(f"{place}: a name opens a quotation mark and does not close it")
             if names.setdefault(row.get("motif_id", ""), name) != name:
                 raise InputError(f"{place}: {row.get('motif_id')} has another name in an earlier row")
@@ -38,7 +38,12 @@ def with_given_names(motifs: Sequence[Motif], folder: Path) -> tuple[Motif, ...]
         _log.warning("%s: the library has no motif %s", folder / MOTIF_TABLE, quoted(unknown[0]))
     return tuple(
         replace(motif, name=names[motif.id], renamed=True)
-        if names.get(motif.id, motif.name) not in (motif.name, motif.name.strip())
+        if names.get(motif.id, motif.name) not in (motif.name, _spaced(motif.name))
         else motif
         for motif in motifs
     )
+
+
+def _spaced(name: str) -> str:
+    """A spreadsheet's cell may hold line breaks and no-break spaces."""
+    return " ".join(name.split())

@@ -74,7 +74,7 @@ def _differs_only_in_names(text: str, library: Library) -> bool:
     rows = [row for _, row in parse_rows(text, "motif_id")]
     # Titles and comments are no rows, but they are a user's words.
     return (
-        sum(1 for _ in numbered_lines(text)) == len(rows) + 1
+        sum(1 for _ in numbered_lines(text)) == 1 + sum(1 + row.get("name", "").count("\n") for row in rows)
         and sorted(row.get("motif_id", "") for row in rows) == sorted(written)
         and all(
             cell == written[row["motif_id"]].get(column, "")

@@ -122,13 +122,13 @@ def test_a_name_carries_into_another_folder_again_and_again(run):
 def test_a_name_saved_from_a_spreadsheet(run, encoding, dialect):
     run(*CLUSTER)
     header, *rows = (line.split("\t") for line in TABLE.read_text().splitlines())
-    rows[0][header.index("name")] = name = 'the "tetra" loop; \u00e9, mine'
+    rows[0][header.index("name")] = 'the\xa0"tetra"\nloop; \u00e9, mine'
     with TABLE.open("w", encoding=encoding, newline="") as stream:
         csv.writer(stream, **dialect).writerows(
             [*row, ""] for row in [header, *rows[::-1], [""] * len(header)]
         )
     assert run(*CLUSTER, "--previous", "atlas").status == 0
-    assert names() == [name, "sarcin-ricin", "sarcin-ricin"]
+    assert names() == ['the "tetra" loop; \u00e9, mine', "sarcin-ricin", "sarcin-ricin"]
 
 
 @pytest.mark.parametrize(
