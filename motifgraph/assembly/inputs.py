@@ -12,7 +12,7 @@ from motifgraph.errors import InputError
 from motifgraph.files import PathLike
 from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.nesting import nest_greedily
+from motifgraph.graph.nesting import nest_pairs
 from motifgraph.sequences import Sequences, read_sequences
 from motifgraph.structure.inputs import read_graph
 
@@ -62,7 +62,7 @@ def _fold(target: Target) -> Target:
     first, second = np.array(known, int).reshape(-1, 2).T
     possible = CAN_PAIR[graph.bases[first], graph.bases[second]] & (second - first > MIN_HAIRPIN)
     first, second = first[possible], second[possible]
-    nested = nest_greedily(first, second, len(graph))
+    nested = nest_pairs(first, second, len(graph))
     symbols[first[nested]], symbols[second[nested]] = "(", ")"
     folded = fold(graph.sequence, constraint="".join(symbols))
     _log.info("folded to %s (%.2f kcal/mol)", folded.structure, folded.energy)

@@ -194,6 +194,8 @@ def tabulate_residues(model: gemmi.Model) -> ResidueTable:
 def _sugarless_nucleotides(atom_names: Ints, residue: Ints, known: Bools, molecule_starts: Bools) -> Bools:
     """Bases on another backbone, such as PNA, and lone beads, if a nucleotide is next to them."""
     rows = np.flatnonzero(~known[residue])
+    if not rows.size:
+        return known
     names, owners = atom_names[rows], residue[rows]
     ring_atoms, beads = (
         np.bincount(owners[lookup(names, wanted)[1]], minlength=len(known))

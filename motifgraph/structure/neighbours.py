@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from motifgraph.arrays import Floats, Ints, norms, offsets, ranges
+from motifgraph.arrays import Floats, Ints, offsets, ranges
 from motifgraph.errors import InputError
 
 _AXIS_CELLS = 1 << 20
@@ -26,9 +26,8 @@ def close_pairs(points: Floats, others: Floats, radius: float) -> tuple[Ints, In
     return np.concatenate([i for i, _ in found]), np.concatenate([j for _, j in found])
 
 
-def closest_approach(points: Floats, others: Floats) -> float:
-    """The shortest distance between two small sets of points."""
-    return float(norms(points[:, None] - others).min())
+def come_within(points: Floats, others: Floats, radius: float) -> bool:
+    return close_pairs(points, others, radius)[0].size > 0
 
 
 def _cell_keys(points: Floats, radius: float) -> tuple[Ints, Ints]:

@@ -12,7 +12,7 @@ import gemmi
 import numpy as np
 
 from motifgraph.arrays import Bools, Floats, Ints, norms, offsets, run_starts
-from motifgraph.structure.neighbours import close_pairs, closest_approach
+from motifgraph.structure.neighbours import close_pairs, come_within
 
 #: A thinner cell is a placeholder, such as the 1 A cube of NMR entries, or cannot hold a nucleotide twice.
 _THINNEST_BOX = 16.0
@@ -124,8 +124,8 @@ def _joined_residues(
     bonded = np.zeros(len(steps), bool)
     for row in across[near].tolist():
         first, middle, last = np.searchsorted(residue, [row, row + 1, row + 2])
-        gap = closest_approach(positions[first:middle], positions[middle:last] + images[row] @ box)
-        bonded[row] = not joined[row] if beads else gap <= _BOND
+        image = positions[middle:last] + images[row] @ box
+        bonded[row] = not joined[row] if beads else come_within(positions[first:middle], image, _BOND)
     return np.vstack([np.zeros(3, int), (images * bonded[:, None]).cumsum(axis=0)]), joined | bonded
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from motifgraph.arrays import Bools, Floats, Ints, norms
-from motifgraph.graph.geometry import FIRST_BASE_SLOT, SLOT
+from motifgraph.graph.geometry import SLOT
 from motifgraph.structure.atoms import ResidueTable
-from motifgraph.structure.neighbours import close_pairs, closest_approach
+from motifgraph.structure.neighbours import close_pairs, come_within
 
 _BOND = 2.3
 #: Neighbours in numbering stay linked across the stretched bonds of predicted and low-resolution models.
@@ -24,10 +24,13 @@ def bonded_to_next(table: ResidueTable, atoms: Floats) -> Bools:
     phosphorus = atoms[1:, SLOT["P"]]
     bond = np.fmin(norms(phosphorus - atoms[:-1, SLOT["O3'"]]), norms(phosphorus - atoms[:-1, SLOT["O2'"]]))
     bonded: Bools = bond <= _BOND
-    sugarless = np.isnan(atoms[:, [SLOT["O3'"], SLOT["C4'"]], 0]).all(axis=1)
-    foreign = sugarless & np.isfinite(atoms[:, FIRST_BASE_SLOT, 0])
+    foreign = np.isnan(atoms[:, SLOT["O3'"], 0]) & np.isnan(atoms[:, SLOT["C4'"], 0])
+    if not foreign.any():
+        return bonded
+    # Beads have no bonds.
+    foreign &= np.bincount(table.residue) > 1
     for row in np.flatnonzero(~bonded & (foreign[1:] | foreign[:-1])).tolist():
-        bonded[row] = closest_approach(table.positions_of(row), table.positions_of(row + 1)) <= _OTHER_BOND
+        bonded[row] = come_within(table.positions_of(row), table.positions_of(row + 1), _OTHER_BOND)
     return bonded
 
 
@@ -35,6 +38,8 @@ def within_reach(atoms: Floats) -> Bools:
     """Whether each residue but the last is near enough to the next to be its neighbour in a rough model."""
     reach = norms(atoms[1:, SLOT["P"]] - atoms[:-1, SLOT["O3'"]]) / _STRETCHED_BOND
     for name, limit in _STAND_INS:
+        if not np.isnan(reach).any():
+            break
         reach = np.where(np.isnan(reach), norms(np.diff(atoms[:, SLOT[name]], axis=0)) / limit, reach)
     return reach <= 1
 

@@ -124,6 +124,14 @@ def test_pna_pairs_like_the_rna_that_it_replaces(tmp_path, text, name, chains):
     assert found.canonical.sum() == 9
 
 
+def test_an_analogue_whose_atom_names_say_nothing_stays_in_its_strand(tmp_path):
+    # Remdesivir is deposited so: its C1 to C12 and N1 to N5 do not follow the numbering of a nucleotide.
+    names = ["N1", "C2", "N3", "C4", "C5", "C6", *(f"C{number}" for number in range(10, 40))]
+    analogue = [put(line, 12, f" {name:3} XYZ") for line, name in zip(span(13, 14), names)]
+    graph = read(tmp_path, pdb_text([*span(0, 13), *analogue, *span(14, 27)])).graph
+    assert graph.linked.tolist() == [True] * 26 + [False]
+
+
 @pytest.mark.parametrize("bead", ["P", "C1'", "C3'", "C4'"])
 @pytest.mark.parametrize("prime", "'*")
 def test_one_bead_for_each_nucleotide_makes_a_strand(tmp_path, bead, prime):
