@@ -127,7 +127,7 @@ def fit_probabilities(cases):
 
 
 def calibration(cases):
-    """For the first motif and for none, by fifths of probability: the count, its mean, and the share right."""
+    """For the first motif and for none, by fifths of probability: the count, mean, and share right."""
     outcomes = defaultdict(list)
     for sequence, motif, predictor in cases:
         [found] = predict(sequence, predictor, read_as="loop", top=1)

@@ -172,10 +172,10 @@ def _profile_rows(text: str) -> list[tuple[int, list[str]]]:
     """The position, base and normalised reactivity of each row, if the text is ShapeMapper's profile."""
     lines = [(line, row) for line, row in numbered_lines(text) if not row.lstrip().startswith("#")]
     for at, (line, row) in enumerate(lines[:_MOST_TITLES]):
-        if not any(title.endswith(("_profile", "_read_depth")) for title in split_cells(row.lower())):
+        if not re.search("[_ ]profile|read.depth", row, re.IGNORECASE):
             continue
         delimiter = next((symbol for symbol in "\t;," if symbol in row.strip()), None)
-        titles = [cell.strip(PADDING).lower() for cell in row.split(delimiter)]
+        titles = [cell.strip(PADDING).lower().replace(" ", "_") for cell in row.split(delimiter)]
         if "nucleotide" not in titles:
             continue
         # The other profiles are mutation rates, far below the scale that the slope and intercept are for.

@@ -80,6 +80,9 @@ def test_names_become_ids(read, text, ending):
         (f"CAT\t{ONE}\nUUCG\t{TWO}\n", [("CAT", ONE), ("UUCG", TWO)]),
         (f"mutant A {ONE}\n", [("mutant_A", ONE)]),
         (f"tRNA(Phe)\t{ONE}\n\t{TWO}\n", [("tRNA(Phe)", ONE), ("sequence2", TWO)]),
+        (f"a;{ONE}\n;{TWO}\n", [("a", ONE), ("sequence2", TWO)]),
+        (f"a\tb,{ONE}\nc,{TWO}\n", [("a_b", ONE), ("c", TWO)]),
+        (f"RyhB, E. coli\n{ONE}\nDsrA, E. coli\n{TWO}\n", [("RyhB,_E._coli", ONE), ("DsrA,_E._coli", TWO)]),
         (f"7\t{ONE}\n", [("7", ONE)]),
         (f"{ONE},-3.5\n{TWO},-1\n", [("sequence1", ONE), ("sequence2", TWO)]),
         (f"sequence\n{ONE}\n{ONE}\n", [("sequence1", ONE), ("sequence2", ONE)]),
@@ -95,6 +98,8 @@ def test_other_layouts(read, text, expected):
     ("text", "cause"),
     [
         (f"{ONE}\t{TWO}\n", "columns 1 and 2 both hold sequences"),
+        (f"cat {ONE}\n", "cannot tell the name from the sequence"),
+        (f"RyhB\n{ONE}\nCAT\n{TWO}\n", "put a '>name' line"),
         (f"pair {ONE} {TWO}\n", "cannot tell the name from the sequence"),
         (f"a\tNA\nb\t{ONE}\n", "record a: 'NA' looks like a name or a missing value"),
         (f"a\t\nb\t{ONE}\n", "record a: the sequence is empty"),
@@ -116,7 +121,9 @@ def test_what_is_unclear_is_refused(read, text, cause):
         read(text)
 
 
-@pytest.mark.parametrize("word", ["trna", "tRNA", "TRNA", "rna", "data", "human", "RyhB", "sucA", "mytrnas"])
+@pytest.mark.parametrize(
+    "word", ["trna", "tRNA", "TRNA", "rna", "data", "human", "RyhB", "sucA", "HUMANTRNAS"]
+)
 def test_a_word_is_a_missing_file(word, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(InputError, match=f"^{word}: No such file"):

@@ -85,7 +85,7 @@ def _parse_clustal(lines: Lines, name: str) -> list[Alignment]:
         text.append("CLUSTAL\n\n" if CLUSTAL.match(line) else f"{label:{margin}} {letters}\n")
         text.append("" if number + 1 in filled else "\n")
     try:
-        parsed = list(AlignIO.parse(io.StringIO("".join(text).lstrip()), "clustal"))
+        parsed = list(AlignIO.parse(io.StringIO("".join(text).lstrip()), "clustal"))  # type: ignore[no-untyped-call]
     except (ValueError, AssertionError, IndexError) as error:
         cause = " ".join(str(error).split()) if isinstance(error, ValueError) else "its rows differ in length"
         raise InputError(f"the Clustal alignment is cut short or damaged ({cause[:200]})") from None

@@ -22,7 +22,7 @@ def _one_at_a_time(codes: Ints) -> int:
     """Jenkins's hash in 32 bits: h = (h + code) * 1025 and h ^= h >> 6 for each code, then a final mix."""
     value, mask = 0, 0xFFFFFFFF
     for code in codes:
-        value = (value + np.int64(code)) * 1025 & mask
+        value = (value + int(code)) * 1025 & mask
         value ^= value >> 6
     value = value * 9 & mask
     value ^= value >> 11

@@ -15,13 +15,13 @@ _HEADER = re.compile(rb"\n[ \t]*>")
 def fasta_entries(blocks: Iterator[bytes]) -> Iterator[Entry]:
     """Text in which no line starts with '>' is read as bare lines or as a table."""
     entries = _between_headers(blocks)
-    preamble, first = COMMENT.sub("", next(entries).decode(errors="replace")), next(entries, None)
+    preamble, first = next(entries).decode(errors="replace"), next(entries, None)
     if first is None:
         from motifgraph.sequences.lines import bare_entries
 
         yield from bare_entries(preamble)
         return
-    if preamble.strip():
+    if COMMENT.sub("", preamble).strip():
         raise InputError("not FASTA: there is text before the first line that starts with '>'")
     for number, entry in enumerate(itertools.chain([first], entries), 1):
         header, _, body = entry.partition(b"\n")

@@ -5,7 +5,7 @@ import itertools
 import re
 import warnings
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from motifgraph.errors import InputError
 from motifgraph.files import join_blocks
@@ -71,7 +71,7 @@ class _Blocks(io.RawIOBase):
         return self._current.readinto(buffer)
 
 
-def _biopython_entries(stream: io.TextIOBase, format: str) -> Iterator[Entry]:
+def _biopython_entries(stream: IO[str], format: str) -> Iterator[Entry]:
     try:
         yield from _reads(stream) if format == "FASTQ" else _database_entries(stream, format)
     except InputError:
@@ -81,14 +81,14 @@ def _biopython_entries(stream: io.TextIOBase, format: str) -> Iterator[Entry]:
         raise InputError(f"the {format} file is cut short or damaged ({cause})") from None
 
 
-def _reads(stream: io.TextIOBase) -> Iterator[Entry]:
+def _reads(stream: IO[str]) -> Iterator[Entry]:
     from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
     for number, (title, letters, _) in enumerate(FastqGeneralIterator(stream), 1):
         yield title.strip() or f"{LITERAL_ID}{number}", True, letters.encode()
 
 
-def _database_entries(stream: io.TextIOBase, format: str) -> Iterator[Entry]:
+def _database_entries(stream: IO[str], format: str) -> Iterator[Entry]:
     from Bio.GenBank import Scanner
 
     scanner: Any = (Scanner.GenBankScanner if format == "GenBank" else Scanner.EmblScanner)()
@@ -120,6 +120,7 @@ def _alignment_entries(text: str) -> Iterator[Entry]:
 def _graph_entries(text: str, stem: str) -> Iterator[Entry]:
     """Of a graph file, or of a table in JSON."""
     from motifgraph.graph.formats import parse_graphs
+    from motifgraph.graph.labels import CWW
     from motifgraph.graph.text import load_json
     from motifgraph.sequences.tables import table_entries
 
@@ -129,4 +130,7 @@ def _graph_entries(text: str, stem: str) -> Iterator[Entry]:
         yield from table_entries([[str(row.get(title) or "") for title in titles] for row in rows], titles)
         return
     for graph in parse_graphs(text, stem):
-        yield graph.name, True, "\n".join(graph.to_dot_bracket()).encode()
+        # The pairs of an ensemble are alternatives, which make no one structure.
+        is_ensemble = (graph.label == CWW).all() and (graph.score < 1).any()
+        lines = graph.to_dot_bracket()
+        yield graph.name, True, "\n".join(lines[:1] if is_ensemble else lines).encode()

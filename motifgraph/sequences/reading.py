@@ -20,7 +20,7 @@ from motifgraph.sequences.records import (
     is_word,
     parse_body,
     split_strands,
-    typed_text,
+    typed_body,
 )
 
 _BLOCK = 1 << 20
@@ -188,14 +188,7 @@ def _literal_entries(text: str) -> Iterator[Entry]:
     if re.search(r"^[ \t]*>", text, re.MULTILINE):
         yield from fasta_entries(iter([text.encode(errors="replace")]))
     else:
-        yield LITERAL_ID, False, _typed_body(text.replace("\r", "\n").replace("\ufeff", ""))
-
-
-def _typed_body(sequence: object, structure: str = "") -> bytes | InputError:
-    try:
-        return f"{typed_text(sequence)}\n{structure}".encode(errors="replace")
-    except InputError as error:
-        return error
+        yield LITERAL_ID, False, typed_body(text.replace("\r", "\n").replace("\ufeff", ""))
 
 
 def is_frame(source: object) -> bool:
@@ -217,14 +210,18 @@ def _collection_entries(source: Any) -> Iterator[Entry]:
     elif hasattr(source, "items") and type(getattr(source, "index", None)).__name__ != "RangeIndex":
         source = (("_".join(str(key).split()), getattr(value, "seq", value)) for key, value in source.items())
     for number, item in enumerate(source, 1):
-        if isinstance(item, tuple | list):
+        if isinstance(item, (tuple, list)):
             record = Record(*item)
+            body = typed_body(record.sequence, record.structure)
+            yield (
+                f"{record.id} {record.description}".strip() or f"{LITERAL_ID}{number}",
+                record.has_header,
+                body,
+            )
         elif hasattr(item, "seq"):
-            record = Record(item.id, item.seq)
+            yield str(item.id), True, typed_body(item.seq)
         else:
-            record = Record(f"{LITERAL_ID}{number}", item, has_header=False)
-        header = f"{record.id} {record.description}"
-        yield header, record.has_header, _typed_body(record.sequence, record.structure)
+            yield f"{LITERAL_ID}{number}", False, typed_body(item)
 
 
 def _joined_entries(entries: Iterable[Entry]) -> Iterator[Entry]:

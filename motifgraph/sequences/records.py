@@ -19,8 +19,10 @@ _IUPAC = re.compile(f"[{IUPAC_LETTERS}T]+", re.IGNORECASE)
 _MODIFIED = re.compile("[EFIJLOPQXZ]", re.IGNORECASE)
 _BREAK = re.compile("[&+]")
 _SYMBOLS = re.compile(r"[-.,:_~()\[\]{}<>|&+A-Za-z\s]+")
+#: As `fold` and RNAfold write a record.
+_FOLDED = re.compile(rb"([ACGTUacgtu]+)\s*\n([.()]+)(?: +\( *-?[0-9]+\.[0-9]+\))?\s*")
 _BRACKET = re.compile(r"[()\[\]{}<>|]")
-#: The longest names, in capitals and otherwise, that are told from sequences by their letters.
+#: Longer text is never a name. In capitals, text longer than an acronym is one only if half of it is codes.
 _LONGEST_ACRONYM, _LONGEST_WORD = 8, 20
 
 #: A header, whether the source gave it, and the text below it or what is wrong with that.
@@ -40,16 +42,23 @@ class Record(NamedTuple):
     has_header: bool = True
 
 
+def are_bases(text: str) -> bool:
+    """Nothing but A, C, G, T and U, which is most input and leaves no doubt."""
+    return bool(text) and text.isascii() and not text.encode().translate(None, b"ACGTUacgtu")
+
+
 def is_word(text: str) -> bool:
     """IUPAC letters that spell a name, as RyhB, trna and NA do, sooner than a sequence.
 
     In a sequence, codes for several bases are few or are a run of N. In words they outnumber C, G and U.
     """
-    if len(text) > (_LONGEST_ACRONYM if text.isupper() else _LONGEST_WORD) or not _IUPAC.fullmatch(text):
+    if len(text) > _LONGEST_WORD or not _IUPAC.fullmatch(text):
         return False
     letters = text.upper()
     codes = len(re.sub("[ACGUT]|N{3,}", "", letters))
     if not codes or set(letters.replace("T", "U")) >= set("ACGU"):
+        return False
+    if text.isupper() and len(text) > _LONGEST_ACRONYM and 2 * codes < len(text):
         return False
     like_a_gene = len(text) == 4 and text[1:3].islower() and text[3].isupper()
     return like_a_gene or (5 * codes >= len(text) and codes >= sum(map(letters.count, "CGU")))
@@ -59,12 +68,14 @@ def name_error(word: str) -> InputError:
     return InputError(f"{word!r} looks like a name or a missing value, not like bases")
 
 
-def typed_text(value: object) -> str:
+def _typed_text(value: object) -> str:
     """A sequence that a program passes. Capitals are taken at their word; `nan` and `RyhB` are not."""
+    if isinstance(value, str) and value.isupper():
+        return value
     if value is None or isinstance(value, int | float):
         raise InputError(f"expected a sequence of bases, not {value!r}")
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    if not text.isupper() and (words := text.split()):
+    if words := text.split():
         for word in (words[0], words[-1]):
             # The last block of a sequence may be as short as one code.
             if not word.isupper() and is_word(word) and (len(word) > 2 or len(words) == 1):
@@ -72,9 +83,18 @@ def typed_text(value: object) -> str:
     return text
 
 
+def typed_body(sequence: object, structure: str = "") -> bytes | InputError:
+    try:
+        return f"{_typed_text(sequence)}\n{structure}".encode(errors="replace")
+    except InputError as error:
+        return error
+
+
 def clean_sequence(text: str | bytes) -> str:
     """One strand in upper case, without blanks and with U for T, or an error that says what is foreign."""
-    sequence = _clean(typed_text(text))
+    if isinstance(text, str) and are_bases(text):
+        return text.encode().translate(_NORMAL).decode()
+    sequence = _clean(_typed_text(text))
     if "&" in sequence:
         raise InputError(
             f"has {sequence.count('&') + 1} strands where one is needed; `interact` folds two together"
@@ -122,6 +142,8 @@ def parse_body(body: bytes) -> tuple[str, str]:
     letters = body.translate(_NORMAL, _BLANKS)
     if letters and not letters.translate(None, _KNOWN):
         return letters.decode(), ""
+    if usual := _FOLDED.fullmatch(body):
+        return with_structure(usual[1].translate(_NORMAL).decode(), usual[2].decode())
     text, below = split_body(body)
     if any(map(_BRACKET.search, below)):
         # As in any dot-bracket file, other letters are modified bases.
@@ -138,7 +160,7 @@ def parse_body(body: bytes) -> tuple[str, str]:
 
 def with_structure(sequence: str, structure: str) -> tuple[str, str]:
     """Both with & between the strands, which either or both of them may mark with & or +."""
-    strands, parts = _BREAK.split(sequence), _BREAK.split("".join(structure.split()))
+    strands, parts = ("".join(text.split()).replace("+", "&").split("&") for text in (sequence, structure))
     letters, symbols = "".join(strands), "".join(parts)
     if len(letters) != len(symbols):
         raise InputError(f"the sequence has {len(letters)} bases but the structure {len(symbols)} symbols")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from motifgraph.alphabet import IUPAC_LETTERS
 from motifgraph.errors import InputError
-from motifgraph.sequences.records import LITERAL_ID, Entry, is_structure, is_word, name_error
+from motifgraph.sequences.records import LITERAL_ID, Entry, is_structure, is_word, name_error, typed_body
 
 #: Shorter cells, such as a column of residues, do not make a table one of sequences.
 SHORTEST = 4
@@ -15,7 +15,7 @@ _SEQUENCE_TITLE = re.compile(r"(.*[\W_])?(seq|sequences?|rna|dna|bases)([\W_].*)
 _NAME_TITLE = re.compile(r"(.*[\W_])?(id|name)|gene|query|accession|label", re.IGNORECASE)
 _MISSING = re.compile(r"|n/?a|nan|null|none|[-?]|#n/a", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?[0-9.,]*")
-_ROWS_JUDGED = 200
+ROWS_JUDGED = 200
 
 
 def is_sequence(text: str) -> bool:
@@ -39,7 +39,7 @@ def is_sequence_title(text: str) -> bool:
 
 def named_entry(name: str, number: int | str, sequence: str, structure: str = "") -> Entry:
     """`number` is for the id that is made up if there is no name."""
-    body = name_error(sequence) if is_word(sequence) else f"{sequence}\n{structure}".encode(errors="replace")
+    body = name_error(sequence) if is_word(sequence) else typed_body(sequence, structure)
     return "_".join(name.split()) or f"{LITERAL_ID}{number}", bool(name), body
 
 
@@ -50,7 +50,7 @@ def table_entries(rows: Sequence[Sequence[str]], header: Sequence[str] | None = 
     if header is None:
         header, rows = _split_header(rows)
     titles = [*header, *[""] * (width - len(header))]
-    columns = list(zip(*rows[:_ROWS_JUDGED])) or [()] * width
+    columns = list(zip(*rows[:ROWS_JUDGED])) or [()] * width
     bases = _sequence_column(titles, columns)
     others = [k for k in range(width) if k != bases and any(columns[k])]
     folds = [k for k in others if titles[k].lower() == "structure" and any(map(is_structure, columns[k]))]
@@ -62,7 +62,7 @@ def table_entries(rows: Sequence[Sequence[str]], header: Sequence[str] | None = 
     names += [k for k in others if k < bases]
     for number, row in enumerate(rows, 1):
         name, structure = (row[chosen[0]] if chosen else "" for chosen in (names, folds))
-        yield named_entry(name, number if rows[1:] else "", row[bases], structure)
+        yield named_entry(name, number if len(rows) > 1 else "", row[bases], structure)
 
 
 def _split_header(rows: Sequence[Sequence[str]]) -> tuple[Sequence[str], Sequence[Sequence[str]]]:

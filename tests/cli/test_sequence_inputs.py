@@ -47,6 +47,11 @@ def test_the_output_of_fold(run, format):
     assert predict("a.out") == predict("in.fa", structure=mg.fold(HAIRPIN).structure)
 
 
+def test_an_ensemble_gives_only_its_sequence(run):
+    assert run("ensemble", HAIRPIN, "--format", "graphml", "-o", "ensemble.xml").status == 0
+    assert predict("ensemble.xml") == predict(HAIRPIN)
+
+
 def test_pseudoknot_letters(run):
     Path("knot.dbn").write_text(">knot\n{}\n{}\n".format(*KNOT))
     assert [each.query.id for each in predict("knot.dbn")] == ["knot/4-13"]
