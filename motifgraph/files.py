@@ -1,5 +1,6 @@
 """Reading users' files within limits."""
 
+import abc
 import contextlib
 import io
 import lzma
@@ -8,8 +9,9 @@ import os
 import sys
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
+from typing import IO, TypeAlias
 
 from motifgraph.errors import InputError
 
@@ -20,6 +22,68 @@ _BLOCK = 4 << 20
 # Coordinates compress 4 to 10 times. Far beyond that a file is padding, however small it is on disk.
 _MAX_EXPANSION = 100
 _FREE_EXPANSION = 64 << 20
+
+
+@dataclass(frozen=True)
+class InnerFile(abc.ABC):
+    """A file inside another, which `read_blocks` takes in place of a path."""
+
+    #: Where it would be if the outer file were a folder.
+    path: Path
+    size: int
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    @abc.abstractmethod
+    def open(self) -> contextlib.AbstractContextManager[IO[bytes]]: ...
+
+
+@dataclass(frozen=True)
+class HeldFile(InnerFile):
+    """One that is in memory."""
+
+    content: bytes = field(repr=False)
+    #: Why the content could not be had.
+    failure: str = ""
+
+    def open(self) -> IO[bytes]:
+        if self.failure:
+            raise InputError(self.failure)
+        return io.BytesIO(self.content)
+
+
+def is_file(content: object) -> bool:
+    """A file, or one inside another. Not a pipe, which can be read only once."""
+    return isinstance(content, InnerFile) or (isinstance(content, Path) and os.path.isfile(content))  # noqa: PTH113
+
+
+def file_stamp(path: Path) -> str:
+    """It changes whenever the file does."""
+    status = path.stat()
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+@contextlib.contextmanager
+def open_bytes(path: PathLike) -> Iterator[tuple[IO[bytes], int]]:
+    """A nameless stream, so that xopen goes by the content; and its size, which is 0 for a pipe.
+
+    Whatever keeps it from being read or decompressed raises `InputError`.
+    """
+    from xopen import igzip
+
+    damage = (EOFError, zlib.error, lzma.LZMAError, igzip.isal_zlib.error if igzip else zlib.error)
+    try:
+        if isinstance(path, InnerFile):
+            with path.open() as stream:
+                yield stream, path.size
+        else:
+            with Path(path).open("rb") as named, io.open(named.fileno(), "rb", closefd=False) as raw:  # noqa: UP020
+                yield raw, os.fstat(raw.fileno()).st_size
+    except damage as error:
+        raise InputError(f"the compressed file is cut short or damaged ({error})") from None
+    except (OSError, ImportError) as error:
+        raise InputError(getattr(error, "strerror", None) or str(error)) from None
 
 
 @contextlib.contextmanager
@@ -35,26 +99,14 @@ def naming(source: PathLike) -> Iterator[None]:
 
 def read_blocks(path: PathLike, size: int = _BLOCK) -> Iterator[bytes]:
     """The bytes of a file, decompressed if its content is compressed."""
-    from xopen import igzip, xopen
+    from xopen import xopen
 
-    damage = (EOFError, zlib.error, lzma.LZMAError, igzip.isal_zlib.error if igzip else zlib.error)
-    try:
-        # Opened by descriptor, so that xopen goes by the content and not by the extension.
-        with Path(path).open("rb") as named, io.open(named.fileno(), "rb", closefd=False) as raw:  # noqa: UP020
+    with open_bytes(path) as (raw, packed), xopen(raw, "rb", threads=0) as stream:
+        expanded = 0
+        while block := stream.read(size):
             # A pipe has no size to compare with.
-            allowed = (os.fstat(raw.fileno()).st_size or math.inf) * _MAX_EXPANSION + _FREE_EXPANSION
-            with xopen(raw, "rb", threads=0) as stream:
-                while block := stream.read(size):
-                    allowed -= len(block)
-                    if allowed < 0:
-                        raise InputError(
-                            f"expands to over {_MAX_EXPANSION} times its size; no real input does"
-                        )
-                    yield block
-    except damage as error:
-        raise InputError(f"the compressed file is cut short or damaged ({error})") from None
-    except (OSError, ImportError) as error:
-        raise InputError(getattr(error, "strerror", None) or str(error)) from None
+            check_expansion(expanded := expanded + len(block), packed or math.inf)
+            yield block
 
 
 def join_blocks(blocks: Iterator[bytes], first: bytes = b"") -> bytes:
@@ -65,6 +117,11 @@ def join_blocks(blocks: Iterator[bytes], first: bytes = b"") -> bytes:
         total += len(block)
         check_size(total)
     return b"".join(parts)
+
+
+def check_expansion(expanded: int, packed: float) -> None:
+    if expanded > packed * _MAX_EXPANSION + _FREE_EXPANSION:
+        raise InputError(f"expands to over {_MAX_EXPANSION} times its size; no real input does")
 
 
 def check_size(size: int) -> None:

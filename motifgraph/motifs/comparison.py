@@ -96,12 +96,12 @@ def compare(
     if not 0 <= min_coverage <= 1:
         raise InputError(f"the least coverage must be from 0 to 1, not {min_coverage}")
     graph, structures = annotate(reference, near=True), Structures.of(models, threads)
-    sources = {source.entry: source for source in structures.sources}
     job = functools.partial(_compare, graph, find_landmarks(graph) if motifs else [], min_coverage)
     results, with_spare = [], 0
     for entry, fields, confidence, has_spare in structures.map(job):
         result = ModelComparison(graph, *fields)
-        if confidence and not (plddt or (entry in sources and is_plddt(confidence, sources[entry]))):
+        source = structures.source_of(entry)
+        if confidence and not (plddt or (source and is_plddt(confidence, source))):
             result = replace(result, motifs=tuple(check._replace(plddt=None) for check in result.motifs))
         if result.mirrored:
             _log.warning(

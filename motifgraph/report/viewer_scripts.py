@@ -4,7 +4,6 @@ Nothing of a user's reaches a script unless it is made of letters, digits and a 
 that a viewer could not be told to load, or would number differently, is replaced by a copy that we write.
 """
 
-import copy
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -46,19 +45,21 @@ def write_script(path: PathLike, selections: Mapping[str, Sequence[UnitId]], inp
         if len({unit[:2] for unit in units}) != 1:
             raise InputError(f"{name} must lie in one model of one entry")
         wanted.setdefault(units[0][:2], {})[name] = units
-    structures = copy.copy(Structures.of(inputs))
-    sources = {source.entry: source for source in structures.sources}
-    if absent := sorted({entry for entry, _ in wanted} - sources.keys()):
+    entries = {entry for entry, _ in wanted}
+    structures = Structures.of(inputs).only(entries)
+    if absent := sorted(entries - {source.entry for source in structures.sources}):
         raise InputError(
             f"no input is the entry {absent[0]}; give the inputs that the nucleotides were found in"
         )
-    structures.sources = [sources[entry] for entry in dict.fromkeys(entry for entry, _ in wanted)]
+    rank = {entry: place for place, entry in enumerate(dict.fromkeys(entry for entry, _ in wanted))}
+    structures.sources.sort(key=lambda source: rank[source.entry])
     structures.models = "all" if any(model != 1 for _, model in wanted) else "first"
     scenes, names = [], _identifiers(f"{entry}_{model}" if model != 1 else entry for entry, model in wanted)
     name_of = dict(zip(wanted, names))
     for graph in structures:
         if chosen := wanted.pop(key := graph.units[0][:2], None):
-            scenes.append(_scene(script, name_of[key], graph, chosen, sources[key[0]].content))
+            source = structures.source_of(key[0])
+            scenes.append(_scene(script, name_of[key], graph, chosen, source and source.content))
     for entry, model in wanted:
         raise InputError(f"model {model} of {entry} could not be read")
     _write(script, scenes, superposed=False)

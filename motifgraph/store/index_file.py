@@ -6,8 +6,9 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from motifgraph.entries import entry_name
 from motifgraph.errors import InputError, OutputError
 
 VERSION = 1
@@ -31,6 +32,11 @@ _SCHEMA = (
         type TEXT NOT NULL, sequence TEXT NOT NULL, status TEXT NOT NULL, units TEXT NOT NULL)""",
     "CREATE INDEX loops_by_key ON loops (key)",
 )
+#: The entries of files that have several data blocks, in the order of their graphs. Made when first needed.
+BLOCKS_TABLE = """CREATE TABLE IF NOT EXISTS blocks (
+    key TEXT NOT NULL REFERENCES annotations ON DELETE CASCADE, place INTEGER NOT NULL, name TEXT NOT NULL,
+    pdb_id TEXT, digest TEXT NOT NULL, models INTEGER NOT NULL, nucleotides INTEGER NOT NULL,
+    notes TEXT NOT NULL, more_models INTEGER NOT NULL, failure TEXT, PRIMARY KEY (key, place))"""
 
 
 class Stored(NamedTuple):
@@ -46,6 +52,10 @@ class Stored(NamedTuple):
     #: None while the file waits for its annotation, and 0 if that failed.
     nucleotides: int | None
     failure: str | None
+
+    @property
+    def digest(self) -> str:
+        return self.key.partition(":")[0]
 
 
 def is_index(path: Path) -> bool:
@@ -87,7 +97,7 @@ def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
         raise damaged(path, str(error)) from None
 
 
-def damaged(path: Path, cause: str) -> InputError:
+def damaged(path: Path | str, cause: str) -> InputError:
     return InputError(f"{path}: not an index, or damaged ({cause}); index the structures into a new file")
 
 
@@ -112,7 +122,18 @@ def list_files(database: sqlite3.Connection, path: Path) -> list[Stored]:
         raise damaged(path, "a file's record is unreadable")
     rows.sort(key=lambda row: (os.path.dirname(row[0]).split(os.sep.encode()), row[0]))  # noqa: PTH120
     whole = path.absolute()
-    return [Stored(whole, Path(os.fsdecode(name)), *rest) for name, *rest in rows]
+    return [
+        Stored(whole, Path(os.fsdecode(name)), stamp, pdb_id and entry_name(str(pdb_id)), *rest)
+        for name, stamp, pdb_id, *rest in rows
+    ]
+
+
+def select_blocks(database: sqlite3.Connection, columns: str, where: str, *values: str) -> list[Any]:
+    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'blocks'").fetchone():
+        return []
+    return database.execute(
+        f"SELECT {columns} FROM blocks WHERE {where} ORDER BY key, place", values
+    ).fetchall()
 
 
 def checked(path: Path, checksum: int, blob: bytes) -> bytes:

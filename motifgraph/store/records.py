@@ -4,7 +4,8 @@ import json
 import math
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import extract_loops
 from motifgraph.graph.packing import pack, unpack
 from motifgraph.graph.units import UnitId, format_units
-from motifgraph.store.index_file import Stored, checked, damaged, opened
+from motifgraph.store.index_file import BLOCKS_TABLE, Stored, checked, damaged, opened, select_blocks
 
 Notes = list[tuple[str, tuple[UnitId, ...]]]
 
@@ -27,6 +28,29 @@ class Record(NamedTuple):
     notes: str = "[]"
     more_models: bool = False
     failure: str | None = None
+    #: For a file of several entries. `graphs` then has those of all.
+    blocks: tuple["StoredBlock", ...] = ()
+
+
+class StoredBlock(NamedTuple):
+    """One data block of a file that has several."""
+
+    name: str
+    pdb_id: str | None
+    #: The hash of its text.
+    digest: str
+    record: Record
+
+
+def record_of_blocks(blocks: Sequence[StoredBlock]) -> Record:
+    """The units of its loops start with the name of their block."""
+    graphs = [graph for block in blocks for graph in block.record.graphs]
+    loops = [
+        (*loop[:4], ",".join(block.name + unit for unit in loop[4].split(",")))
+        for block in blocks
+        for loop in block.record.loops
+    ]
+    return Record(graphs, loops, sum(block.record.nucleotides for block in blocks), blocks=tuple(blocks))
 
 
 def record_of(graphs: Iterable[InteractionGraph]) -> Record:
@@ -54,6 +78,19 @@ def insert(database: sqlite3.Connection, key: str, record: Record) -> None:
         database.executemany(
             "INSERT INTO loops VALUES (?, ?, ?, ?, ?, ?)", ((key, *loop) for loop in record.loops)
         )
+        for place, (*names, own) in enumerate(record.blocks):
+            database.execute(BLOCKS_TABLE)
+            row = (
+                key,
+                place,
+                *names,
+                len(own.graphs),
+                own.nucleotides,
+                own.notes,
+                own.more_models,
+                own.failure,
+            )
+            database.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def load(stored: Stored) -> Record:
@@ -66,17 +103,24 @@ def load(stored: Stored) -> Record:
                 f"SELECT {columns} FROM {table} WHERE key = ? ORDER BY {order}", [stored.key]
             )
 
-        summary = select("models, nucleotides, notes, more_models, failure", "annotations").fetchone()
+        counts = "models, nucleotides, notes, more_models, failure"
+        summary = select(counts, "annotations").fetchone()
+        rows = select_blocks(database, f"name, pdb_id, digest, {counts}", "key = ?", stored.key)
         graphs = [checked(stored.index_path, *row) for row in select("checksum, graph", "graphs", "place")]
         loops = select("model, type, sequence, status, units", "loops").fetchall()
     if summary is None:
         raise InputError(f"was removed from {stored.index_path} while that was read")
     if len(graphs) != summary[0]:
         raise damaged(stored.index_path, "graphs are missing")
-    return Record(graphs, loops, *summary[1:])
+    waiting = iter(graphs)
+    blocks = tuple(
+        StoredBlock(name, pdb_id, digest, Record(list(islice(waiting, models)), [], *rest))
+        for name, pdb_id, digest, models, *rest in rows
+    )
+    return Record(graphs, loops, *summary[1:])._replace(blocks=blocks)
 
 
-def decode(stored: Stored, record: Record, entry: str) -> Iterator[tuple[InteractionGraph, Notes]]:
+def decode(record: Record, entry: str) -> Iterator[tuple[InteractionGraph, Notes]]:
     try:
         notes = [
             (message, tuple(UnitId.parse(entry + unit) for unit in units))
@@ -85,7 +129,7 @@ def decode(stored: Stored, record: Record, entry: str) -> Iterator[tuple[Interac
         for blob in record.graphs:
             yield _decode(blob, entry), notes
     except (ValueError, LookupError, TypeError) as error:
-        raise damaged(stored.index_path, str(error)) from None
+        raise damaged("its index", str(error)) from None
 
 
 def _encode(graph: InteractionGraph) -> bytes:

@@ -2,13 +2,12 @@
 
 import itertools
 import re
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from motifgraph.arrays import Floats
-from motifgraph.files import read_blocks
+from motifgraph.files import PathLike, is_file, read_blocks
 from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.structure.parsing import parse_models
@@ -55,7 +54,7 @@ def read_confidence(graph: InteractionGraph) -> Confidence | None:
 def is_plddt(confidence: Confidence, source: Source) -> bool:
     """Whether the file says that the column holds pLDDT or, without a header, the values show it."""
     path, median = source.content, np.median(confidence.values)
-    if not isinstance(path, Path) or not path.is_file() or median < _LOWEST_MEDIAN:
+    if not is_file(path) or median < _LOWEST_MEDIAN:
         return False
     head = b"\n" + next(read_blocks(path, _HEAD_BYTES), b"").lower()
     if any(mark in head for mark in _MODEL_CIF):
@@ -75,7 +74,7 @@ def is_plddt(confidence: Confidence, source: Source) -> bool:
     return bool(rising and confident and weaker_phosphate > 0.5)
 
 
-def _patterns_in_residues(path: Path) -> tuple[float, float]:
+def _patterns_in_residues(path: PathLike) -> tuple[float, float]:
     """The share of nucleotides whose atoms all have one value, and the share with less on OP1 than on C1'.
 
     In an experiment the phosphate moves more than the sugar. A predictor is less sure of it.

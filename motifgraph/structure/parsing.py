@@ -17,6 +17,7 @@ from motifgraph.files import PathLike, check_size, join_blocks, read_blocks
 from motifgraph.structure.assemblies import Copies, mmcif_copies, structure_copies
 from motifgraph.structure.atoms import ResidueTable, tabulate_residues
 from motifgraph.structure.chains import AtomRecord, strand_starts
+from motifgraph.structure.data_blocks import check_one_entry
 from motifgraph.structure.provenance import Provenance, mmcif_provenance, pdb_provenance
 from motifgraph.structure.slimming import slim_mmcif
 
@@ -75,7 +76,10 @@ def read_pdb_id(path: PathLike) -> str | None:
 
 
 def parse_models(path: PathLike, select: Selector) -> Iterator[ParsedModel]:
-    """The models of a file, whose content and not its name decides the format."""
+    """The models of a file, whose content and not its name decides the format.
+
+    Raises `SeveralEntries` for an mmCIF file with several data blocks of atoms.
+    """
     blocks = read_blocks(path)
     first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
     head = _normalised(first[:_HEAD_BYTES])
@@ -106,35 +110,41 @@ def _read_cif(text: bytes) -> gemmi.cif.Document:
     try:
         return gemmi.cif.read_string(slim_mmcif(text))
     except (RuntimeError, ValueError):
+        # gemmi refuses all blocks if one is damaged, or if two have the same name.
+        check_one_entry(text)
         # Only the whole text gives the right line number.
         return gemmi.cif.read_string(text)
 
 
 def _parse_mmcif(text: bytes) -> Iterator[ParsedModel]:
-    blocks = [block for block in _read_cif(text) if block.find_loop("_atom_site.Cartn_x")]
+    document = _read_cif(text)
+    if len(document) > 1:
+        check_one_entry(text)
+    blocks = [block for block in document if block.find_loop("_atom_site.Cartn_x")]
     if not blocks:
         raise InputError("no atom coordinates (_atom_site); the file may be cut short")
+    if len(blocks) > 1:
+        raise InputError("has several data blocks that do not each start a line")
+    (block,) = blocks
     last_line = text[-1000:].rstrip().rpartition(b"\n")[2]
     open_ended = last_line.startswith((b"ATOM", b"HETATM"))
     if open_ended and b"\n# \n_pdbx_database_status." in text[:_HEAD_BYTES]:
         raise InputError("cut short: this wwPDB entry stops in the middle of its atoms")
-    models = []
-    for block in blocks:
-        _complete_atom_site(block)
-        try:
-            copies = mmcif_copies(block)
-        except (KeyError, ValueError):
-            copies = None
-        provenance = mmcif_provenance(block)
-        # gemmi would refuse the atoms over a flaw in any other category that it knows.
-        for category in block.get_mmcif_category_names():
-            if category.lower() not in ("_atom_site.", "_entity."):
-                block.find_mmcif_category(category).erase()
-        apart = cache(partial(_mmcif_strands_apart, block))
-        models += [
-            ParsedModel(model, model.num, copies, provenance, partial(_model_of, apart, index))
-            for index, model in enumerate(gemmi.make_structure_from_block(block))
-        ]
+    _complete_atom_site(block)
+    try:
+        copies = mmcif_copies(block)
+    except (KeyError, ValueError):
+        copies = None
+    provenance = mmcif_provenance(block)
+    # gemmi would refuse the atoms over a flaw in any other category that it knows.
+    for category in block.get_mmcif_category_names():
+        if category.lower() not in ("_atom_site.", "_entity."):
+            block.find_mmcif_category(category).erase()
+    apart = cache(partial(_mmcif_strands_apart, block))
+    models = [
+        ParsedModel(model, model.num, copies, provenance, partial(_model_of, apart, index))
+        for index, model in enumerate(gemmi.make_structure_from_block(block))
+    ]
     if not models:
         raise InputError("_atom_site lacks atom names, residue names, residue numbers or coordinates")
     renumber = len({model.number for model in models}) < len(models)

@@ -8,15 +8,24 @@ from typing import Any, TypeAlias
 
 from motifgraph.entries import entry_key, extended_id, pdb_id_of
 from motifgraph.errors import InputError
+from motifgraph.files import InnerFile, naming
 from motifgraph.outputs import written_by
 from motifgraph.parallel import worker_count
 from motifgraph.store.index_file import Stored, is_index, list_files, opened
 
-#: A file, a folder, an index, a PDB id, a graph, a gemmi or Bio.PDB structure, or any number of these.
+#: A file, a folder, an archive, an index, a PDB id, a graph, a gemmi or Bio.PDB structure, or many of these.
 Inputs: TypeAlias = Any
 
 COMPRESSION = r"(\.(gz|bz2|xz|zst))?$"
 STRUCTURE_SUFFIX = re.compile(r"\.(pdb\d*|ent|cif|mmcif|pdbx)" + COMPRESSION, re.IGNORECASE)
+ARCHIVE_SUFFIX = re.compile(r"\.(zip$|tgz$|tbz2?$|txz$|tar" + COMPRESSION + ")", re.IGNORECASE)
+_ANY_SUFFIX = re.compile(r"(\.[a-z]\w{0,5})?" + COMPRESSION, re.IGNORECASE)
+#: What a motif library has, since its hidden mark is often not archived.
+_LIBRARY_FILE = "loops.npz"
+_WANTED_MEMBER = re.compile(
+    f"{STRUCTURE_SUFFIX.pattern}|{ARCHIVE_SUFFIX.pattern}|^{_LIBRARY_FILE}$", re.IGNORECASE
+)
+_NO_STRUCTURES = "holds no .cif, .pdb or .ent files"
 _LIBRARY_WRITERS = ("cluster", "demo")
 #: Below about a second of work, starting a process costs more than it saves.
 _BYTES_WORTH_A_PROCESS = 8 << 20
@@ -24,18 +33,22 @@ _BYTES_PER_FILE_OVERHEAD = 30_000
 
 
 def expand_inputs(inputs: Inputs, folders: list[Path] | None = None) -> list[Any]:
-    """Paths, index records, objects, and errors for the inputs that are already known to fail.
+    """Paths, members of archives, index records, objects, and errors for inputs that are known to fail.
 
-    Folders are searched recursively, in name order, and added to `folders`. A file that is named twice,
-    or that an index also holds, counts once.
+    Folders and archives are searched recursively, in name order, and added to `folders`. A file that is
+    named twice, or that an index also holds, counts once.
     """
     found: dict[object, Any] = {}
     for item in _flatten(inputs, [] if folders is None else folders):
-        path = item.path if isinstance(item, Stored) else item
+        path = item.path if isinstance(item, Stored | InnerFile) else item
         found.setdefault(os.path.realpath(path) if isinstance(path, Path) else id(item), item)
     if not found:
         raise InputError("no input was given")
     return list(found.values())
+
+
+def stem_of(path: Path) -> str:
+    return _ANY_SUFFIX.sub("", path.name, count=1) or path.name
 
 
 def workers_for(sizes: Sequence[int], threads: int | None) -> int:
@@ -59,8 +72,13 @@ def _flatten(inputs: Inputs, folders: list[Path]) -> Iterator[Any]:
         if os.path.isdir(path):  # noqa: PTH112 - never raises
             folders.append(Path(os.path.abspath(path)))  # noqa: PTH100 - keeps links
             yield from _search_folder(path)
+        elif is_index(path):
+            yield from _list_index(path)
+        elif not STRUCTURE_SUFFIX.search(path.name) and _is_archive(path):
+            folders.append(Path(os.path.abspath(path)))  # noqa: PTH100 - keeps links
+            yield from _search_archive(path) or [InputError(f"{path}: {_NO_STRUCTURES}")]
         else:
-            yield from _list_index(path) if is_index(path) else [path]
+            yield path
     elif type(inputs).__module__.partition(".")[0] in ("gemmi", "Bio") or hasattr(inputs, "interactions"):
         yield inputs
     elif isinstance(inputs, Iterable) and not isinstance(inputs, bytes):
@@ -93,15 +111,16 @@ def _fetch(pdb_id: str, explicit: bool) -> Path | InputError:
         return error
 
 
-def _search_folder(folder: Path) -> list[Path | InputError]:
+def _search_folder(folder: Path) -> list[Path | InnerFile | InputError]:
     """Hidden files are passed over, and so are motif libraries, whose coordinates are only copies."""
     if written_by(folder) in _LIBRARY_WRITERS:
         return [InputError(f"{folder}: is a motif library, not structures; `classify --motifs` takes one")]
-    found: list[Path | InputError] = []
+    # By the folder or archive that they lie in.
+    found: dict[tuple[str, ...], Sequence[Path | InnerFile | InputError]] = {}
     visited = set()
 
     def unreadable(error: OSError) -> None:
-        found.append(InputError(f"{error.filename}: {error.strerror}"))
+        found[Path(error.filename).parts] = [InputError(f"{error.filename}: {error.strerror}")]
 
     for parent, folders, files in os.walk(folder, onerror=unreadable, followlinks=True):
         here = Path(parent)
@@ -110,8 +129,43 @@ def _search_folder(folder: Path) -> list[Path | InputError]:
             continue
         visited.add(here.resolve())
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        found += [here / name for name in sorted(files) if name[0] != "." and STRUCTURE_SUFFIX.search(name)]
-    return found or [InputError(f"{folder}: holds no .cif, .pdb or .ent files")]
+        names = sorted(name for name in files if name[0] != ".")
+        found[here.parts] = [here / name for name in names if STRUCTURE_SUFFIX.search(name)]
+        for path in (here / name for name in names if ARCHIVE_SUFFIX.search(name)):
+            found[path.parts] = _search_archive(path) if os.path.isfile(path) else []  # noqa: PTH113
+    in_order = [item for place in sorted(found) for item in found[place]]
+    return in_order or [InputError(f"{folder}: {_NO_STRUCTURES}")]
+
+
+def _is_archive(path: Path) -> bool:
+    from motifgraph.structure.archives import is_archive
+
+    return is_archive(path)
+
+
+def _search_archive(path: Path) -> list[InnerFile | InputError]:
+    """As for a folder."""
+    from motifgraph.structure.archives import list_members
+
+    try:
+        with naming(path):
+            members = list_members(path, _WANTED_MEMBER)
+    except InputError as error:
+        return [error]
+    libraries = {
+        each.path.parent
+        for each in members
+        if isinstance(each, InnerFile) and each.path.name == _LIBRARY_FILE
+    }
+    found: list[InnerFile | InputError] = []
+    for member in members:
+        if isinstance(member, InputError):
+            found.append(member)
+        elif ARCHIVE_SUFFIX.search(member.path.name):
+            found.append(InputError(f"{member.path}: is an archive in an archive; unpack the outer one"))
+        elif not libraries or libraries.isdisjoint(member.path.parents):
+            found.append(member)
+    return found
 
 
 def _list_index(path: Path) -> list[Stored | InputError]:

@@ -14,9 +14,11 @@ SMALL = EXAMPLES / "1q9a.cif.gz"
 
 
 def place(folder, *names, entry="model"):
-    for name in names:
+    for number, name in enumerate(names):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(gzip.decompress(SMALL.read_bytes()).replace(b"1Q9A", entry.encode()))
+        text = gzip.decompress(SMALL.read_bytes()).replace(b"1Q9A", entry.encode())
+        # Files that differ, since the same content under one name counts once.
+        (folder / name).write_bytes(text + b"# %d\n" % number)
 
 
 @pytest.mark.parametrize(
