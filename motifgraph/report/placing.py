@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 
 _CELL = 1.2
+#: A cell with this many discs has no room left, and more would only slow down each look at it.
+_FULL = 200
 _AROUND = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)]
 
 
@@ -17,7 +19,8 @@ class Room:
         x, y = math.floor(point.real / _CELL), math.floor(point.imag / _CELL)
         disc = (point, radius, weight)
         for dx, dy in _AROUND:
-            self._cells.setdefault((x + dx, y + dy), []).append(disc)
+            if len(discs := self._cells.setdefault((x + dx, y + dy), [])) < _FULL:
+                discs.append(disc)
 
     def crowding(self, points: Iterable[complex], radius: float) -> float:
         """How deep discs at these points would lie in those that are taken."""

@@ -2,25 +2,32 @@
 
 Points are complex numbers. Each helix is built upwards from its first pair, the 5' strand on the left, and
 its branches before it; a junction then grows until its branches are clear of each other.
+That goes through all that the junction holds, so in a very deep structure the largest branches form straight
+trunks instead. A nucleotide is then moved only where its branch is the smaller one, at most log2(n) times.
 """
 
 import cmath
 import functools
 import math
-from collections.abc import Iterator
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.alphabet import CAN_PAIR, encode_bases
 from motifgraph.arrays import Array
-from motifgraph.graph.nesting import nest_greedily
+from motifgraph.report.skeleton import face, skeleton
 from motifgraph.report.sketch import RUNG, Sketch
 from motifgraph.structure.neighbours import close_pairs
 
 _CLEARANCE = 1.7
 _LOOP_STEP = 1.15
 _MAX_ROUNDS = 300
+#: Junctions within junctions: how many are drawn round, and how many on the branches of a deeper structure.
+_DEEPEST_ROUND, _DEEPEST_ON_TRUNK = 32, 3
+#: Round junctions take time in proportion to the nucleotides that each holds. This is several ribosomes' worth.
+_MOST_HELD = 100_000
+#: From the axis of a trunk to the sides of its junctions.
+_RAIL = RUNG / 2 + 0.8
 
 
 class _Branch(NamedTuple):
@@ -30,62 +37,46 @@ class _Branch(NamedTuple):
     points: Array
 
 
-def skeleton(sketch: Sketch) -> list[int]:
-    """Each nucleotide's partner on a rung, or -1: the nested canonical pairs, and others that fit between."""
-    size, bases = len(sketch.letters), encode_bases(sketch.letters.upper())
-    strand = np.cumsum([0, *(not onward for onward in sketch.linked)]).tolist()
-    spanning = [
-        link for link in sketch.links
-        if link.is_pair and not link.long_range
-        and (link.second - link.first > 2 or strand[link.first] != strand[link.second])
-    ]  # fmt: skip
-    canonical = [
-        link.label == "cWW" and bool(CAN_PAIR[bases[link.first], bases[link.second]]) for link in spanning
-    ]
-    first, second = (
-        np.array([(link.first, link.second) for link, flag in zip(spanning, canonical) if flag], int)
-        .reshape(-1, 2)
-        .T
-    )
-    partner = [-1] * size
-    kept = nest_greedily(first, second, size)
-    for i, j in zip(first[kept].tolist(), second[kept].tolist()):
-        partner[i], partner[j] = j, i
-    # Pairs of two sugar edges lie across the groove rather than in the stack, so they come last.
-    for i, label, j, _ in sorted(
-        spanning, key=lambda link: (link.label != "cWW", link.label[1:] == "SS", link.first - link.second)
-    ):
-        if (
-            partner[i] < 0
-            and partner[j] < 0
-            and (j - i > 3 or label != "cSH")
-            and j in _face(partner, i, j + 1)
-        ):
-            partner[i], partner[j] = j, i
-    return partner
+class _Stem(NamedTuple):
+    """A run of helices and internal loops, from its first pair at 0 to the hairpin or junction that ends it."""
 
-
-def _face(partner: list[int], start: int, stop: int) -> Iterator[int]:
-    """From `start`: each unpaired nucleotide and each first one of a branch, until the loop ends."""
-    while start < stop and not 0 <= partner[start] < start:
-        yield start
-        start = max(start, partner[start]) + 1
+    #: Its two strands, each from 5' to 3'.
+    left: list[complex]
+    right: list[complex]
+    height: float
+    #: The last loop's unpaired nucleotides and first ones of branches, and the latter alone.
+    members: list[int]
+    heads: list[int]
 
 
 def tree_layout(sketch: Sketch) -> list[complex]:
     partner, size = skeleton(sketch), len(sketch.letters)
+    stems: dict[int, _Stem] = {}
+    waiting = [k for k in face(partner, 0, size) if partner[k] > k]
+    while waiting:
+        first = waiting.pop()
+        stems[first] = _stem(first, partner)
+        waiting += stems[first].heads
+    inside_out = sorted(stems, reverse=True)
+    depths: dict[int, int] = {}
+    for first in inside_out:
+        depths[first] = 1 + max((depths[head] for head in stems[first].heads), default=-1)
+    held = sum(partner[first] - first for first in stems if depths[first] > _DEEPEST_ON_TRUNK)
+    ordinary = max(depths.values(), default=0) <= _DEEPEST_ROUND and held <= _MOST_HELD
+    #: For each stem of a trunk, the branch that goes straight on.
+    onward = {
+        first: max(stem.heads, key=lambda head: partner[head] - head)
+        for first, stem in stems.items()
+        if not ordinary and depths[first] > _DEEPEST_ON_TRUNK
+    }
+    within_trunk = set(onward.values()) & onward.keys()
     branches: dict[int, _Branch] = {}
-    inner = set()
-    for i in range(size):
-        if (
-            partner[i] > i
-            and len(heads := [k for k in _face(partner, i + 1, partner[i]) if partner[k] > k]) == 1
-        ):
-            inner.add(heads[0])
-    for i in reversed(range(size)):
-        if partner[i] > i and i not in inner:
-            branches[i] = _helix(i, partner, sketch.linked, branches)
-    members = list(_face(partner, 0, size))
+    for first in inside_out:
+        if first not in onward:
+            branches[first] = _helix(first, stems[first], sketch.linked, branches)
+        elif first not in within_trunk:
+            branches[first] = _trunk(first, stems, onward, branches)
+    members = list(face(partner, 0, size))
     points = np.zeros(size, complex)
     if len(branches) == 1 and size - len(only := next(iter(branches.values())).points) <= 8:
         start = next(iter(branches))
@@ -97,41 +88,74 @@ def tree_layout(sketch: Sketch) -> list[complex]:
     return list(points.tolist())
 
 
-def _helix(first: int, partner: list[int], linked: list[bool], branches: dict[int, _Branch]) -> _Branch:
-    points = [0j] * (partner[first] - first + 1)
+def _stem(first: int, partner: list[int]) -> _Stem:
+    left: list[complex] = []
+    right: list[complex] = []
     i, height = first, 0.0
     while True:
         j = partner[i]
-        points[i - first], points[j - first] = complex(-RUNG / 2, height), complex(RUNG / 2, height)
-        members = list(_face(partner, i + 1, j))
+        left.append(complex(-RUNG / 2, height))
+        right.append(complex(RUNG / 2, height))
+        members = list(face(partner, i + 1, j))
         heads = [member for member in members if partner[member] > member]
         if len(heads) != 1:
-            break
+            return _Stem(left, right[::-1], height, members, heads)
         k = heads[0]
-        left, right = k - i - 1, j - partner[k] - 1
-        rise = max(min(left, right) + 1, 0.76 * (max(left, right) + 1))
-        points[i + 1 - first : k - first] = [
-            complex(-RUNG / 2 - z.real, height + z.imag) for z in _bow(left, rise)
-        ]
-        points[partner[k] + 1 - first : j - first] = [
-            complex(RUNG / 2, height) + z for z in _bow(right, rise)[::-1]
-        ]
+        before, after = k - i - 1, j - partner[k] - 1
+        rise = max(min(before, after) + 1, 0.76 * (max(before, after) + 1))
+        left += [complex(-RUNG / 2 - z.real, height + z.imag) for z in _bow(before, rise)]
+        right += [complex(RUNG / 2, height) + z for z in _bow(after, rise)]
         i, height = k, height + rise
-    array = np.array(points)
-    if members:
-        below = np.r_[array[: i - first], array[j + 1 - first :], -1j * np.arange(1, 3)] - 1j * height
-        array[i + 1 - first : j - first] = _ring(members, branches, linked, below) + 1j * height
-    return _Branch(first, array)
+
+
+def _helix(first: int, stem: _Stem, linked: list[bool], branches: dict[int, _Branch]) -> _Branch:
+    """A stem with a round loop at its end."""
+    if not stem.members:
+        return _Branch(first, np.array(stem.left + stem.right))
+    below = np.array([*stem.left[:-1], *stem.right[1:], -1j, -2j]) - 1j * stem.height
+    loop = _ring(stem.members, branches, linked, below) + 1j * stem.height
+    return _Branch(first, np.concatenate([stem.left, loop, stem.right]))
+
+
+def _trunk(
+    first: int, stems: dict[int, _Stem], onward: dict[int, int], branches: dict[int, _Branch]
+) -> _Branch:
+    """Stems in one straight line. The other branches of their junctions stand out to the sides."""
+    left: list[Array] = []
+    right: list[Array] = []
+    head, height = first, 0.0
+    while head in onward:
+        stem, head = stems[head], onward[head]
+        place, top = stem.members.index(head), height + stem.height
+        before, left_rise = _rail(stem.members[:place], branches)
+        after, right_rise = _rail(stem.members[place + 1 :], branches)
+        rise = max(left_rise, right_rise)
+        left += [np.array(stem.left) + 1j * height, before + 1j * (top + (rise - left_rise) / 2)]
+        right += [np.array(stem.right) + 1j * height, 1j * (top + (rise + right_rise) / 2) - after]
+        height = top + rise
+    tip = branches.pop(head).points
+    return _Branch(first, np.concatenate([*left, tip + 1j * (height - tip.imag.min()), *right[::-1]]))
+
+
+def _rail(members: list[int], branches: dict[int, _Branch]) -> tuple[Array, float]:
+    """The left side of a trunk's junction, upwards from 0, and its height. Each branch has a box to itself."""
+    parts, height = [np.zeros(0, complex)], _LOOP_STEP
+    for member in members:
+        points = 1j * branches.pop(member).points if member in branches else np.zeros(1, complex)
+        parts.append(points + complex(-_RAIL - points.real.max(), height - points.imag.min()))
+        height += np.ptp(points.imag) + _LOOP_STEP
+    return np.concatenate(parts), height
 
 
 def _radius(chords: list[float]) -> float:
     """Of the circle that these chords go once round."""
     low, high = max(chords) / 2, sum(chords) / 4 + max(chords)
+    counts = Counter(chords).items()
     for _ in range(20):
         middle = (low + high) / 2
         low, high = (
             (middle, high)
-            if sum(math.asin(chord / (2 * middle)) for chord in chords) > math.pi
+            if sum(count * math.asin(chord / (2 * middle)) for chord, count in counts) > math.pi
             else (low, middle)
         )
     return high
@@ -169,18 +193,18 @@ def _ring(members: list[int], branches: dict[int, _Branch], linked: list[bool], 
         if not clashes:
             break
         growth = 0.6 + attempt * attempt / 400
+        length = sum(steps) + RUNG * len(arms)
         for first, second in clashes:
             if first == second:
                 pushes[first] += growth
                 continue
-            # -1 is the helix that the loop closes.
-            between = list(range(first + 1, second + 1))
-            around = [step for step in range(len(steps)) if step not in between]
-            side = min(
-                between, around, key=lambda way: sum(steps[step] + RUNG * (step in arms) for step in way)
-            )
+            # The shorter way between the two grows. -1 is the helix that the loop closes.
+            side = range(first + 1, second + 1)
+            if 2 * sum(steps[step] + RUNG * (step in arms) for step in side) > length + 1e-9:
+                side = range(second + 1 - len(steps), first + 1)
             for step in side:
                 steps[step] += growth / len(side)
+            length += growth
     return np.concatenate(parts)
 
 
