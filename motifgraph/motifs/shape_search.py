@@ -1,5 +1,7 @@
 """Search by shape, as FR3D does (Sarver et al. 2008): all the nucleotides that lie like a query's."""
 
+import logging
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -10,20 +12,27 @@ import numpy as np
 from motifgraph.arrays import Floats, Ints, norms
 from motifgraph.errors import InputError
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.units import UnitId
+from motifgraph.graph.units import UnitId, format_units
 from motifgraph.motifs import shape_search_kernel as fields
 from motifgraph.motifs.shape_search_kernel import Scan, advance
 from motifgraph.motifs.shape_search_plan import plan_passes
+from motifgraph.motifs.site_search import SiteQuery
+from motifgraph.motifs.site_search_kernel import Bases
 from motifgraph.structure.discrepancy import SUMS, poses_of
 from motifgraph.structure.excerpts import superposed_on_first
 from motifgraph.structure.searching import Found, Hits, read_selection, search_all
 from motifgraph.structure.sources import Inputs
 
 CUTOFF = 0.4
+#: Angstroms. A discrepancy d allows n bases an RMSD of d sqrt(n), and beyond this any packed RNA would match.
+_DEFAULT_RMSD = 5.0
+#: Past both this many nucleotides and this n * cutoff, the variants of a hit are too many to list.
+_SMALL_QUERY, _SMALL_ALLOWANCE = 20, 8.0
 #: Steps for one structure, each about the trial of one base. A billion take some ten seconds.
 BUDGET = 10_000_000_000
-MAX_CUTOFF, MAX_QUERY, MAX_HITS = 100, 200, 1_000_000
+MAX_CUTOFF, MAX_QUERY, MAX_EXHAUSTIVE_QUERY, MAX_HITS = 100, 1000, 200, 1_000_000
 _STEPS_PER_CALL, _HITS_PER_CALL = 5_000_000, 4096
+_log = logging.getLogger(__name__)
 
 
 class ShapeHit(NamedTuple):
@@ -39,8 +48,11 @@ class ShapeQuery:
     """Selected nucleotides made ready for searching. Calling it with a graph gives the hits, best first.
 
     A hit gives each nucleotide of the query a different one, from any chains and in any order, with a
-    discrepancy of at most `cutoff`. `collapse` drops a hit that shares over half its nucleotides with a
-    better one that is kept.
+    discrepancy of at most `cutoff`: by default 0.4, or 5 / sqrt(n) for n nucleotides if that is less.
+    `collapse` drops a hit that shares over half its nucleotides with a better one that is kept.
+
+    A large query, of over 20 nucleotides and with n * cutoff over 8, gives the best match at each site
+    instead of every hit, unless `exhaustive` is set. The attribute `exhaustive` says which it gives.
     """
 
     def __init__(
@@ -48,27 +60,38 @@ class ShapeQuery:
         like: Inputs,
         selection: str | None = None,
         *,
-        cutoff: float = CUTOFF,
+        cutoff: float | None = None,
         same_bases: bool = False,
         collapse: bool = False,
+        exhaustive: bool = False,
         superposed: bool = False,
         budget: int = BUDGET,
     ) -> None:
-        if not 0 <= cutoff <= MAX_CUTOFF:
+        if cutoff is not None and not 0 <= cutoff <= MAX_CUTOFF:
             raise InputError(f"the cutoff must be from 0 to {MAX_CUTOFF}, not {cutoff}")
         if budget < 1:
             raise InputError("the budget must be at least 1")
         graph, indices = read_selection(like, selection)
+        if selection is None:
+            indices = _with_bases(graph)
+        size, most = len(indices), MAX_EXHAUSTIVE_QUERY if exhaustive else MAX_QUERY
+        if size > most:
+            kind = "an exhaustive search" if exhaustive else "a query"
+            raise InputError(f"{kind} by shape is limited to {most} nucleotides, not {size}")
+        if cutoff is None:
+            cutoff = min(CUTOFF, _DEFAULT_RMSD / math.sqrt(size))
         self.selected = graph.subgraph(indices)
-        if len(indices) > MAX_QUERY:
-            raise InputError(f"a query by shape is limited to {MAX_QUERY} nucleotides, not {len(indices)}")
         self.name = " ".join([graph.name, *(selection or "").split()])
         self.poses = poses_of(graph.coordinates, indices)
         for place in np.flatnonzero(np.isnan(self.poses).any(axis=1)).tolist():
             raise InputError(f"{graph.units[indices[place]]} has no base to compare")
         self.masks = 1 << graph.bases[indices].astype(int) if same_bases else np.full(len(indices), -1)
         self.distances = norms(self.poses[:, None, :3] - self.poses[:, :3])
-        self.passes = plan_passes(self.distances, cutoff)
+        large = size > MAX_EXHAUSTIVE_QUERY or (size > _SMALL_QUERY and size * cutoff > _SMALL_ALLOWANCE)
+        self.exhaustive = exhaustive or not large
+        self.passes = plan_passes(self.distances, cutoff) if self.exhaustive else []
+        self.sites = SiteQuery(Bases(self.poses, self.masks), self.distances, cutoff) if large else None
+        collapse = collapse or not self.exhaustive
         self.cutoff, self.collapse, self.superposed, self.budget = float(cutoff), collapse, superposed, budget
 
     def __call__(self, graph: InteractionGraph) -> Found[ShapeHit]:
@@ -85,7 +108,15 @@ class ShapeQuery:
     def _scan(self, graph: InteractionGraph) -> tuple[Ints, Floats, bool]:
         found: dict[bytes, float] = {}
         budget, complete = self.budget, True
-        for rows, values, work in self._batches(graph):
+        poses = poses_of(graph.coordinates)
+        bases = np.flatnonzero(np.isfinite(poses).all(axis=1))
+        bases = bases[np.argsort(poses[bases, 0], kind="stable")]
+        target = Bases(poses[bases], 1 << graph.bases[bases].astype(int))
+        # Also before an exhaustive search, which may well stop before it reaches the best hits.
+        if self.sites:
+            rows, values, complete = self.sites.matches(target, budget)
+            found.update(zip(map(bytes, rows.astype(np.int32)), values.tolist()))
+        for rows, values, work in self._batches(target) if self.exhaustive else ():
             if budget <= 0 or len(found) >= MAX_HITS:
                 complete = False
                 break
@@ -93,24 +124,22 @@ class ShapeQuery:
             found.update(zip(map(bytes, rows.astype(np.int32, order="C")), values.tolist()))
             budget -= work
         rows = np.frombuffer(b"".join(found), np.int32).reshape(-1, len(self.poses))
-        return rows, np.array(list(found.values())), complete
+        return bases[rows], np.array(list(found.values())), complete
 
-    def _batches(self, graph: InteractionGraph) -> Iterator[tuple[Ints, Floats, int]]:
+    def _batches(self, target: Bases) -> Iterator[tuple[Ints, Floats, int]]:
         """Hits, their discrepancies, and the steps that they took."""
-        poses, size = poses_of(graph.coordinates), len(self.poses)
-        bases = np.flatnonzero(np.isfinite(poses).all(axis=1))
-        bases = bases[np.argsort(poses[bases, 0], kind="stable")]
+        size, bases = len(self.poses), len(target.poses)
         scan = Scan(
-            np.vstack([poses[bases], self.poses]),
+            np.vstack([target.poses, self.poses]),
             np.arange(size),
-            poses[bases, :3].T.copy(),
+            target.poses[:, :3].T.copy(),
             self.distances,
             self.masks,
-            1 << graph.bases[bases].astype(int),
+            target.kinds,
             self.cutoff,
             limits=np.zeros(size),
             state=np.zeros(fields.WORK + 1, np.int64),
-            candidates=np.empty((size, len(bases)), np.int32),
+            candidates=np.empty((size, bases), np.int32),
             counts=np.zeros(size, np.int64),
             cursors=np.zeros(size, np.int64),
             chosen=np.zeros(size, np.int64),
@@ -118,21 +147,31 @@ class ShapeQuery:
             hits=np.empty((_HITS_PER_CALL, size), np.int32),
             values=np.empty(_HITS_PER_CALL),
         )
-        for order, limits in self.passes if len(bases) >= size else ():
+        for order, limits in self.passes if bases >= size else ():
             distances = self.distances[np.ix_(order, order)]
             scan = scan._replace(
-                query=len(bases) + order, distances=distances, masks=self.masks[order], limits=limits
+                query=bases + order, distances=distances, masks=self.masks[order], limits=limits
             )
             scan.state[:], done = 0, False
             while not done:
                 done = advance(scan, min(self.budget, _STEPS_PER_CALL))
                 count, work = scan.state[[fields.FOUND, fields.WORK]].tolist()
-                yield bases[scan.hits[:count, np.argsort(order)]], scan.values[:count], work
+                yield scan.hits[:count, np.argsort(order)], scan.values[:count], work
 
     def _superpose(self, graph: InteractionGraph, row: list[int]) -> InteractionGraph | None:
         if not self.superposed:
             return None
         return superposed_on_first([self.selected, graph.subgraph(row)], [range(len(row))] * 2)[1]
+
+
+def _with_bases(graph: InteractionGraph) -> list[int]:
+    """Whole structures often end in a nucleotide of which only the backbone was seen."""
+    has_base = np.isfinite(poses_of(graph.coordinates)).all(axis=1)
+    if has_base.sum() < 2:
+        raise InputError(f"{graph.name}: a query needs at least two nucleotides with a base to compare")
+    if lacking := [graph.units[index] for index in np.flatnonzero(~has_base)]:
+        _log.warning("left out of the query, for lack of a base: %s", format_units(lacking))
+    return list(np.flatnonzero(has_base).tolist())
 
 
 def _collapsed(ranked: Iterable[tuple[list[int], float]]) -> Iterator[tuple[list[int], float]]:
@@ -150,9 +189,10 @@ def search_shape(
     like: Inputs,
     selection: str | None = None,
     *,
-    cutoff: float = CUTOFF,
+    cutoff: float | None = None,
     same_bases: bool = False,
     collapse: bool = False,
+    exhaustive: bool = False,
     superposed: bool = False,
     budget: int = BUDGET,
     threads: int | None = None,
@@ -164,8 +204,16 @@ def search_shape(
         cutoff=cutoff,
         same_bases=same_bases,
         collapse=collapse,
+        exhaustive=exhaustive,
         superposed=superposed,
         budget=budget,
     )
+    if not query.exhaustive:
+        _log.info(
+            "a query of %d nucleotides: listing the best match at each site, up to a discrepancy of %.3g",
+            len(query.poses),
+            query.cutoff,
+        )
     found = search_all(inputs, query, threads)
-    return replace(found, hits=tuple(sorted(found, key=lambda hit: hit.discrepancy)))
+    hits = tuple(sorted(found, key=lambda hit: hit.discrepancy))
+    return replace(found, hits=hits, exhaustive=query.exhaustive)

@@ -32,6 +32,8 @@ class Hits(Sequence[Hit]):
     failures: tuple[str, ...] = ()
     #: One message per structure whose search stopped at a limit, and so may lack hits.
     limits_reached: tuple[str, ...] = ()
+    #: False if only the best match at each site is listed, as for a large query by shape.
+    exhaustive: bool = True
 
     def __len__(self) -> int:
         return len(self.hits)

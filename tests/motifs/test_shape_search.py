@@ -122,7 +122,8 @@ def test_unusable_queries_are_refused(loop, ribosome):
     flat = mg.InteractionGraph.from_dot_bracket("GGCC", "(())")
     for arguments, options, cause in [
         ((loop, loop, "A:2655"), {}, "at least two"),
-        ((loop, ribosome), {}, "limited to 200"),
+        ((loop, ribosome), {}, "limited to 1000"),
+        ((loop, ribosome.subgraph(range(201))), {"exhaustive": True}, "limited to 200"),
         ((loop, loop, SARCIN), {"cutoff": float("nan")}, "cutoff"),
         ((loop, flat), {}, "no 3D coordinates"),
         ((flat, loop, SARCIN), {}, "no 3D coordinates"),
