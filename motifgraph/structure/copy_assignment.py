@@ -32,11 +32,24 @@ def moments_of(first: Floats, second: Floats) -> Floats:
     return moments
 
 
-def assign_copies(moments: Floats) -> tuple[Ints, Ints]:
+def assign_copies(moments: Floats, optional: Bools) -> tuple[Ints, Ints]:
     """The rows and columns to match, given the moments of each couple of chains, or zeros if it is no match.
 
     As many chains as possible are matched, with the lowest RMSD that is found. Points are about the origin.
+    Columns that are `optional` have no say in that, and are matched only where they then lie on a free row.
     """
+    required = np.flatnonzero(~optional)
+    if not optional.any() or not moments[:, required, _COUNT].any():
+        return _best_assignment(moments)
+    rows, columns = _best_assignment(np.ascontiguousarray(moments[:, required]))
+    columns = required[columns]
+    costs = moments @ _weights(moments[rows, columns].sum(axis=0)[None])[0][0]
+    costs[rows], costs[:, required] = 0, 0
+    more_rows, more_columns = cheapest_matching(np.where(costs < 0, costs, np.inf))
+    return np.r_[rows, more_rows], np.r_[columns, more_columns]
+
+
+def _best_assignment(moments: Floats) -> tuple[Ints, Ints]:
     # A start needs chains that are sure of a partner, which those of the side with fewer copies are.
     allowed = moments[..., _COUNT] > 0
     swapped = len(_sure_rows(allowed.T)) > len(_sure_rows(allowed))

@@ -9,8 +9,10 @@ from motifgraph.arrays import Bools, Floats, Ints, run_starts
 from motifgraph.errors import InputError
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.structure.copy_assignment import MOMENTS, SQUARES, assign_copies, moments_of
+from motifgraph.structure.neighbours import close_pairs
 from motifgraph.structure.segments import LEFTOVER_SHARE, Segments, chain_of, pair_segments
-from motifgraph.structure.sequence_alignment import MATCH, Chain, align
+from motifgraph.structure.sequence_alignment import MATCH, Chain, align, align_in_space
+from motifgraph.structure.superposition import superpose
 
 MAX_CHAINS = 2000
 #: Two chains may exchange partners if this share of their matched nucleotides stays matched.
@@ -19,6 +21,9 @@ _KEPT_IN_EXCHANGE = 2 / 3
 _PAIRS_OF_A_DUPLEX = 4
 #: In square angstroms: enough for a deposited chain to win a tie with its symmetry copy.
 _SYMMETRY_HANDICAP = 0.01
+#: In angstroms: less than the distance between the middles of successive nucleotides.
+_SAME_PLACE = 4.0
+_MOST_REALIGNMENTS = 5
 
 
 class Correspondence(NamedTuple):
@@ -34,17 +39,48 @@ def match_nucleotides(reference: InteractionGraph, model: InteractionGraph) -> C
         if (chains := graph.chains[-1] + 1) > MAX_CHAINS:
             raise InputError(f"{graph.name} has {chains} chains, and at most {MAX_CHAINS} can be matched")
     segments = pair_segments(reference, model)
-    partner = np.full(len(reference), -1)
-    for row, column in zip(*_choose_copies(reference, model, segments)):
-        own, other = segments.first[row], segments.second[column]
-        alignment = align(chain_of(reference, own), chain_of(model, other))
-        partner[own[alignment.first]] = other[alignment.second]
+    rows, columns = _choose_copies(reference, model, segments)
+    couples = [(segments.first[row], segments.second[column]) for row, column in zip(rows, columns)]
+    partner = _align_couples(reference, model, couples)
     matched = int((partner >= 0).sum())
     if 2 * matched < min(len(reference), len(model)):
         raise InputError(
             f"its sequence is not that of {reference.name}: {matched} of its {len(model)} nucleotides match"
         )
     return Correspondence(partner, _spare_copies(reference, partner))
+
+
+def _align_couples(
+    reference: InteractionGraph, model: InteractionGraph, couples: list[tuple[Ints, Ints]]
+) -> Ints:
+    """By sequence, and then with the superposition that this gives, to place the gaps in repeats."""
+    partner, unequal = np.full(len(reference), -1), []
+    for own, other in couples:
+        chains = chain_of(reference, own), chain_of(model, other)
+        alignment = align(*chains)
+        partner[own[alignment.first]] = other[alignment.second]
+        if chains[0].sequence != chains[1].sequence:
+            unequal.append((own, other, chains))
+    if not unequal:
+        return partner
+    fixed, moving = _points(reference), _points(model)
+    for _ in range(_MOST_REALIGNMENTS):
+        before = partner.copy()
+        fit = superpose(fixed[partner >= 0], moving[partner[partner >= 0]])
+        moved = moving @ fit.rotation.T + fit.translation
+        for own, other, chains in unequal:
+            alignment = align_in_space(*chains, fixed[own], moved[other])
+            partner[own] = -1
+            partner[own[alignment.first]] = other[alignment.second]
+            # A chance bond in a rough model can put a nucleotide out of order, though not out of place.
+            left, right = np.delete(own, alignment.first), np.delete(other, alignment.second)
+            i, j = close_pairs(fixed[left], moved[right], _SAME_PLACE)
+            for stray, twin in zip(left[i].tolist(), right[j].tolist()):
+                if reference.bases[stray] == model.bases[twin] and partner[stray] < 0 and twin not in partner:
+                    partner[stray] = twin
+        if np.array_equal(partner, before):
+            break
+    return partner
 
 
 def _kinds(graph: InteractionGraph, segments: list[Ints]) -> dict[Chain, list[int]]:
@@ -76,17 +112,22 @@ def _choose_copies(
         return paired, paired
 
     moments = np.zeros((*shape, MOMENTS))
-    own_points, other_points = _points(reference, segments.first), _points(model, segments.second)
+    own_points, other_points = _points(reference), _points(model)
     for rows, columns, alignment in blocks:
         if allowed[cells := np.ix_(rows, columns)].any():
             moments[cells] = moments_of(
-                np.array([own_points[row][alignment.first] for row in rows]),
-                np.array([other_points[column][alignment.second] for column in columns]),
+                np.array([own_points[segments.first[row][alignment.first]] for row in rows]),
+                np.array([other_points[segments.second[column][alignment.second]] for column in columns]),
             )
-    is_copy = [bool(reference.units[members[0]].symmetry) for members in segments.first]
+    is_copy = _are_symmetry_copies(reference, segments.first)
     moments[is_copy, :, SQUARES] += _SYMMETRY_HANDICAP * aligned[is_copy]
     moments[~allowed] = 0
-    return assign_copies(moments)
+    # The symmetry copies of a model were chosen when it was read, and need not be those of the reference.
+    return assign_copies(moments, optional=_are_symmetry_copies(model, segments.second))
+
+
+def _are_symmetry_copies(graph: InteractionGraph, segments: list[Ints]) -> Bools:
+    return np.array([bool(graph.units[members[0]].symmetry) for members in segments])
 
 
 def _exchangeable(aligned: Ints, mismatches: Ints, paired: int) -> Bools:
@@ -109,12 +150,12 @@ def _exchangeable(aligned: Ints, mismatches: Ints, paired: int) -> Bools:
     return allowed
 
 
-def _points(graph: InteractionGraph, segments: list[Ints]) -> list[Floats]:
+def _points(graph: InteractionGraph) -> Floats:
     """The mean of each nucleotide's atoms, which even one without a base has, about the centre of all."""
     atoms = graph.coordinates.atoms
-    points = np.nansum(atoms, axis=1, dtype=float) / np.maximum(np.isfinite(atoms).sum(axis=1), 1)
+    points: Floats = np.nansum(atoms, axis=1, dtype=float) / np.maximum(np.isfinite(atoms).sum(axis=1), 1)
     points -= points.mean(axis=0)
-    return [points[members] for members in segments]
+    return points
 
 
 def _spare_copies(reference: InteractionGraph, partner: Ints) -> Bools:

@@ -8,6 +8,8 @@ from motifgraph.structure.neighbours import close_pairs
 
 #: Bases whose centres are nearer than this cannot both be there. Stacked ones are over 3 A apart.
 OVERLAP = 2.5
+#: The RMSD up to which a nucleotide is a copy of the one before it.
+_SAME_PLACE = 1.5
 
 
 def lesser_states(geometry: Geometry, order: Ints, linked: Bools, chains: Ints, occupancy: Floats) -> Bools:
@@ -20,6 +22,12 @@ def lesser_states(geometry: Geometry, order: Ints, linked: Bools, chains: Ints, 
     centres, chains, occupancy = geometry.centres[order], chains[order], occupancy[order]
     i, j = close_pairs(centres, centres, OVERLAP)
     i, j = i[i != j], j[i != j]
+    if i.size:
+        # A rough model may push two successive nucleotides together. Unlike a copy, one is turned.
+        apart = norms(geometry.atoms[order[i]] - geometry.atoms[order[j]])
+        differ = np.nansum(apart**2 - _SAME_PLACE**2, axis=1) > 0
+        successive = (np.abs(order[i] - order[j]) == 1) & (chains[i] == chains[j])
+        i, j = i[~(successive & differ)], j[~(successive & differ)]
     lesser = np.zeros(len(order), bool)
     if not i.size:
         return lesser

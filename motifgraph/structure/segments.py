@@ -43,12 +43,14 @@ def pair_segments(first: InteractionGraph, second: InteractionGraph) -> Segments
     return Segments(_cut(first, second, marks[0], count), _cut(second, first, marks[1], count), count)
 
 
-def _pair_off(graphs: tuple[InteractionGraph, InteractionGraph], marks: tuple[Ints, Ints], count: int) -> int:
+def _pair_off(
+    graphs: tuple[InteractionGraph, InteractionGraph], marks: tuple[Ints, Ints], count: int, shortest: int = 0
+) -> int:
     """Mark the nucleotides of each new match with its number, from `count` on. Returns the next number."""
     starts: list[dict[_Piece, list[int]]] = [defaultdict(list), defaultdict(list)]
     queue: list[tuple[int, int, int, tuple[_Piece, _Piece], ChainAlignment]] = []
     serials = itertools.count()
-    best_scores: dict[tuple[int, _Piece], int] = {}
+    first_offers: dict[tuple[int, _Piece], tuple[int, bool]] = {}
 
     def offer(side: int, start: int, stop: int) -> None:
         graph, free = graphs[side], marks[side][start:stop] < 0
@@ -65,7 +67,10 @@ def _pair_off(graphs: tuple[InteractionGraph, InteractionGraph], marks: tuple[In
     def enqueue(pieces: tuple[_Piece, _Piece]) -> None:
         alignment = align(pieces[0].chain, pieces[1].chain)
         whole = pieces[0].whole and pieces[1].whole
-        if alignment.score >= _needed(pieces, _WHOLE_SHARE if whole else LEFTOVER_SHARE):
+        if (
+            alignment.score >= _needed(pieces, _WHOLE_SHARE if whole else LEFTOVER_SHARE)
+            and len(alignment.first) >= shortest
+        ):
             # Of equal alignments, the one that leaves least over.
             size = sum(len(piece.chain.sequence) for piece in pieces)
             heapq.heappush(queue, (-alignment.score, size, next(serials), pieces, alignment))
@@ -74,10 +79,11 @@ def _pair_off(graphs: tuple[InteractionGraph, InteractionGraph], marks: tuple[In
         offer(side, 0, len(graph))
     while queue:
         *_, pieces, alignment = queue[0]
-        # A surplus copy of one molecule is no poor match for another.
-        best = max(best_scores.setdefault(key, alignment.score) for key in enumerate(pieces))
-        surplus = 2 * alignment.score < best and alignment.score < _needed(pieces, LEFTOVER_SHARE)
-        if surplus or not all(free[piece] for free, piece in zip(starts, pieces)):
+        this = alignment.score, pieces[0].whole and pieces[1].whole
+        offers = [first_offers.setdefault(key, this) for key in enumerate(pieces)]
+        if any(_is_makeshift(pieces, alignment, *best) for best in offers) or not all(
+            free[piece] for free, piece in zip(starts, pieces)
+        ):
             heapq.heappop(queue)
             continue
         lows = [heapq.heappop(free[piece]) for free, piece in zip(starts, pieces)]
@@ -86,6 +92,15 @@ def _pair_off(graphs: tuple[InteractionGraph, InteractionGraph], marks: tuple[In
             offer(side, lows[side], lows[side] + len(pieces[side].chain.sequence))
         count += 1
     return count
+
+
+def _is_makeshift(
+    pieces: tuple[_Piece, _Piece], alignment: ChainAlignment, best_score: int, best_is_whole: bool
+) -> bool:
+    """A surplus copy of a molecule is neither a poor match for another, nor a few nucleotides of one."""
+    if pieces[0].whole and pieces[1].whole:
+        return 2 * alignment.score < best_score and alignment.score < _needed(pieces, LEFTOVER_SHARE)
+    return len(alignment.first) < (_SHORTEST_LEFTOVER if best_is_whole else 2)
 
 
 def _needed(pieces: tuple[_Piece, _Piece], share: float) -> float:
@@ -99,7 +114,10 @@ def _cut(graph: InteractionGraph, other: InteractionGraph, marks: Ints, count: i
     while (marks < 0).any():
         untouched = ~np.isin(graph.chains, graph.chains[marks >= 0])
         trial = np.where(untouched, 0, marks)
-        before, count = count, _pair_off((graph, other), (trial, np.full(len(other), -1)), count)
+        before, count = (
+            count,
+            _pair_off((graph, other), (trial, np.full(len(other), -1)), count, _SHORTEST_LEFTOVER),
+        )
         if count == before:
             break
         marks = np.where(untouched, -1, trial)

@@ -114,6 +114,14 @@ def test_a_bead_model_has_an_rmsd_and_nothing_else(trna, tmp_path):
     assert [frame.inf_all for frame in mg.summarise_frames(tmp_path / "frames.cif")] == [None, None]
 
 
+def test_a_nucleotide_pushed_into_the_one_before_it_is_scored_and_not_dropped(trna, tmp_path):
+    atoms = trna.geometry.atoms.copy()
+    atoms[3] += trna.geometry.centres[2] - trna.geometry.centres[3]
+    mg.write_mmcif(tmp_path / "model.cif", [with_atoms(trna, atoms)])
+    result = checked(trna, tmp_path / "model.cif")
+    assert (result.coverage, result.scores.rmsd > 0.3) == (1, True)
+
+
 def test_a_mirror_image_earns_nothing(trna, caplog):
     result = checked(trna, mirrored(trna))
     assert (result.mirrored, result.scores[1:]) == (76, (0, 0, 0, 0))

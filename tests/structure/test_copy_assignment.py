@@ -127,6 +127,41 @@ def test_a_deposited_chain_is_preferred_to_its_symmetry_copy(hairpin):
         assert is_true_assignment(reference, *shaken(hairpin, random))
 
 
+def test_a_models_own_symmetry_copy_is_matched_only_where_it_fits(hairpin):
+    random = np.random.default_rng(0)
+    second, elsewhere = (scattered(hairpin, random, 80) for _ in range(2))
+    for place, matched in ((second, 54), (elsewhere, 27)):
+        copy = replace(place, units=tuple(unit._replace(symmetry="2_555") for unit in place.units))
+        partner = match_nucleotides(joined([hairpin, second]), concatenate([hairpin, copy])).partner
+        assert np.count_nonzero(partner >= 0) == matched
+
+
+@pytest.mark.parametrize("gone", [[0], [0, 1], [4], [3, 7], [9]])
+def test_gaps_in_a_run_of_one_base_are_placed_by_the_coordinates(hairpin, gone):
+    run = replace(hairpin.subgraph(range(10)), sequence="U" * 10)
+    reference = joined([scattered(run, np.random.default_rng(0), 20), hairpin])
+    kept = np.delete(np.arange(37), gone)
+    assert is_true_assignment(reference, reference.subgraph(kept), kept)
+
+
+def test_a_surplus_dinucleotide_does_not_stand_in_for_a_missing_end(hairpin):
+    random, end = np.random.default_rng(0), hairpin.subgraph([25, 26])
+    ligand, another = (scattered(end, random, 40) for _ in range(2))
+    model = joined([hairpin.subgraph(range(25)), ligand, another])
+    assert match_nucleotides(joined([hairpin, ligand]), model).partner.tolist() == [
+        *range(25),
+        -1,
+        -1,
+        25,
+        26,
+    ]
+
+
+def test_a_nucleotide_out_of_order_is_found_in_its_place(hairpin):
+    order = np.r_[0:13, 14:27, 13]
+    assert is_true_assignment(hairpin, hairpin.subgraph(order), order)
+
+
 def test_too_many_chains_are_refused(hairpin, monkeypatch):
     monkeypatch.setattr(correspondence, "MAX_CHAINS", 2)
     with pytest.raises(mg.InputError, match="has 3 chains, and at most 2"):

@@ -33,7 +33,7 @@ def test_alignment_scores_equal_biopythons(first, second):
         0,
     )
     arguments = [part for text in (first, second) for part in (encode_bases(text), np.ones(len(text), bool))]
-    score, partner = scores.align_chains(*arguments)
+    score, partner = scores.align_chains(*arguments, *np.zeros((2, 0, 3)))
     assert score == oracle.score(first, second)
     own = np.flatnonzero(partner >= 0)
     gaps = np.r_[np.diff(own), np.diff(partner[own])] - 1

@@ -4,6 +4,7 @@ import csv
 import tarfile
 from collections import Counter
 
+import gemmi
 import numpy as np
 import pytest
 
@@ -38,6 +39,23 @@ def test_shaken_copies_get_the_rmsd_of_the_true_assignment(reference, entry):
         (result,) = mg.compare(native, model)
         assert result.scores.rmsd == score_model(native, model, np.argsort(origin)).rmsd
         assert (result.coverage, result.mirrored) == (1, 0)
+
+
+@pytest.mark.parametrize("entry", ["1kog", "3r1c", "4nia"])
+def test_shaken_files_do_too_though_reading_drops_and_adds_nucleotides(reference, entry):
+    path = reference / "structures" / f"{entry}.cif.gz"
+    native, deposited = mg.annotate(path), gemmi.read_structure(str(path))
+    deposited.remove_waters()
+    for seed in range(20):
+        random, structure = np.random.default_rng(seed), deposited.clone()
+        for residue in (residue for chain in structure[0] for residue in chain):
+            shift = gemmi.Position(*random.normal(size=3))
+            for atom in residue:
+                atom.pos += shift
+        model = mg.annotate(structure)
+        places = {unit[2:]: index for index, unit in enumerate(model.units)}
+        true = score_model(native, model, np.array([places.get(unit[2:], -1) for unit in native.units]))
+        assert mg.compare(native, model)[0].scores.rmsd == true.rmsd
 
 
 def test_scores_agree_with_the_assessors(reference, casp_results):
