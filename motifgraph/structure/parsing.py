@@ -19,6 +19,7 @@ from motifgraph.structure.atoms import ResidueTable, tabulate_residues
 from motifgraph.structure.chains import AtomRecord, strand_starts
 from motifgraph.structure.data_blocks import check_one_entry
 from motifgraph.structure.provenance import Provenance, mmcif_provenance, pdb_provenance
+from motifgraph.structure.side_by_side import part_superposition
 from motifgraph.structure.slimming import slim_mmcif
 
 _CIF_START = re.compile(rb"^[ \t]*(data_|loop_\s|_atom_site\.)", re.MULTILINE | re.IGNORECASE)
@@ -130,6 +131,7 @@ def _parse_mmcif(text: bytes) -> Iterator[ParsedModel]:
     open_ended = last_line.startswith((b"ATOM", b"HETATM"))
     if open_ended and b"\n# \n_pdbx_database_status." in text[:_HEAD_BYTES]:
         raise InputError("cut short: this wwPDB entry stops in the middle of its atoms")
+    part_superposition(block)
     _complete_atom_site(block)
     try:
         copies = mmcif_copies(block)
