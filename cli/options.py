@@ -17,7 +17,11 @@ Inputs = Annotated[
     ),
 ]
 Sequences = Annotated[
-    str, typer.Argument(metavar="SEQUENCES", help="A FASTA file, - for standard input, or one sequence.")
+    str,
+    typer.Argument(
+        metavar="SEQUENCES",
+        help="A FASTA, FASTQ or GenBank file, a table, - for standard input, or one sequence.",
+    ),
 ]
 Select = Annotated[
     str | None,

@@ -4,7 +4,7 @@ import pytest
 from fitting import fit_ranking
 from fitting.reference_data import read_table
 from motifgraph.modules import idi_table, open_predictor, predict
-from motifgraph.modules.prediction import WEIGHTS
+from motifgraph.modules.prediction import FAMILIARITY, SHARPNESS, WEIGHTS
 
 
 def test_jar3d_scores_and_decisions(reference):
@@ -34,10 +34,18 @@ def test_isostericity(reference):
 
 def test_families_left_out(reference):
     folds = fit_ranking.loops_by_fold()
-    assert fit_ranking.fit(fit_ranking.held_out(folds, fit_ranking.FITTED)) == pytest.approx(
-        WEIGHTS, abs=0.02
+    fitted, tested = (
+        list(fit_ranking.held_out(folds, names)) for names in (fit_ranking.FITTED, fit_ranking.TESTED)
     )
-    results = fit_ranking.accuracy(fit_ranking.held_out(folds, fit_ranking.TESTED))
+    assert fit_ranking.fit(fitted) == pytest.approx(WEIGHTS, abs=0.02)
+    assert np.concatenate(fit_ranking.fit_probabilities(fitted)) == pytest.approx(
+        FAMILIARITY + SHARPNESS, abs=0.1
+    )
+    fifths = fit_ranking.calibration(tested)
+    print("loops, mean probability, share right", *fifths.items(), sep="\n")
+    counts, claimed, right = np.array(list(fifths.values())).T
+    assert np.average(abs(claimed - right), weights=counts) < 0.06
+    results = fit_ranking.accuracy(tested)
     print("loops, top-1, top-5, accepted within the top 5", *results.items(), sep="\n")
     _, first, five, _ = results["all", "any"]
     assert first >= 0.47 and five >= 0.73
