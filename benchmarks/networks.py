@@ -11,6 +11,7 @@ from benchmarks.timing import best_cpu, time_ours
 from fitting.published_rins import catalogue_path, shape_searches
 from fitting.reference_data import reference_folder, structure_path
 from motifgraph import networks
+from motifgraph.data import EXAMPLES
 from motifgraph.graph import labels
 from motifgraph.motifs.shape_search import search_shape
 from motifgraph.networks import colours
@@ -63,6 +64,21 @@ def by_shape(folder):
         yield Row(job, seconds, "FR3D, recorded", peer, (faster(100),))
 
 
+def by_whole_rna(folder):
+    """Large queries, as whole commands: in a like molecule, in a ribosome, and where there is no hit."""
+    for target, query, selection in [
+        ("1evv", "1ehz", ()),
+        ("1xjr", "1xjr", ()),
+        ("1s72", "1q9a", ()),
+        ("1s72", "1ehz", ()),
+        ("1s72", "4qk8", ()),
+        ("1z58", "1s72", ("--select", "0:2250-2660")),
+    ]:
+        like = "--like", EXAMPLES / f"{query}.cif.gz", *selection
+        usage = time_ours("search", EXAMPLES / f"{target}.cif.gz", *like, repeats=2)
+        yield Row(" ".join(["search", target, "--like", query, *selection]), usage)
+
+
 def commands(folder):
     """Searches that read and annotate their inputs, and discovery."""
     everything, ribosome = reference_folder() / "structures", structure_path("4V9F")
@@ -95,4 +111,4 @@ def growth(folder):
         yield Row(f"find_rins, {scope}, {len(graphs):,} structures: {len(catalogue):,} RINs", seconds)
 
 
-QUICK, SLOW = (by_graph, by_shape, commands), (growth,)
+QUICK, SLOW = (by_graph, by_shape, by_whole_rna, commands), (growth,)

@@ -70,9 +70,18 @@ def hairpins(folder):
 
 
 def drawing(folder):
-    """Diagrams of a small and a large RNA."""
+    """Diagrams of a small and a large RNA, and of extreme shapes at two sizes."""
     for entry in ("1KXK", "4V9F"):
         yield Row(f"draw {entry}", time_call(mg.draw, mg.annotate(structure_path(entry)), repeats=1))
+    for count in (300, 3000):
+        for shape, structure in {
+            "comb": "(((...))" * count + ")" * count,
+            "junction": "((" + "((...))" * count + "))",
+            "pseudoknots": "((.[.))" * count + "((.].))" * count,
+        }.items():
+            sequence = structure.translate(str.maketrans("(.)[]", "GACGU"))
+            graph = mg.InteractionGraph.from_dot_bracket(sequence, structure)
+            yield Row(f"draw {count} hairpins: {shape}", time_call(mg.draw, graph, repeats=1))
 
 
 QUICK = ribosome, beside_networkx, hairpins, drawing

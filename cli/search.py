@@ -17,7 +17,7 @@ _ONLY_FOR = {
     "--like": ("select", "by", "same_bases"),
     "a search by graph": ("near", "missing"),
     "--like with --by graph": ("stacks",),
-    "a search by shape": ("cutoff", "collapse", "superposed"),
+    "a search by shape": ("cutoff", "collapse", "exhaustive", "superposed"),
 }
 
 
@@ -48,10 +48,18 @@ def search(
     ] = False,
     cutoff: Annotated[
         float | None,
-        typer.Option(min=0, metavar="D", help="By shape: the largest discrepancy.  [default: 0.4]"),
+        typer.Option(
+            min=0, metavar="D", help="By shape: the largest discrepancy.  [default: 0.4; less past 156 nt]"
+        ),
     ] = None,
     collapse: Annotated[
         bool, typer.Option("--collapse", help="By shape: keep the best of overlapping hits.")
+    ] = False,
+    exhaustive: Annotated[
+        bool,
+        typer.Option(
+            "--exhaustive", help="By shape: list every hit of a large query, not the best at each site."
+        ),
     ] = False,
     superposed: Annotated[
         Path | None, typer.Option(metavar="FILE.cif", help="By shape: write the hits, moved onto the query.")
@@ -91,16 +99,17 @@ def search(
     protect_inputs([structures, rins, like], output, superposed, report, coordinates=superposed)
     limits: dict[str, Any] = {"budget": budget} if budget else {}
     if by_shape:
-        from motifgraph.motifs.shape_search import CUTOFF, search_shape
+        from motifgraph.motifs.shape_search import search_shape
         from motifgraph.structure.writing import write_superposition
 
         hits = search_shape(
             structures,
             like,
             select,
-            cutoff=CUTOFF if cutoff is None else cutoff,
+            cutoff=cutoff,
             same_bases=same_bases,
             collapse=collapse,
+            exhaustive=exhaustive,
             superposed=superposed is not None,
             **limits,
         )

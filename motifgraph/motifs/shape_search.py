@@ -210,7 +210,7 @@ def search_shape(
     )
     if not query.exhaustive:
         _log.info(
-            "a query of %d nucleotides: listing the best match at each site, up to a discrepancy of %.3g",
+            "a large query (%d nt): listing only the best match at each site, up to a discrepancy of %.3g",
             len(query.poses),
             query.cutoff,
         )

@@ -24,7 +24,7 @@ _LOOP_STEP = 1.15
 _MAX_ROUNDS = 300
 #: Junctions within junctions: how many are drawn round, and how many on the branches of a deeper structure.
 _DEEPEST_ROUND, _DEEPEST_ON_TRUNK = 32, 3
-#: Round junctions take time in proportion to the nucleotides that each holds. This is several ribosomes' worth.
+#: Round junctions take time for each nucleotide that they hold. A large rRNA sums to under half of this.
 _MOST_HELD = 100_000
 #: From the axis of a trunk to the sides of its junctions.
 _RAIL = RUNG / 2 + 0.8
@@ -38,7 +38,7 @@ class _Branch(NamedTuple):
 
 
 class _Stem(NamedTuple):
-    """A run of helices and internal loops, from its first pair at 0 to the hairpin or junction that ends it."""
+    """Helices and internal loops, from a first pair at 0 to the hairpin or junction that ends them."""
 
     #: Its two strands, each from 5' to 3'.
     left: list[complex]
@@ -138,7 +138,7 @@ def _trunk(
 
 
 def _rail(members: list[int], branches: dict[int, _Branch]) -> tuple[Array, float]:
-    """The left side of a trunk's junction, upwards from 0, and its height. Each branch has a box to itself."""
+    """The left side of a trunk's junction, upwards from 0, and its height. Each branch has its own box."""
     parts, height = [np.zeros(0, complex)], _LOOP_STEP
     for member in members:
         points = 1j * branches.pop(member).points if member in branches else np.zeros(1, complex)

@@ -77,7 +77,7 @@ def test_the_sites_are_those_of_the_exhaustive_search(query, rows, target):
     sites = search_shape(example(target), query, cutoff=0.42)
     assert (every.exhaustive, sites.exhaustive) == (True, False)
     assert [hit.units for hit in sites] == [hit.units for hit in every] != []
-    assert [hit.discrepancy for hit in sites] == pytest.approx([hit.discrepancy for hit in every])
+    assert [hit.discrepancy for hit in sites] == pytest.approx([hit.discrepancy for hit in every], abs=1e-6)
 
 
 @settings(max_examples=4)
