@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import warnings
+from collections import Counter
 from dataclasses import replace
 from itertools import combinations
 
@@ -40,7 +41,7 @@ json.dump(found, open("found.json", "w"))
 
 def odd_graph():
     """Numbers that run backwards or have insertion codes, and one name for purines and pyrimidines."""
-    graph = mg.annotate(SARCIN).subgraph(range(10))
+    graph = mg.annotate(SARCIN).subgraph(range(1, 11))
     places = [
         (9, ""),
         (8, ""),
@@ -144,7 +145,11 @@ def test_pymol_shows_every_bond_and_no_other(written, in_pymol, kind):
     path, found = written[0] / f"{kind}.cif", in_pymol[f"{kind}.cif"]
     # A set, since PyMOL lists a link twice if struct_conn states it, as it does for the wwPDB's files.
     assert set(map(frozenset, found["bonds"])) == true_bonds(path)
-    assert found["polymer"] == len(atom_rows(path))
+    rows = atom_rows(path)
+    lengths = Counter(strand for strand, _ in {(row["label_asym_id"], row["label_seq_id"]) for row in rows})
+    # PyMOL takes a modified nucleotide that is bonded to no other for a ligand.
+    chained = [row for row in rows if len(row["label_comp_id"]) == 1 or lengths[row["label_asym_id"]] > 1]
+    assert found["polymer"] == len(chained)
     assert found["states"] == (3 if kind == "frames" else 1)
 
 
