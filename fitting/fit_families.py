@@ -75,11 +75,14 @@ def main():
     (DATA / "families.json").write_text(
         "[\n" + ",\n".join(json.dumps(describe(*core)) for core in CORES) + "\n]\n"
     )
+    # Users' tables name the bundled motifs, so their ids carry over. Names come from the families alone.
+    previous = mg.bundled_library()
+    previous = replace(previous, motifs=tuple(replace(motif, name="") for motif in previous))
     shutil.rmtree(DATA / "library", ignore_errors=True)
     (DATA / "library").mkdir()
     loops = compact_loops(mg.find_loops(EXAMPLES))
     source = coarsened(loops[0].source)
-    library = mg.cluster_loops(replace(loop, source=source) for loop in loops)
+    library = mg.cluster_loops((replace(loop, source=source) for loop in loops), previous=previous)
     store_library(replace(library, matches={}), DATA / "library", compress=True)
 
 

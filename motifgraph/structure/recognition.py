@@ -1,5 +1,7 @@
 """Telling a base from its atoms, whatever it and they are called."""
 
+import itertools
+
 import numpy as np
 
 from motifgraph.arrays import Floats, norms
@@ -39,7 +41,7 @@ def recognise_base(names: list[str], positions: Floats) -> tuple[str, dict[str, 
     """The parent base, and which atom plays each of its atoms, from the bonds around C1'.
 
     Takes heavy atoms, with elements read from their names. In pseudouridine C5 plays N1. Inosine is a G
-    that lacks N2. Where C1' carries no base, as in PNA, the atom on N9 or N1 plays C1'. None if neither
+    that lacks N2. Where C1' carries no base, as in PNA, the atom on N9 or N1 plays C1'. None if nothing
     carries a purine-like or pyrimidine-like ring.
     """
     nitrogen = next((names.index(name) for name in ("N9", "N1") if name in names), None)
@@ -55,7 +57,14 @@ def recognise_base(names: list[str], positions: Floats) -> tuple[str, dict[str, 
     anchors = [names.index("C1'")] if "C1'" in names else []
     if nitrogen is not None:
         anchors += [atom for atom in bonds[nitrogen] if names[atom] not in _PURINE_RING]
-    for anchor in anchors:
+    # Some analogues are numbered like any other compound, and only a ring with an oxygen shows the sugar.
+    sugars = (
+        atom
+        for oxygen, name in enumerate(names)
+        if name[0] == "O" and _ring_through(oxygen, 5, bonds, -1)
+        for atom in bonds[oxygen]
+    )
+    for anchor in itertools.chain(anchors, sugars):
         if found := _base_on(anchor, names, bonds):
             return found[0], found[1] | {"C1'": anchor}
     return None

@@ -1,5 +1,7 @@
 """Residues that overlap, repeat a number, or have no ordinary backbone."""
 
+import itertools
+
 import pytest
 
 from motifgraph.errors import InputError
@@ -124,12 +126,13 @@ def test_pna_pairs_like_the_rna_that_it_replaces(tmp_path, text, name, chains):
     assert found.canonical.sum() == 9
 
 
-def test_an_analogue_whose_atom_names_say_nothing_stays_in_its_strand(tmp_path):
+def test_an_analogue_whose_atom_names_say_nothing_stays_in_its_strand(tmp_path, clean):
     # Remdesivir is deposited so: its C1 to C12 and N1 to N5 do not follow the numbering of a nucleotide.
-    names = ["N1", "C2", "N3", "C4", "C5", "C6", *(f"C{number}" for number in range(10, 40))]
-    analogue = [put(line, 12, f" {name:3} XYZ") for line, name in zip(span(13, 14), names)]
-    graph = read(tmp_path, pdb_text([*span(0, 13), *analogue, *span(14, 27)])).graph
-    assert graph.linked.tolist() == [True] * 26 + [False]
+    numbers = {"C": itertools.count(1), "N": itertools.count(1), "O": itertools.count(1), "P": iter([1])}
+    analogue = [put(line, 12, f" {line[13]}{next(numbers[line[13]]):<2} XYZ") for line in span(21, 22)]
+    graph = annotate_model(read(tmp_path, pdb_text([*span(0, 21), *analogue, *span(22, 27)])))
+    assert (graph.sequence, graph.linked.tolist()) == clean[:2]
+    assert graph.partner[21] == 5
 
 
 @pytest.mark.parametrize("bead", ["P", "C1'", "C3'", "C4'"])
