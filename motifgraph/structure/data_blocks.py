@@ -15,7 +15,8 @@ from motifgraph.errors import InputError
 from motifgraph.files import HeldFile
 from motifgraph.graph.units import safe_field
 
-_BLOCK_OR_TEXT_FIELD = re.compile(rb"\n(?:;|[ \t]*data_(\S*))", re.IGNORECASE)
+#: Files that were joined end to end may each bring a byte-order mark.
+_BLOCK_OR_TEXT_FIELD = re.compile(rb"\n(?:;|(?:\xef\xbb\xbf)?[ \t]*data_(\S*))", re.IGNORECASE)
 _COORDINATES = re.compile(rb"_atom_site\.cartn_x", re.IGNORECASE)
 _GZIP = 16 + zlib.MAX_WBITS
 

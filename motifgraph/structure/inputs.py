@@ -57,11 +57,8 @@ class Structures:
         annotations: PathLike | Iterable[PathLike] | None = None,
         threads: int | None = None,
     ) -> None:
-        self._annotations = (
-            [annotations]
-            if annotations and isinstance(annotations, str | os.PathLike)
-            else list(annotations or ())
-        )
+        given = [annotations] if isinstance(annotations, str | os.PathLike) else annotations
+        self._annotations = list(given) if given and annotations else []
         #: One per entry. A file with several data blocks is replaced by them once it has been read.
         self.sources = self._with_tables(find_sources(inputs))
         #: Those that `only` has left out, whose names are still taken.

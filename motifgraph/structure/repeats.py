@@ -2,8 +2,10 @@
 
 import codecs
 import hashlib
-from collections.abc import Iterator, Sequence
-from typing import Any
+import io
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any, cast
 
 from motifgraph.entries import entry_key, extended_id, pdb_id_of
 from motifgraph.errors import InputError
@@ -19,30 +21,40 @@ def find_repeats(contents: Sequence[Any], names: Sequence[str]) -> dict[int, int
 
     Only files that share a name are looked at.
     """
-    namesakes: dict[str, list[int]] = {}
-    for index, (content, name) in enumerate(zip(contents, names)):
-        if hasattr(content, "digest") or is_file(content):
-            namesakes.setdefault(entry_key(name), []).append(index)
+    keys = {
+        index: entry_key(name)
+        for index, (content, name) in enumerate(zip(contents, names))
+        if hasattr(content, "digest") or is_file(content)
+    }
+    # Each step goes through the files in their order, so that no archive is opened again and again.
+    namesakes = _shared(keys)
+    indexed = {keys[index] for index in namesakes if not is_file(contents[index])}
+    not_all_stored = {keys[index] for index in namesakes if not isinstance(contents[index], Stored)}
+    heads = {
+        index: (keys[index], keys[index] in indexed or text_digest(contents[index], keys[index], head=True))
+        for index in namesakes
+    }
+    first: dict[tuple[str, str], int] = {}
     repeats = {}
-    for name, group in namesakes.items():
-        if len(group) == 1:
-            continue
-        if all(is_file(contents[index]) for index in group):
-            heads: dict[str, list[int]] = {}
-            for index in group:
-                heads.setdefault(text_digest(contents[index], name, head=True), []).append(index)
-            alike = sorted(index for same in heads.values() if len(same) > 1 for index in same)
-            digests = {index: [text_digest(contents[index], name)] for index in alike}
-        else:
-            mixed = not all(isinstance(contents[index], Stored) for index in group)
-            digests = {index: _all_digests(contents[index], name, mixed) for index in group}
-        first: dict[str, int] = {}
-        for index, own in digests.items():
-            original = min(first.get(digest, index) for digest in own)
-            first.update(dict.fromkeys(filter(None, own), original))
-            if original != index:
-                repeats[index] = original
+    for index in _shared(heads):
+        content, name = contents[index], keys[index]
+        digests = (
+            _all_digests(content, name, name in not_all_stored)
+            if name in indexed
+            else [text_digest(content, name)]
+        )
+        signs = [(name, digest) for digest in digests if digest]
+        original = min((first.get(sign, index) for sign in signs), default=index)
+        first.update(dict.fromkeys(signs, original))
+        if original != index:
+            repeats[index] = original
     return repeats
+
+
+def _shared(values: Mapping[int, Hashable]) -> list[int]:
+    """The indices whose value another has too."""
+    counts = Counter(values.values())
+    return [index for index, value in values.items() if counts[value] > 1]
 
 
 def _all_digests(content: Any, name: str, with_text: bool) -> list[str]:
@@ -59,7 +71,7 @@ def _all_digests(content: Any, name: str, with_text: bool) -> list[str]:
 
 def bytes_digest(path: PathLike) -> str:
     with open_bytes(path) as (stream, _):
-        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(cast(io.BufferedIOBase, stream), "sha256").hexdigest()
 
 
 def text_digest(path: PathLike, name: str, head: bool = False) -> str:

@@ -52,6 +52,7 @@ def _source_of(content: Any) -> Source:
     """Under its best name, which another may have too."""
     if isinstance(content, InteractionGraph):
         return Source(content, content.name, content.name)
+    file: Path | None
     if isinstance(content, Stored):
         path, pdb_id, file = content.path, content.pdb_id, content.index_path
     elif isinstance(content, InnerFile):
@@ -63,7 +64,8 @@ def _source_of(content: Any) -> Source:
         content = file = path.absolute()
     else:
         name = getattr(content, "name", None) or getattr(content, "id", None) or "structure"
-        return Source(content, *[entry_name(safe_field(str(name)))] * 2)
+        entry = entry_name(safe_field(str(name)))
+        return Source(content, entry, entry)
     return Source(content, pdb_id or entry_name(safe_field(stem_of(path))), str(path), None, pdb_id, file)
 
 

@@ -79,6 +79,15 @@ def test_a_compressed_tar_is_decompressed_once(tmp_path, monkeypatch):
     assert 1 <= sum(sizes) / len(gzip.decompress(archive.read_bytes())) < 1.1
 
 
+def test_namesakes_in_many_archives_do_not_cost_a_pass_each(tmp_path, monkeypatch):
+    for run in range(3):
+        pack(tmp_path / f"{run}.tgz", {f"m{shift}.pdb": model(shift + run) for shift in range(12)})
+    passes, temporary = [], archives.tempfile.TemporaryFile
+    monkeypatch.setattr(archives.tempfile, "TemporaryFile", lambda: passes.append(1) or temporary())
+    assert len(list(mg.Structures(tmp_path, threads=1))) == 36
+    assert len(passes) <= 3 * 4
+
+
 @pytest.mark.parametrize("name", ["m.zip", "m.tgz"])
 def test_members_are_compared_and_read_again(tmp_path, name):
     archive = pack(tmp_path / name, {"a.pdb": model(1), "b.pdb": model(2)})
