@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -88,3 +90,12 @@ def test_no_example_has_plddt_once_it_has_lost_its_header(tmp_path):
     for source in sorted(EXAMPLES.iterdir()):
         (result,) = mg.compare(source, without_header(source, tmp_path / "model.pdb"), motifs=True)
         assert {check.plddt for check in result.motifs} <= {None}, source.name
+
+
+@pytest.mark.parametrize("format", ["zip", "gztar"])
+def test_predictions_keep_their_plddt_in_an_archive(tmp_path, format):
+    (folder := tmp_path / "job").mkdir()
+    as_mmcif(written(folder, UPSIDE_DOWN), "_ma_qa_metric.id 1\n").rename(folder / "declared.cif")
+    written(folder, PLDDT)
+    results = mg.compare(SARCIN, shutil.make_archive(folder, format, folder), motifs=True)
+    assert [[check.plddt for check in each.motifs] for each in results] == [means(UPSIDE_DOWN), means(PLDDT)]
