@@ -11,7 +11,7 @@ from motifgraph.cli.output import emit_rows, finish, protect_inputs
 def compare(
     reference: Annotated[str, typer.Argument(metavar="REFERENCE", help="A structure file or a PDB id.")],
     inputs: Annotated[
-        list[str], typer.Argument(metavar="MODEL...", help="Structure files, or folders of them.")
+        list[str], typer.Argument(metavar="MODEL...", help="Structure files, or folders or archives of them.")
     ],
     output: options.OutputFile = None,
     report: options.Report = None,

@@ -12,7 +12,7 @@ Inputs = Annotated[
     list[str],
     typer.Argument(
         metavar="INPUT...",
-        help="PDB or mmCIF files, folders of them, indexes, or PDB ids.",
+        help="PDB or mmCIF files, folders or archives of them, indexes, or PDB ids.",
         show_default=False,
     ),
 ]
