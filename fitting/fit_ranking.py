@@ -105,7 +105,7 @@ def fit_probabilities(cases):
         compared = Comparison(panel, Query("", (sequence,)))
         ranked, odds = compared.ranking()
         if len(ranked):
-            fits = bool(compared.judge(ranked[:1])[1][0])
+            fits = bool(compared.cutoff_scores(ranked[:1])[1][0])
             is_true = np.array([panel.grammars[index].motif_id == motif for index in ranked])
             rows.append((compared.familiarity(ranked[0]), CEILINGS[fits], is_true.any()))
             if is_true.any():
