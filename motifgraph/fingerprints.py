@@ -48,7 +48,7 @@ def installation() -> bytes:
 def _state(path: Path) -> tuple[Any, ...]:
     try:
         status = path.stat()
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return str(path), 0
     return str(path), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 

@@ -4,12 +4,14 @@ import gzip
 import io
 import shutil
 import tarfile
+import time
 import zipfile
 
 import pytest
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
+from motifgraph.fingerprints import fingerprint
 from motifgraph.structure import archives, paths
 from motifgraph.structure.excerpts import fetch_excerpts
 from tests.structure.structure_files import atom_lines, moved, number_of, pdb_text, put
@@ -109,6 +111,18 @@ def test_the_confidence_of_a_member_is_read(tmp_path):
     )
     assert packed == loose
     assert packed[0] > 60
+
+
+def test_work_on_a_member_is_resumed_only_while_the_archive_is_the_same(tmp_path):
+    def digest():
+        return fingerprint(mg.Structures(tmp_path / "m.tgz").sources[0], time.time_ns() + 10**9)
+
+    pack(tmp_path / "m.tgz", {"a.pdb": model(1)})
+    first = digest()
+    assert first is not None
+    assert first == digest()
+    pack(tmp_path / "m.tgz", {"a.pdb": model(2), "b.pdb": model(3)})
+    assert digest() != first
 
 
 def test_an_index_follows_its_archive(tmp_path):
