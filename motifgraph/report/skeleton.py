@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from motifgraph.alphabet import CAN_PAIR, encode_bases
-from motifgraph.graph.nesting import nest_greedily
+from motifgraph.graph.nesting import nest_pairs
 from motifgraph.report.sketch import Sketch
 
 
@@ -52,7 +52,7 @@ def skeleton(sketch: Sketch) -> list[int]:
         .T
     )
     partner, loops = [-1] * size, _Loops(size)
-    kept = nest_greedily(first, second, size)
+    kept = nest_pairs(first, second, size)
     for i, j in zip(first[kept].tolist(), second[kept].tolist()):
         partner[i], partner[j] = j, i
         loops.add(i, j)
