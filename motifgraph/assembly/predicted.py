@@ -53,6 +53,4 @@ def _closest_instances(
             )
     order = np.argsort(members)
     for _, source, indices in sorted(fitting, key=lambda each: each[0])[:_INSTANCES]:
-        yield Part(
-            members[order].tolist(), source.subgraph(indices[order]), False, motif.id, candidate.share
-        )
+        yield Part(members[order].tolist(), source.subgraph(indices[order]), False, motif.id, candidate.share)
