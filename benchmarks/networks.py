@@ -72,11 +72,29 @@ def by_whole_rna(folder):
         ("1s72", "1q9a", ()),
         ("1s72", "1ehz", ()),
         ("1s72", "4qk8", ()),
-        ("1z58", "1s72", ("--select", "0:2250-2660")),
+        ("1z58", "1s72", ("--select", "0:2345-2660")),
     ]:
         like = "--like", EXAMPLES / f"{query}.cif.gz", *selection
         usage = time_ours("search", EXAMPLES / f"{target}.cif.gz", *like, repeats=2)
         yield Row(" ".join(["search", target, "--like", query, *selection]), usage)
+
+
+def sites(folder):
+    """The search for sites against the exhaustive one, on random pieces of the examples."""
+    rng = np.random.default_rng(2027)
+    graphs = [graph for graph in mg.Structures(EXAMPLES, threads=1) if 26 <= len(graph) <= 120]
+    expected = found = 0
+    seconds = 0.0
+    while expected < 60:
+        source, target = (graphs[index] for index in rng.integers(len(graphs), size=2))
+        distances = np.linalg.norm(source.geometry.centres - rng.choice(source.geometry.centres), axis=1)
+        query = source.subgraph(np.argsort(distances)[: rng.integers(21, 25)])
+        every = search_shape(target, query, cutoff=0.45, exhaustive=True, collapse=True, budget=10**8)
+        if not every.limits_reached:
+            cpu, hits = best_cpu(lambda t=target, q=query: search_shape(t, q, cutoff=0.45), 1)
+            best, seconds = {hit.units for hit in hits}, seconds + cpu
+            expected, found = expected + len(every), found + sum(hit.units in best for hit in every)
+    yield Row(f"{found} of {expected} sites have the exhaustive search's best match", seconds)
 
 
 def commands(folder):
@@ -111,4 +129,4 @@ def growth(folder):
         yield Row(f"find_rins, {scope}, {len(graphs):,} structures: {len(catalogue):,} RINs", seconds)
 
 
-QUICK, SLOW = (by_graph, by_shape, by_whole_rna, commands), (growth,)
+QUICK, SLOW = (by_graph, by_shape, by_whole_rna, commands), (sites, growth)

@@ -49,7 +49,7 @@ def search(
     cutoff: Annotated[
         float | None,
         typer.Option(
-            min=0, metavar="D", help="By shape: the largest discrepancy.  [default: 0.4; less past 156 nt]"
+            min=0, metavar="D", help="By shape: the largest discrepancy.  [default: 0.4; less past 150 nt]"
         ),
     ] = None,
     collapse: Annotated[

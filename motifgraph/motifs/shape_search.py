@@ -24,8 +24,9 @@ from motifgraph.structure.searching import Found, Hits, read_selection, search_a
 from motifgraph.structure.sources import Inputs
 
 CUTOFF = 0.4
-#: Angstroms. A discrepancy d allows n bases an RMSD of d sqrt(n), and beyond this any packed RNA would match.
-_DEFAULT_RMSD = 5.0
+#: Unrelated parts of a ribosome match 76 bases at about 0.47, 200 at 0.39 and 300 at 0.35. From this size on,
+#: the default cutoff falls so as to stay below them.
+_FULL_CUTOFF_SIZE = 150
 #: Past both this many nucleotides and this n * cutoff, the variants of a hit are too many to list.
 _SMALL_QUERY, _SMALL_ALLOWANCE = 20, 8.0
 #: Steps for one structure, each about the trial of one base. A billion take some ten seconds.
@@ -48,7 +49,7 @@ class ShapeQuery:
     """Selected nucleotides made ready for searching. Calling it with a graph gives the hits, best first.
 
     A hit gives each nucleotide of the query a different one, from any chains and in any order, with a
-    discrepancy of at most `cutoff`: by default 0.4, or 5 / sqrt(n) for n nucleotides if that is less.
+    discrepancy of at most `cutoff`: by default 0.4, times (150 / n)^(1/3) for n nucleotides over 150.
     `collapse` drops a hit that shares over half its nucleotides with a better one that is kept.
 
     A large query, of over 20 nucleotides and with n * cutoff over 8, gives the best match at each site
@@ -79,7 +80,7 @@ class ShapeQuery:
             kind = "an exhaustive search" if exhaustive else "a query"
             raise InputError(f"{kind} by shape is limited to {most} nucleotides, not {size}")
         if cutoff is None:
-            cutoff = min(CUTOFF, _DEFAULT_RMSD / math.sqrt(size))
+            cutoff = CUTOFF * min(1.0, math.cbrt(_FULL_CUTOFF_SIZE / size))
         self.selected = graph.subgraph(indices)
         self.name = " ".join([graph.name, *(selection or "").split()])
         self.poses = poses_of(graph.coordinates, indices)

@@ -13,8 +13,9 @@ from itertools import chain
 import numpy as np
 
 from motifgraph.arrays import Floats, Ints, norms
-from motifgraph.motifs.site_search_kernel import Bases, Grid, grid_of, grow, reassign
+from motifgraph.motifs.site_search_kernel import REACH, Bases, Grid, grid_of, grow, reassign
 from motifgraph.structure.discrepancy import discrepancies
+from motifgraph.structure.superposition import superpose
 
 #: How many bases of the query, spread over it, are laid on every base of a structure.
 ANCHORS = 32
@@ -22,6 +23,8 @@ ANCHORS = 32
 SLACK = 1.5
 #: Squared angstroms per base. Around some anchor, a site is this like the query at the first stage.
 LOCAL_ERROR = 6.0
+#: That holds up to this cutoff, and no stage is allowed over this many times as much.
+_USUAL_CUTOFF, _MOST_WIDENED = 0.4, 3.5
 #: Unrelated, packed RNA gives superpositions by the thousand with more error per base than this. They are
 #: refined, best first, until `PATIENCE` in a row have led to no new site.
 CHANCE_ERROR, PATIENCE = 10.0, 50
@@ -30,6 +33,12 @@ _FIRST_STAGE, _WIDENING = 5, 1.6
 #: What a base placed costs of the budget, and how many costs of an assignment make a step.
 _STEPS_PER_BASE, _COSTS_PER_STEP = 8, 3
 _ROWS_PER_CALL = 256
+#: How many of the worst placed bases try other partners at the end, and how many each.
+_EXCHANGES = 4
+#: That is tried up to this many times the error of a hit.
+_NEAR_MISS = 1.1
+#: Refinement stops if this many more rounds like the last would not reach the cutoff.
+_HOPEFUL_ROUNDS = 5
 #: Per base: covers rounding, and axes that are not exactly of length 1.
 _ROUNDING = 1e-3
 
@@ -39,14 +48,15 @@ class SiteQuery:
 
     def __init__(self, bases: Bases, distances: Floats, cutoff: float) -> None:
         size = len(distances)
-        self.bases, self.size, self.span = bases, size, float(distances.max())
+        self.bases, self.size = bases, size
         self.error = (size * (cutoff + 1e-6)) ** 2
         #: Per anchor: the bases by their distance from it.
         self.orders = np.argsort(distances[_spread_out(distances)], axis=1, kind="stable")
         stages = np.arange(math.ceil(math.log(size / _FIRST_STAGE, _WIDENING)))
         self.sizes = np.array([*(_FIRST_STAGE * _WIDENING**stages).round(), size, size], int)
         # Bends add up, so a wider fit is allowed more error per base.
-        local = max(LOCAL_ERROR, self.error / size / 4) * np.sqrt(self.sizes / _FIRST_STAGE)
+        local = LOCAL_ERROR * np.sqrt(self.sizes / _FIRST_STAGE).clip(max=_MOST_WIDENED)
+        local *= max(1, cutoff / _USUAL_CUTOFF) ** 2
         self.limits = self.sizes * np.minimum(SLACK * self.error / size + _ROUNDING, local)
 
     def matches(self, target: Bases, budget: int) -> tuple[Ints, Floats, bool]:
@@ -96,6 +106,8 @@ class _Search:
             error, row = min(
                 self._refined(partners, limit), key=lambda step: step[0], default=(math.inf, partners)
             )
+            if error < min(rival, _NEAR_MISS * self.query.error):
+                error, row = self._exchanged(error, row)
             if error <= self.query.error:
                 if self._best_at(row) == math.inf:
                     fruitless = 0
@@ -130,24 +142,52 @@ class _Search:
                 yield from zip(partners[:found, np.argsort(order)], errors[:found].tolist())
 
     def _refined(self, partners: Ints, limit: float) -> Iterator[tuple[float, Ints]]:
-        """The error and the partners after each round, until they repeat or exceed `limit`."""
+        """The error and partners of each round, until they repeat, exceed `limit` or gain too little."""
         query, poses, matched = self.query, self.target.poses, partners >= 0
         if matched.sum() < 3:
             return
-        nearby = norms(poses[:, :3] - poses[partners[matched], :3].mean(axis=0)) < query.span + math.sqrt(
-            limit
-        )
+        own = query.bases.poses[:, :3]
+        apart = norms(poses[:, :3] - poses[partners[matched], :3].mean(axis=0))
+        nearby = apart < norms(own - own[matched].mean(axis=0)).max() + REACH
+        # In a small structure, a stray end may have to take a partner from far away.
+        nearby[np.argsort(apart)[: 2 * query.size + 100]] = True
         nearby[partners[matched]] = True
         near = np.flatnonzero(nearby)
         local = Bases(poses[near], self.target.kinds[near])
         partners = np.where(matched, np.searchsorted(near, partners), -1)
-        own = len(poses) + np.arange(query.size)[None]
-        while len(near) >= query.size:
+        before = math.inf
+        while True:
             better = np.empty_like(partners)
             fits, work = reassign(query.bases, local, partners, limit, better)
             self.budget -= work // _COSTS_PER_STEP
             if not fits or (row := near[better]).tobytes() in self.seen:
                 return
             self.seen.add(row.tobytes())
-            yield (query.size * discrepancies(self.poses, own, row[None], False).item()) ** 2, row
-            partners = better
+            error = self._errors(row[None]).item()
+            yield error, row
+            if error - _HOPEFUL_ROUNDS * max(before - error, 0) > query.error:
+                return
+            partners, before = better, error
+
+    def _exchanged(self, error: float, row: Ints) -> tuple[float, Ints]:
+        """Another partner for a stray base turns the whole fit, a gain that a fixed motion cannot show."""
+        own, centres = self.query.bases.poses[:, :3], self.target.poses[:, :3]
+        while True:
+            free = np.bincount(row, minlength=len(centres)) == 0
+            fit = superpose(centres[row], own)
+            moved = own @ fit.rotation.T + fit.translation
+            trials = [row]
+            for place in np.argsort(-norms(moved - centres[row]))[:_EXCHANGES]:
+                others = np.flatnonzero(free & (self.target.kinds & self.query.bases.kinds[place] != 0))
+                for other in others[np.argsort(norms(centres[others] - moved[place]))[:_EXCHANGES]]:
+                    trials.append(row.copy())
+                    trials[-1][place] = other
+            errors = self._errors(np.array(trials))
+            if not errors.min() < error:
+                return error, row
+            error, row = errors.min(), trials[errors.argmin()]
+
+    def _errors(self, rows: Ints) -> Floats:
+        own = len(self.target.poses) + np.arange(self.query.size)
+        errors: Floats = (self.query.size * discrepancies(self.poses, own[None], rows, False)[0]) ** 2
+        return errors

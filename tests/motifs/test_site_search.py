@@ -69,7 +69,12 @@ def test_no_copy_is_lost_among_many(monkeypatch):
 
 @pytest.mark.parametrize(
     ("query", "rows", "target"),
-    [("1q9a", range(3, 24), "430d"), ("1ehz", range(48, 69), "6tna"), ("1duq", range(2, 23), "1duq")],
+    [
+        ("1q9a", range(3, 24), "430d"),
+        ("1ehz", range(48, 69), "6tna"),
+        ("1duq", range(2, 23), "1duq"),
+        ("1ehz", [*range(7, 15), *range(19, 27), *range(41, 46), 47, 58], "6y2l"),
+    ],
 )
 def test_the_sites_are_those_of_the_exhaustive_search(query, rows, target):
     query = example(query).subgraph(rows)
@@ -127,3 +132,14 @@ def test_a_whole_query_leaves_out_nucleotides_without_a_base(caplog):
     (hit,) = search_shape(rna, replace(rna, geometry=replace(rna.geometry, centres=centres)))
     assert hit.units == rna.units[:-1]
     assert str(rna.units[-1]) in caplog.text
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 1 << 30), st.sampled_from(["1a51", "1kxk", "2gdi", "4qk8"]))
+def test_a_bent_copy_just_within_the_cutoff_is_found(seed, name):
+    rna, rng = example(name), np.random.default_rng(seed)
+    hinge, geometry = int(len(rna) * rng.uniform(0.3, 0.7)), rna.geometry
+    turn = twin.superposition(np.eye(4, 3), np.eye(4, 3) + rng.normal(0, 0.15, (4, 3)))[0]
+    arm = geometry.take(slice(hinge, None)).moved(turn, (np.eye(3) - turn) @ geometry.centres[hinge])
+    bent = replace(rna, geometry=geometry.concatenate([geometry.take(slice(hinge)), arm]))
+    assert len(search_shape(bent, rna, cutoff=mg.discrepancy(rna, bent))) >= 1
