@@ -12,7 +12,7 @@ from fitting.reference_data import reference_folder
 from motifgraph.folding import bound, ensemble, fold, fold_all, suboptimal
 from motifgraph.folding.bounds import SCHEMES
 from motifgraph.folding.model import Algebra
-from motifgraph.folding.problem import Problem, fill
+from motifgraph.folding.problem import FoldingProblem, fill
 from motifgraph.sequences import read_sequences
 
 #: How many sequences of each length.
@@ -38,7 +38,7 @@ def minimum(folder):
         if length == 22:
             seconds = time_call(lambda batch=sequences: list(fold_all(batch, threads=1))) / count
             yield Row("fold 22 nt, by fold_all", seconds, "ViennaRNA", theirs)
-    tables = Problem(sequences[0]).tables(Algebra.ENERGY)
+    tables = FoldingProblem(sequences[0]).tables(Algebra.ENERGY)
     sparse, dense = (time_call(fill, tables._replace(sparse=flag)) for flag in (True, False))
     yield Row("fill the tables of 3,000 nt", sparse, "without candidates", dense)
 
@@ -86,7 +86,7 @@ def tracebacks(folder):
 
 
 def _draw(scheme, sequence):
-    perturbation = SCHEMES[scheme](Problem(sequence), 0)
+    perturbation = SCHEMES[scheme](FoldingProblem(sequence), 0)
     return [perturbation.draw() for _ in range(40)]
 
 

@@ -11,7 +11,7 @@ import RNA
 
 from fitting.reference_data import reference_folder
 from motifgraph.folding import Sampling, bound, ensemble, evaluate, fold, log_partition
-from motifgraph.graph.dot_bracket import parse_brackets
+from motifgraph.graph.formats.dot_bracket import parse_brackets
 from motifgraph.sequences import read_sequences
 
 

@@ -7,7 +7,7 @@ from benchmarks.timing import time_call, time_ours
 from fitting.reference_data import read_table, reference_folder
 from motifgraph.alignments import read_alignment
 from motifgraph.modules import open_predictor, predict, scan
-from motifgraph.modules.scanning import WINDOW, window_starts
+from motifgraph.modules.rmdetect.scanning import WINDOW, window_starts
 from motifgraph.sequences import read_sequences
 
 #: For one loop, as measured on this kind of machine.

@@ -13,9 +13,9 @@ from fitting.reference_data import reference_folder, structure_path
 from motifgraph import networks
 from motifgraph.data import EXAMPLES
 from motifgraph.graph import labels
-from motifgraph.motifs.shape_search import search_shape
-from motifgraph.networks import colours
 from motifgraph.networks.network import side_by_side
+from motifgraph.search import colours
+from motifgraph.search.by_shape import search_shape
 
 #: fr3d-python on the four searches, as measured on this kind of machine.
 FR3D_SECONDS = (3.1, 44.9, 3.5, 14.3)

@@ -13,29 +13,34 @@ from typing import Annotated
 
 import typer
 
-from motifgraph import cli
+from motifgraph._runtime.progress import showing_progress
+from motifgraph.cli import commands
 from motifgraph.cli.progress_bar import terminal_bar
 from motifgraph.errors import InputError, OutputError, WorkerError
-from motifgraph.progress import showing_progress
 
 _INTERRUPTED = 130
 _USERS_OF_IGRAPH = ("compare", "demo", "rins", "search")
 
-app = typer.Typer(
-    help="Find, cluster and search RNA structural motifs.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-# A command is a function named like its file, and a group of commands a Typer named so.
-for name in sorted({module.name for module in pkgutil.iter_modules(cli.__path__)} - {"main"}):
-    command = getattr(importlib.import_module(f"{cli.__name__}.{name}"), name, None)
-    if isinstance(command, typer.Typer):
-        app.add_typer(command, name=name)
-    elif command:
-        app.command()(command)
+
+def make_app(wanted: str | None = None) -> typer.Typer:
+    """The program with every command, or with only the wanted one, which starts sooner."""
+    app = typer.Typer(
+        help="Find, cluster and search RNA structural motifs.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    names = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+    for name in [name for name in names if name.replace("_", "-") == wanted] or names:
+        command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -46,7 +51,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     context: typer.Context,
     version: Annotated[
@@ -87,7 +91,7 @@ def _keeping_interrupts() -> Iterator[None]:
         sys.unraisablehook = report
 
 
-def main() -> None:
+def main(app: typer.Typer | None = None) -> None:
     # Our matrices are tiny, and a BLAS thread pool costs more to start than it could save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Looking for cycles among Numba's many objects, while importing and again at exit, finds none.
@@ -98,7 +102,7 @@ def main() -> None:
     log.setLevel(logging.INFO)
     try:
         with _keeping_interrupts(), showing_progress(terminal_bar if sys.stderr.isatty() else None):
-            app(prog_name="motifgraph")
+            (app or make_app("".join(sys.argv[1:2])))(prog_name="motifgraph")
     except SystemExit as stop:
         if stop.code == _INTERRUPTED:
             # Files are in order by now. A thread may still be in a kernel or a compiler, so do not wait.

@@ -66,7 +66,7 @@ Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also wri
 
 def _use_scheduler(context: typer.Context, address: str | None) -> None:
     if address:
-        from motifgraph.parallel import use_scheduler
+        from motifgraph._runtime.parallel import use_scheduler
 
         context.with_resource(use_scheduler(address))
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import typer
 
+from motifgraph._runtime.outputs import is_stream, protect_structure, replacing
 from motifgraph.errors import OutputError
-from motifgraph.outputs import is_stream, protect_structure, replacing
 
 if TYPE_CHECKING:
-    from motifgraph.structure.inputs import Structures
+    from motifgraph.inputs.structures import Structures
     from motifgraph.tables import TableFormat
 
 Input: TypeAlias = "Structures | str | Path | None"
@@ -72,7 +72,7 @@ def protect_inputs(
 
 
 def _holds_hits(path: Path) -> bool:
-    from motifgraph.structure.writing import was_written_as
+    from motifgraph.structure.writing.mmcif import was_written_as
 
     return was_written_as(path, HITS_BLOCK)
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from motifgraph.files import PathLike
-from motifgraph.outputs import replacing_folder
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.outputs import replacing_folder
 
 DATA = Path(__file__).parent
 EXAMPLES = DATA / "examples"

@@ -15,15 +15,15 @@ import numpy as np
 from fitting import reference_data
 from fitting.agreement import count_agreement, format_f1
 from fitting.fit_geometries import fit_geometries
-from fitting.train_judge import train_perceptron
+from fitting.train_perceptron import train_perceptron
 from motifgraph.data import DATA
 from motifgraph.graph import labels
-from motifgraph.structure import pairs, stacks
-from motifgraph.structure.annotation import annotate_graph, handed_frames
-from motifgraph.structure.base_contacts import Classifier
-from motifgraph.structure.hydrogen_bonds import measure_bonds
-from motifgraph.structure.judge import ABSENT, NEAR, TRUE, bundled_parameters
-from motifgraph.structure.placement import find_placements, nearby_couples
+from motifgraph.structure.annotation import pairs, stacks
+from motifgraph.structure.annotation.annotator import annotate_graph, handed_frames
+from motifgraph.structure.annotation.base_contacts import Classifier
+from motifgraph.structure.annotation.hydrogen_bonds import measure_bonds
+from motifgraph.structure.annotation.perceptron import ABSENT, NEAR, TRUE, bundled_parameters
+from motifgraph.structure.annotation.placement import find_placements, nearby_couples
 
 #: The perceptron learns from several splits of the training entries, and so from many different boxes.
 INNER_FOLDS, INNER_SPLITS = 4, 3

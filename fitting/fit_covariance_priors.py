@@ -8,10 +8,10 @@ import numpy as np
 from fitting.reference_data import reference_folder
 from motifgraph.alignments import read_alignment
 from motifgraph.alphabet import encode_rows
-from motifgraph.covariance import counting
-from motifgraph.covariance.building import match_counts
-from motifgraph.covariance.priors import PRIORS_FILE, Mixture, Priors, log_gamma
-from motifgraph.covariance.tree import BEGL, BEGR, BIF, END, MATL, MATP, MATR, ROOT, SLOTS, GuideTree
+from motifgraph.covariance.building import counting
+from motifgraph.covariance.building.from_alignment import match_counts
+from motifgraph.covariance.building.priors import PRIORS_FILE, Mixture, Priors, log_gamma
+from motifgraph.covariance.guide_tree import BEGL, BEGR, BIF, END, MATL, MATP, MATR, ROOT, SLOTS, GuideTree
 
 # The rows of a seed are related, so none counts as more than this many independent ones.
 MOST_ROWS = 30

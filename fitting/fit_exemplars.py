@@ -12,8 +12,8 @@ import numpy as np
 from fitting.reference_data import reference_folder
 from motifgraph.alphabet import BASES
 from motifgraph.graph import labels
+from motifgraph.inputs.structures import Structures
 from motifgraph.modules import isostericity as iso
-from motifgraph.structure.inputs import Structures
 
 FAMILIES = [side + edges for edges in ("WW", "WH", "WS", "HH", "HS", "SS") for side in "ct"]
 MOST, FEWEST, RADIUS, FAMILY_RADIUS = 150, 3, 1.5, 2.5

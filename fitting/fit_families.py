@@ -11,8 +11,8 @@ from dataclasses import replace
 import motifgraph as mg
 from motifgraph.data import DATA, EXAMPLES
 from motifgraph.graph.loops import compact_loops
-from motifgraph.motifs.storage import store_library
-from motifgraph.structure.discrepancy import poses_of
+from motifgraph.motifs.library_files import store_library
+from motifgraph.structure.geometry.discrepancy import poses_of
 
 # The instances are those that the Motif Atlas 4.5 and RNAMotifContrast name in 4V9F, which is the molecule of
 # 1S72, and the anticodon loop of tRNA. Which of their nucleotides form the core is model-labelled.

@@ -5,13 +5,14 @@ python -m fitting.fit_fragments
 
 import numpy as np
 
-from motifgraph.assembly import nucleotide, score
-from motifgraph.assembly.fragments import BUNDLED, COLUMN, cut_fragments, write_fragments
+from motifgraph.assembly import nucleotide
+from motifgraph.assembly.coarse import score
+from motifgraph.assembly.fragments.fragment_library import BUNDLED, COLUMN, cut_fragments, write_fragments
 from motifgraph.assembly.rigid import placed
 from motifgraph.data import EXAMPLES
 from motifgraph.graph import labels
-from motifgraph.graph.geometry import SLOT
-from motifgraph.structure.neighbours import close_pairs
+from motifgraph.graph.coordinates import SLOT
+from motifgraph.structure.geometry.neighbours import close_pairs
 
 #: Contacts are counted in ribosomal RNA alone, so that other molecules are fair tests.
 SHORTEST_CHAIN = 1000

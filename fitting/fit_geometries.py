@@ -3,8 +3,8 @@
 import numpy as np
 
 from motifgraph.graph import labels
-from motifgraph.structure import pairs
-from motifgraph.structure.hydrogen_bonds import bond_names
+from motifgraph.structure.annotation import pairs
+from motifgraph.structure.annotation.hydrogen_bonds import bond_names
 
 #: Instances of one family are separate geometries if they lie farther apart than this in x and y,
 LINK = 1.5

@@ -18,10 +18,10 @@ from motifgraph.alignments import Alignment, read_alignment
 from motifgraph.data import EXAMPLES
 from motifgraph.graph.loops import extract_loops
 from motifgraph.modules import scan, write_modules
-from motifgraph.modules.module_files import BUNDLED
-from motifgraph.modules.training import Topology, fit_module
+from motifgraph.modules.rmdetect.fitting import Topology, fit_module
+from motifgraph.modules.rmdetect.module_files import BUNDLED
 from motifgraph.motifs import naming
-from motifgraph.structure.discrepancy import poses_of
+from motifgraph.structure.geometry.discrepancy import poses_of
 
 LEFT_OUT = ("SAM", "U4", "lysine")
 LEFT_OUT_SEEDS = ("RF00162", "RF01725", "RF00015", "RF00168")

@@ -17,8 +17,8 @@ import motifgraph as mg
 from fitting.reference_data import reference_folder
 from fitting.rna_families import chain_families, family_of
 from motifgraph.modules import Query, open_predictor, predict
-from motifgraph.modules.grammar import rotated
-from motifgraph.modules.prediction import CEILINGS, Comparison, shares
+from motifgraph.modules.instances import rotated
+from motifgraph.modules.jar3d.prediction import CEILINGS, Ranking, shares
 from motifgraph.motifs.classification import classify_loops
 
 FITTED, TESTED = ("small subunit", 0), ("large subunit", 1, 2)
@@ -70,7 +70,7 @@ def fit(cases):
     examples = []
     for sequence, motif, predictor in cases:
         panel = predictor.panel(sequence.count("*") + 1)
-        evidence = Comparison(panel, Query("", (sequence,))).evidence
+        evidence = Ranking(panel, Query("", (sequence,))).evidence
         is_true = np.array([grammar.motif_id == motif for grammar in panel.grammars])
         if (is_true & (possible := np.isfinite(evidence[0]))).any():
             examples.append((evidence[:, possible], evidence[:, is_true][:, 0]))
@@ -102,7 +102,7 @@ def fit_probabilities(cases):
     rows, rankings = [], ([], [])
     for sequence, motif, predictor in cases:
         panel = predictor.panel(sequence.count("*") + 1)
-        compared = Comparison(panel, Query("", (sequence,)))
+        compared = Ranking(panel, Query("", (sequence,)))
         ranked, odds = compared.ranking()
         if len(ranked):
             fits = bool(compared.cutoff_scores(ranked[:1])[1][0])

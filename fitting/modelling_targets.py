@@ -7,10 +7,10 @@ import numpy as np
 from fitting.reference_data import read_table, reference_folder, structure_path
 from motifgraph.assembly import read_fragments
 from motifgraph.data import EXAMPLES
-from motifgraph.graph.geometry import SLOT
+from motifgraph.graph.coordinates import SLOT
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.structure.inputs import annotate
-from motifgraph.structure.superposition import superpose
+from motifgraph.inputs.structures import annotate
+from motifgraph.structure.geometry.superposition import superpose
 
 
 class Case(NamedTuple):

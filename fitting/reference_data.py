@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from motifgraph.graph import labels
-from motifgraph.graph.geometry import BACKBONE_ATOMS, SLOTS, Geometry
+from motifgraph.graph.coordinates import BACKBONE_ATOMS, SLOTS, Geometry
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
-from motifgraph.structure.bases import BASE_ATOMS
-from motifgraph.structure.reading import read_models
+from motifgraph.structure.geometry.bases import BASE_ATOMS
+from motifgraph.structure.reading.file_models import read_models
 
 
 def reference_folder() -> Path:

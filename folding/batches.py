@@ -7,9 +7,9 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from typing import TypeVar
 
+from motifgraph._runtime.parallel import parallel_map
+from motifgraph._runtime.progress import Counted
 from motifgraph.errors import InputError
-from motifgraph.parallel import parallel_map
-from motifgraph.progress import Counted
 from motifgraph.sequences import Record, SequenceInput, Sequences
 
 Result = TypeVar("Result")

@@ -8,14 +8,14 @@ from typing import Literal, TypeAlias, Unpack
 
 import numpy as np
 
-from motifgraph.arrays import Ints, ranges
+from motifgraph._kernels.arrays import Ints, ranges
 from motifgraph.errors import InputError
 from motifgraph.folding.batches import map_sequences
 from motifgraph.folding.confidence import Sampling
 from motifgraph.folding.ensembles import draw_structures, generator
 from motifgraph.folding.model import Algebra
 from motifgraph.folding.partition import Summation
-from motifgraph.folding.problem import Conditions, Problem, fill, trace_structures
+from motifgraph.folding.problem import Conditions, FoldingProblem, fill, trace_structures
 from motifgraph.sequences import Record, SequenceInput
 
 Scheme: TypeAlias = Literal["branch", "pair"]
@@ -46,7 +46,7 @@ class Bound:
 class Perturbation(abc.ABC):
     """Draws perturbed values of log Q, and remembers the pairs of the structures behind them."""
 
-    def __init__(self, problem: Problem, seed: int) -> None:
+    def __init__(self, problem: FoldingProblem, seed: int) -> None:
         self.problem, self._random = problem, generator(problem.sequence, seed)
         self._rows, listed = ranges(problem.sites["first"], problem.sites["stop"])
         self._cells = problem.sites["row"][self._rows] + problem.partners[listed]
@@ -60,7 +60,7 @@ class Perturbation(abc.ABC):
 class BranchPerturbation(Perturbation):
     """Loops are summed. The branches of a multiloop compete, each with its Gumbel variable."""
 
-    def __init__(self, problem: Problem, seed: int) -> None:
+    def __init__(self, problem: FoldingProblem, seed: int) -> None:
         super().__init__(problem, seed)
         self._summation = Summation(problem)
 
@@ -77,7 +77,7 @@ class BranchPerturbation(Perturbation):
 class PairPerturbation(Perturbation):
     """A minimum free energy fold, with a logistic variable for every pair."""
 
-    def __init__(self, problem: Problem, seed: int) -> None:
+    def __init__(self, problem: FoldingProblem, seed: int) -> None:
         super().__init__(problem, seed)
         tables = problem.tables(Algebra.FINE_ENERGY)
         self._tables = (
@@ -110,7 +110,7 @@ def bound(
     """A certain lower bound on log Q, and an upper one at 99% confidence."""
     if scheme not in SCHEMES:
         raise InputError(f"the scheme must be one of {', '.join(SCHEMES)}, not {scheme!r}")
-    problem = Problem(sequence, **conditions)
+    problem = FoldingProblem(sequence, **conditions)
     problem.check_memory(Algebra.BOLTZMANN, 5)
     structures = [_best_structure(problem)]
     perturbation = SCHEMES[scheme](problem, seed)
@@ -137,14 +137,14 @@ def bound_all(
     )
 
 
-def _best_structure(problem: Problem) -> Ints:
+def _best_structure(problem: FoldingProblem) -> Ints:
     tables = problem.tables(Algebra.FINE_ENERGY)
     if fill(tables) == -math.inf:
         raise problem.impossible(Algebra.FINE_ENERGY)
     return trace_structures(tables)[0]
 
 
-def _restricted_sum(problem: Problem, structures: Ints) -> float:
+def _restricted_sum(problem: FoldingProblem, structures: Ints) -> float:
     """log Q over the structures whose pairs all occur in these."""
     rows, first = np.nonzero(structures > np.arange(problem.length))
     log_q = Summation(problem.restricted(first, structures[rows, first])).run()

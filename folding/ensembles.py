@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from motifgraph.arrays import Floats, Ints
+from motifgraph._kernels.arrays import Floats, Ints
 from motifgraph.errors import InputError
 from motifgraph.folding.batches import checkpoint, map_sequences
 from motifgraph.folding.evaluation import score_loops
 from motifgraph.folding.model import MAX_INTERIOR, Algebra
-from motifgraph.folding.nesting import best_nesting, format_brackets
+from motifgraph.folding.nussinov_pairs import best_nesting, format_brackets
 from motifgraph.folding.partition import Pairs, Summation
-from motifgraph.folding.problem import Conditions, Problem, trace_structures
+from motifgraph.folding.problem import Conditions, FoldingProblem, trace_structures
 from motifgraph.folding.restraints import parse_nested
 from motifgraph.folding.suboptima import MAX_SYMBOLS
 from motifgraph.sequences import Record, SequenceInput
@@ -38,7 +38,7 @@ class Ensemble:
     log_q: float
     #: Every pair whose probability exceeds 1e-13.
     pairs: Pairs = field(repr=False)
-    _problem: Problem = field(repr=False)
+    _problem: FoldingProblem = field(repr=False)
 
     @property
     def energy(self) -> float:
@@ -151,7 +151,7 @@ class Ensemble:
 
 def ensemble(sequence: str | Record, **conditions: Unpack[Conditions]) -> Ensemble:
     """The partition function and pair probabilities (McCaskill 1990)."""
-    problem = Problem(sequence, **conditions)
+    problem = FoldingProblem(sequence, **conditions)
     problem.check_memory(Algebra.BOLTZMANN, 3)
     summation = Summation(problem)
     log_q = summation.checked_run()
@@ -167,7 +167,7 @@ def ensemble_all(
 
 def log_partition(sequence: str | Record, **conditions: Unpack[Conditions]) -> float:
     """log Q alone, in under half the time of `ensemble`."""
-    return Summation(Problem(sequence, **conditions)).checked_run()
+    return Summation(FoldingProblem(sequence, **conditions)).checked_run()
 
 
 def generator(sequence: str, seed: int) -> np.random.Generator:
@@ -180,7 +180,7 @@ def draw_structures(summation: Summation, random: np.random.Generator, count: in
     return trace_structures(summation.tables, variates, count)
 
 
-def _holds(problem: Problem, structure: str, partner: Ints) -> bool:
+def _holds(problem: FoldingProblem, structure: str, partner: Ints) -> bool:
     try:
         problem.parse(structure)
     except InputError:

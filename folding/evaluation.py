@@ -6,15 +6,15 @@ from typing import NamedTuple, Unpack
 
 import numpy as np
 
-from motifgraph.arrays import Array, Floats, Ints
+from motifgraph._kernels.algebra import from_log, log_of, settled, times
+from motifgraph._kernels.arrays import Array, Floats, Ints
+from motifgraph._kernels.jit import kernel
+from motifgraph._kernels.lanes import at, put
 from motifgraph.errors import InputError
-from motifgraph.folding.algebra import from_log, log_of, settled, times
-from motifgraph.folding.lanes import at, put
-from motifgraph.folding.loops import hairpin, interior, multiloop_closing, probed_stack, stem
+from motifgraph.folding.kernels.loop_weights import hairpin, interior, multiloop_closing, probed_stack, stem
 from motifgraph.folding.minimum import Fold
 from motifgraph.folding.model import EXTERIOR, LONGEST_LOOP, MULTI, Algebra, extrapolation, loop_weights
-from motifgraph.folding.problem import Conditions, Problem
-from motifgraph.jit import kernel
+from motifgraph.folding.problem import Conditions, FoldingProblem
 from motifgraph.sequences import Record
 
 _KINDS = ("exterior", "hairpin", "stack", "bulge", "interior", "multiloop")
@@ -39,7 +39,7 @@ class Evaluation(Fold):
 
 def evaluate(sequence: str | Record, structure: str, **conditions: Unpack[Conditions]) -> Evaluation:
     """The energy of a structure in dot-bracket notation. Its interior loops may be of any size."""
-    problem = Problem(sequence, **conditions)
+    problem = FoldingProblem(sequence, **conditions)
     partner = problem.parse(structure)
     if (position := problem.violation(partner)) is not None:
         raise InputError(f"the structure breaks the constraint at position {position + 1}")
@@ -50,7 +50,7 @@ def evaluate(sequence: str | Record, structure: str, **conditions: Unpack[Condit
     return Evaluation(problem.id, problem.sequence, structure, round(float(energies.sum()), 2) + 0.0, loops)
 
 
-def score_loops(problem: Problem, partner: Ints, algebra: Algebra) -> tuple[Ints, Floats]:
+def score_loops(problem: FoldingProblem, partner: Ints, algebra: Algebra) -> tuple[Ints, Floats]:
     """The kind of each loop, and its energy in kcal/mol, by one of the integer algebras."""
     model, first = problem.model, np.flatnonzero(partner > np.arange(len(partner)))
     kinds, sizes = np.empty((2, len(first) + 1), np.int64)

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
-from motifgraph.arrays import Ints
+from motifgraph._kernels.arrays import Ints
 from motifgraph.folding.batches import map_sequences
-from motifgraph.folding.layout import Tables
+from motifgraph.folding.kernels.layout import Tables
 from motifgraph.folding.model import Algebra, Model
-from motifgraph.folding.problem import Conditions, Problem, fill, trace_structures
+from motifgraph.folding.problem import Conditions, FoldingProblem, fill, trace_structures
 from motifgraph.folding.restraints import parse_nested
 from motifgraph.sequences import LITERAL_ID, Record, SequenceInput, clean_sequence
 
@@ -53,15 +53,15 @@ def fold(sequence: str | Record, **conditions: Unpack[Conditions]) -> Fold:
         problem.reuse(letters)
         energy = -int(fill(tables))
         return Fold(name, letters, trace_structures(tables)[1], energy / 100)
-    problem = Problem(sequence, **conditions)
+    problem = FoldingProblem(sequence, **conditions)
     tables, energy = minimise(problem)
     return Fold(problem.id, problem.sequence, trace_structures(tables)[1], energy / 100)
 
 
 @functools.lru_cache(256)
-def _workspace(_thread: int, length: int, model: Model | None) -> tuple[Problem, Tables]:
+def _workspace(_thread: int, length: int, model: Model | None) -> tuple[FoldingProblem, Tables]:
     """Tables that one thread fills again for each short sequence without restraints."""
-    problem = Problem("A" * length, model)
+    problem = FoldingProblem("A" * length, model)
     return problem, problem.tables(Algebra.ENERGY)
 
 
@@ -72,7 +72,7 @@ def fold_all(
     return map_sequences(lambda record: fold(record, **conditions), sequences, threads)
 
 
-def minimise(problem: Problem) -> tuple[Tables, int]:
+def minimise(problem: FoldingProblem) -> tuple[Tables, int]:
     """The filled tables, and the least energy in 0.01 kcal/mol."""
     tables = problem.tables(Algebra.ENERGY)
     gain = fill(tables)

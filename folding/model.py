@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from motifgraph._kernels.algebra import INFINITE, LOG_UNIT
+from motifgraph._kernels.arrays import Array, Floats
+from motifgraph._runtime.files import PathLike
 from motifgraph.alphabet import CANONICAL_PAIRS, TURNER_CODES
-from motifgraph.arrays import Array, Floats
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike
-from motifgraph.folding.algebra import INFINITE, LOG_UNIT
 from motifgraph.folding.parameters import (
     LOOP_EXTRAPOLATION,
     MAX_SPECIAL_HAIRPINS,

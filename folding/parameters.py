@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from motifgraph.arrays import Floats
+from motifgraph._kernels.arrays import Floats
+from motifgraph._runtime.files import PathLike, naming, read_text
+from motifgraph._runtime.text import quoted
 from motifgraph.data import DATA
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike, naming, read_text
-from motifgraph.graph.text import quoted
 
 BUNDLED = {"turner2004": "rna_turner2004.par.gz", "dna": "dna_mathews2004.par.gz"}
 MAX_SPECIAL_HAIRPINS = 256

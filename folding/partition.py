@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Array, Floats, Ints, aligned
+from motifgraph._kernels.arrays import Array, Floats, Ints, aligned
 from motifgraph.folding.batches import checkpoint
-from motifgraph.folding.layout import Tables
+from motifgraph.folding.kernels.layout import Tables
+from motifgraph.folding.kernels.outside import sweep_rows
 from motifgraph.folding.model import Algebra
-from motifgraph.folding.outside import sweep_rows
-from motifgraph.folding.problem import Problem, fill, slices
+from motifgraph.folding.problem import FoldingProblem, fill, slices
 
 #: Pairs that are less probable than this are not listed.
 LEAST_PROBABILITY = 1e-13
@@ -50,7 +50,7 @@ class _Scaling(NamedTuple):
 class Summation:
     """Sums over the structures of a problem. After `run`, `tables` are filled."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: FoldingProblem) -> None:
         self.problem = problem
         self._scalings = _scalings(problem)
         self._rescale()
@@ -133,7 +133,7 @@ class Summation:
         return Pairs(positions[: 2 * count : 2].copy(), positions[1 : 2 * count : 2].copy(), shares)
 
 
-def _scalings(problem: Problem) -> Iterator[_Scaling]:
+def _scalings(problem: FoldingProblem) -> Iterator[_Scaling]:
     bonuses = None if problem.bonus is None else problem.bonus[1]
     if bonuses is None or (abs(bonuses[np.isfinite(bonuses)]) <= _MODEST_BONUS).all():
         if problem.span <= _TYPICAL_SPAN:

@@ -8,12 +8,13 @@ from typing import TypedDict
 
 import numpy as np
 
+from motifgraph._kernels.arrays import Array, Floats, Ints, aligned, offsets
 from motifgraph.alphabet import TURNER_CODES
-from motifgraph.arrays import Array, Floats, Ints, aligned, offsets
 from motifgraph.errors import InputError
 from motifgraph.folding.batches import checkpoint
-from motifgraph.folding.inside import fill_rows
-from motifgraph.folding.layout import SCRATCH_ROWS, SITE, Tables, lay_out, may_pair, scratch_stride
+from motifgraph.folding.kernels.inside import fill_rows
+from motifgraph.folding.kernels.layout import SCRATCH_ROWS, SITE, Tables, lay_out, may_pair, scratch_stride
+from motifgraph.folding.kernels.traceback import LISTED, ROW, trace
 from motifgraph.folding.model import MIN_HAIRPIN, NO_BASE, Algebra, Model, loop_weights
 from motifgraph.folding.restraints import (
     MAX_POSITION,
@@ -25,7 +26,6 @@ from motifgraph.folding.restraints import (
     list_bonuses,
     parse_nested,
 )
-from motifgraph.folding.traceback import LISTED, ROW, trace
 from motifgraph.sequences import LITERAL_ID, Record, clean_sequence
 
 MAX_BYTES = 8 << 30
@@ -45,7 +45,7 @@ class Conditions(TypedDict, total=False):
     shape: Shape | Sequence[float] | Floats | None
 
 
-class Problem:
+class FoldingProblem:
     def __init__(
         self,
         sequence: str | Record,
@@ -122,11 +122,13 @@ class Problem:
         w = loop_weights(self.model, Algebra.ENERGY)[0]
         return may_pair(w, self.sites, i + 1, j + 1, self.span, not self.model.lonely_pairs)
 
-    def constrained(self, constraint: str) -> "Problem":
+    def constrained(self, constraint: str) -> "FoldingProblem":
         """The same problem under another constraint."""
-        return Problem(Record(self.id, self.sequence), self.model, constraint, self.bonuses, self.shape)
+        return FoldingProblem(
+            Record(self.id, self.sequence), self.model, constraint, self.bonuses, self.shape
+        )
 
-    def restricted(self, first: Ints, second: Ints) -> "Problem":
+    def restricted(self, first: Ints, second: Ints) -> "FoldingProblem":
         """The same problem with no pairs but these, which it must allow."""
         problem = copy.copy(self)
         rows, partners = np.divmod(np.unique(first.astype(int) * self.length + second), self.length)

@@ -8,11 +8,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from motifgraph.arrays import Array, Floats, Ints
+from motifgraph._kernels.arrays import Array, Floats, Ints
+from motifgraph._runtime.files import PathLike, naming, read_text
+from motifgraph._runtime.text import PADDING, line_error, numbered_lines, quoted, split_cells
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike, naming, read_text
 from motifgraph.folding.model import MIN_HAIRPIN, PAIR_TYPES
-from motifgraph.graph.text import PADDING, line_error, numbered_lines, quoted, split_cells
 from motifgraph.sequences import clean_sequence
 
 #: Energies in kcal/mol by pair, from 0: a mapping, or the upper triangle of a square matrix.
@@ -59,7 +59,7 @@ class Shape:
 
 def parse_nested(structure: str, length: int, what: str = "structure") -> Ints:
     """Each position's partner in round brackets, or -1."""
-    from motifgraph.graph.dot_bracket import parse_brackets
+    from motifgraph.graph.formats.dot_bracket import parse_brackets
 
     if len(structure) != length:
         raise InputError(f"the sequence has {length} bases but the {what} {len(structure)} symbols")

@@ -8,10 +8,18 @@ import numpy as np
 
 from motifgraph.errors import InputError
 from motifgraph.folding.batches import checkpoint
-from motifgraph.folding.layout import Tables
+from motifgraph.folding.kernels.layout import Tables
+from motifgraph.folding.kernels.traceback import (
+    LISTED,
+    NOTHING,
+    ROW,
+    STACKED,
+    SUFFIX,
+    WHOLE,
+    list_alternatives,
+)
 from motifgraph.folding.minimum import Fold, minimise
-from motifgraph.folding.problem import Conditions, Problem
-from motifgraph.folding.traceback import LISTED, NOTHING, ROW, STACKED, SUFFIX, WHOLE, list_alternatives
+from motifgraph.folding.problem import Conditions, FoldingProblem
 from motifgraph.sequences import Record
 
 MAX_STRUCTURES = 1_000_000
@@ -26,7 +34,7 @@ def suboptimal(
     """Each structure within `band` kcal/mol of the best, once, by rising energy. Over `limit` is an error."""
     if not band >= 0:
         raise InputError(f"the energy band cannot be {band}")
-    problem = Problem(sequence, **conditions)
+    problem = FoldingProblem(sequence, **conditions)
     tables, least = minimise(problem)
     width, limit = math.floor(min(band, _WIDEST_BAND) * 100 + 1e-6), min(limit, MAX_SYMBOLS // problem.length)
     alternatives = functools.cache(functools.partial(_alternatives, tables, width))

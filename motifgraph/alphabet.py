@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from motifgraph.arrays import Bools, Floats, Ints, frozen
+from motifgraph._kernels.arrays import Bools, Floats, Ints, frozen
 
 BASES = "ACGU"
 #: The code of N.

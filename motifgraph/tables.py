@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, Literal, TypeAlias
 
-from motifgraph.files import PathLike
-from motifgraph.outputs import write_text
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.outputs import write_text
 
 TableFormat: TypeAlias = Literal["tsv", "json"]
 

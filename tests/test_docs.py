@@ -12,7 +12,7 @@ import pytest
 import typer
 
 import motifgraph as mg
-from motifgraph.cli.main import app
+from motifgraph.cli.main import make_app
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -36,7 +36,7 @@ def examples(tmp_path, monkeypatch):
 def commands(group=None, prefix=""):
     """By name, such as "cm build": the options that it takes."""
     found = {}
-    for name, command in (group or typer.main.get_command(app)).commands.items():
+    for name, command in (group or typer.main.get_command(make_app())).commands.items():
         if hasattr(command, "commands"):
             found |= commands(command, f"{name} ")
         else:

@@ -10,9 +10,9 @@ from typing import Literal, NamedTuple, TypeAlias, Unpack
 import numpy as np
 
 from motifgraph.errors import InputError
-from motifgraph.folding.joint.candidates import RIVAL_WEIGHTS
-from motifgraph.folding.joint.enclosing import CELL_WEIGHTS
-from motifgraph.folding.joint.plan import STRAND_TABLES
+from motifgraph.folding.joint.recurrences.candidates import RIVAL_WEIGHTS
+from motifgraph.folding.joint.recurrences.enclosing import CELL_WEIGHTS
+from motifgraph.folding.joint.recurrences.plan import STRAND_TABLES
 from motifgraph.folding.joint.strands import JointConditions, Strands
 from motifgraph.folding.joint.terms import MAX_SKIP
 from motifgraph.folding.model import MAX_INTERIOR

@@ -13,8 +13,8 @@ import numpy as np
 
 from motifgraph.errors import InputError
 from motifgraph.folding.joint.cost import Cost, announce, estimate_cost
-from motifgraph.folding.joint.ensembles import joint_partition
-from motifgraph.folding.joint.results import Joint, question
+from motifgraph.folding.joint.joint_ensembles import joint_partition
+from motifgraph.folding.joint.joint_results import Joint, question
 from motifgraph.folding.joint.strands import JointConditions, Strands
 from motifgraph.folding.model import Model
 from motifgraph.sequences import Record

@@ -4,8 +4,8 @@ from typing import TypedDict
 
 import numpy as np
 
+from motifgraph._kernels.arrays import Bools
 from motifgraph.alphabet import encode_turner
-from motifgraph.arrays import Bools
 from motifgraph.errors import InputError
 from motifgraph.folding.joint.terms import Terms
 from motifgraph.folding.model import MIN_HAIRPIN, PAIR_TYPES, Model

@@ -1,8 +1,8 @@
 """The one way to read and write multiple alignments: Stockholm, Clustal and aligned FASTA."""
 
 from motifgraph.alignments.alignment import GAPS, Alignment
-from motifgraph.alignments.reading import parse_alignments, read_alignment, read_alignments
-from motifgraph.alignments.writing import AlignmentFormat, format_alignment, write_alignment
+from motifgraph.alignments.alignment_reader import parse_alignments, read_alignment, read_alignments
+from motifgraph.alignments.alignment_writer import AlignmentFormat, format_alignment, write_alignment
 
 __all__ = [
     "GAPS",

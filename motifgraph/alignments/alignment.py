@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from motifgraph.arrays import Bools, Ints
+from motifgraph._kernels.arrays import Bools, Ints
+from motifgraph._runtime.text import quoted
 from motifgraph.errors import InputError
-from motifgraph.graph.dot_bracket import parse_brackets
-from motifgraph.graph.text import quoted
+from motifgraph.graph.formats.dot_bracket import parse_brackets
 
 GAPS = "-._~"
 PSEUDOKNOT = re.compile("[A-Za-z]")

@@ -6,14 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
-from motifgraph.graph.text import line_error, quoted
+from motifgraph._runtime.text import line_error, quoted
 
+CLUSTAL = re.compile(r"CLUSTAL[WXO]?\b|(?:MUSCLE|PROBCONS|MSAPROBS|Kalign) .*alignment")
 Lines: TypeAlias = list[tuple[int, str]]
 
 _STRAY = re.compile(r"[^ACGUTRYMKSWHBVDNXIacgutrymkswhbvdnxi._~-]")
 
 
-class Row:
+class AlignmentRow:
     """A row or annotation, gathered from its pieces."""
 
     def __init__(self, label: str) -> None:
@@ -29,7 +30,7 @@ class Row:
                 raise line_error(number, f"{stray[0]!r} in {self.label} is neither a nucleotide nor a gap")
 
 
-def check_widths(rows: list[Row], annotations: Iterable[Row] = ()) -> None:
+def check_widths(rows: list[AlignmentRow], annotations: Iterable[AlignmentRow] = ()) -> None:
     """Blame the row that differs from most others, at the first of its lines that does."""
     widths = [len(row.text()) for row in rows]
     usual = Counter(widths).most_common(1)[0][0]
@@ -57,9 +58,9 @@ def note_copies(labels: Sequence[str]) -> None:
         logging.getLogger(__name__).warning("identical rows named %s%s count once", labels[0], more)
 
 
-def distinct_rows(named: Iterable[tuple[str, Row]]) -> dict[str, Row]:
+def distinct_rows(named: Iterable[tuple[str, AlignmentRow]]) -> dict[str, AlignmentRow]:
     """Checked rows by name. Identical rows of one name count once."""
-    rows: dict[str, Row] = {}
+    rows: dict[str, AlignmentRow] = {}
     copies: dict[str, None] = {}
     for name, row in named:
         if (first := rows.setdefault(name, row)) is not row:

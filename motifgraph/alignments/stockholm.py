@@ -5,11 +5,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from motifgraph._runtime.text import line_error, quoted
 from motifgraph.alignments.alignment import PSEUDOKNOT, Alignment
-from motifgraph.alignments.rows import Lines, Row, check_widths, name_clash, note_copies
+from motifgraph.alignments.rows import AlignmentRow, Lines, check_widths, name_clash, note_copies
 from motifgraph.errors import InputError
-from motifgraph.graph.dot_bracket import parse_brackets
-from motifgraph.graph.text import line_error, quoted
+from motifgraph.graph.formats.dot_bracket import parse_brackets
 
 HEADER = re.compile(r"#\s*STOCKHOLM", re.IGNORECASE)
 
@@ -37,9 +37,9 @@ def _records(lines: Lines) -> Iterator[Lines]:
 
 
 def _parse_record(lines: Lines, default_name: str) -> Alignment:
-    rows: dict[str, Row] = {}
-    columns: dict[str, Row] = {}
-    residues: dict[tuple[str, str], Row] = {}
+    rows: dict[str, AlignmentRow] = {}
+    columns: dict[str, AlignmentRow] = {}
+    residues: dict[tuple[str, str], AlignmentRow] = {}
     features: dict[str, list[str]] = defaultdict(list)
     notes: dict[str, dict[str, str]] = defaultdict(dict)
     order: list[tuple[int, str]] = []
@@ -51,15 +51,15 @@ def _parse_record(lines: Lines, default_name: str) -> Alignment:
             earlier = notes[words[1]].get(words[2])
             notes[words[1]][words[2]] = (earlier + "\n" if earlier else "") + " ".join(words[3:])
         elif words[0] == "#=GC" and len(words) > 2:
-            columns.setdefault(words[1], Row(words[1])).pieces.append((number, "".join(words[2:])))
+            columns.setdefault(words[1], AlignmentRow(words[1])).pieces.append((number, "".join(words[2:])))
         elif words[0] == "#=GR" and len(words) > 3:
-            row = residues.setdefault((words[1], words[2]), Row(f"{words[2]} of {quoted(words[1])}"))
+            row = residues.setdefault((words[1], words[2]), AlignmentRow(f"{words[2]} of {quoted(words[1])}"))
             row.pieces.append((number, "".join(words[3:])))
         elif words[0] in ("#=GC", "#=GR") or (len(words) < 2 and not line.startswith("#")):
             raise line_error(number, f"expected a name and then aligned text, not {quoted(line)}")
         elif not line.startswith("#"):
             if words[0] not in rows:
-                rows[words[0]] = Row(quoted(words[0]))
+                rows[words[0]] = AlignmentRow(quoted(words[0]))
             rows[words[0]].pieces.append((number, "".join(words[1:])))
             order.append((number, words[0]))
     if not rows:
@@ -94,7 +94,7 @@ def _parse_record(lines: Lines, default_name: str) -> Alignment:
     )
 
 
-def _drop_copies(row: Row, blocks: int) -> bool:
+def _drop_copies(row: AlignmentRow, blocks: int) -> bool:
     """Keep one piece for each block, if every block repeats it equally often."""
     copies = len(row.pieces) // blocks
     once = row.pieces[:: max(copies, 1)]
@@ -104,7 +104,7 @@ def _drop_copies(row: Row, blocks: int) -> bool:
     return True
 
 
-def _fits(row: Row, width: int) -> bool:
+def _fits(row: AlignmentRow, width: int) -> bool:
     if len(row.text()) != width:
         logging.getLogger(__name__).warning(
             "line %d: ignoring %s, which is not as long as the rows", row.pieces[0][0], row.label
@@ -112,7 +112,7 @@ def _fits(row: Row, width: int) -> bool:
     return len(row.text()) == width
 
 
-def _check_blocks(rows: dict[str, Row], order: list[tuple[int, str]], filled: set[int]) -> None:
+def _check_blocks(rows: dict[str, AlignmentRow], order: list[tuple[int, str]], filled: set[int]) -> None:
     """A name comes back only in a later block: after a blank line, or once every row has had its turn."""
     usual = min(Counter(len(row.pieces) for row in rows.values()).most_common(), key=lambda c: (-c[1], c[0]))[
         0
@@ -131,7 +131,7 @@ def _check_blocks(rows: dict[str, Row], order: list[tuple[int, str]], filled: se
         seen[name] = previous = number
 
 
-def _check_structure(row: Row) -> None:
+def _check_structure(row: AlignmentRow) -> None:
     try:
         parse_brackets(PSEUDOKNOT.sub(".", row.text()))
     except InputError as error:

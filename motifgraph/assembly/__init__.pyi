@@ -3,11 +3,11 @@ from .constraints import Constraints as Constraints
 from .constraints import Distance as Distance
 from .constraints import Template as Template
 from .constraints import read_constraints as read_constraints
-from .fragments import Fragments as Fragments
-from .fragments import cut_fragments as cut_fragments
-from .fragments import read_fragments as read_fragments
-from .fragments import write_fragments as write_fragments
-from .models import Model as Model
+from .fragments.fragment_library import Fragments as Fragments
+from .fragments.fragment_library import cut_fragments as cut_fragments
+from .fragments.fragment_library import read_fragments as read_fragments
+from .fragments.fragment_library import write_fragments as write_fragments
+from .models import BuiltModel as BuiltModel
 from .models import Models as Models
 from .models import NoModelError as NoModelError
 from .models import write_models as write_models

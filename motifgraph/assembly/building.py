@@ -7,24 +7,24 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from motifgraph.assembly.bounds import check_bounds, check_consistency
-from motifgraph.assembly.checks import assess
+from motifgraph._runtime.checkpoints import resumable
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.parallel import parallel_map
+from motifgraph.assembly.coarse.attempts import Attempt, Sampler
 from motifgraph.assembly.constraints import Constraints, listed, read_constraints
-from motifgraph.assembly.domains import find_domains
-from motifgraph.assembly.fragments import Fragments, read_fragments
-from motifgraph.assembly.inputs import read_target
-from motifgraph.assembly.models import Model, Models, NoModelError
-from motifgraph.assembly.refinement import check_refinable, refine_atoms
-from motifgraph.assembly.sampling import Attempt, Sampler
-from motifgraph.assembly.selection import Finished, Selector
+from motifgraph.assembly.finishing.ranking import Finished, Selector
+from motifgraph.assembly.finishing.refinement import check_refinable, refine_atoms
+from motifgraph.assembly.finishing.soundness import assess
+from motifgraph.assembly.fragments.domains import find_domains
+from motifgraph.assembly.fragments.fragment_library import Fragments, read_fragments
+from motifgraph.assembly.impossible import check_bounds, check_consistency
+from motifgraph.assembly.models import BuiltModel, Models, NoModelError
 from motifgraph.assembly.target import Target, name_of
-from motifgraph.checkpoints import resumable
-from motifgraph.entries import entry_key
+from motifgraph.assembly.target_graph import read_target
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike
+from motifgraph.graph.entry_names import entry_key
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
-from motifgraph.parallel import parallel_map
 
 if TYPE_CHECKING:
     from motifgraph.motifs.library import Library
@@ -107,7 +107,7 @@ def _with_predictions(
     target: Target, motifs: "Library | PathLike | bool", exclude: Sequence[str], chains: list[str] | None
 ) -> Target:
     """A motif library lacks whole chains, so only `chains`, if given, are known to be unlike the target."""
-    from motifgraph.assembly.predicted import predicted_parts
+    from motifgraph.assembly.fragments.predicted import predicted_parts
     from motifgraph.motifs.classification import open_library
 
     unwanted, known = set(map(entry_key, listed(exclude))), set(map(entry_key, chains or ()))
@@ -149,7 +149,7 @@ def _report_shortfall(found: int, wanted: int, attempts: int, failures: Sequence
     _log.warning("%s", message)
 
 
-def _refined(target: Target, chosen: list[Finished], threads: int | None) -> Iterator[Model]:
+def _refined(target: Target, chosen: list[Finished], threads: int | None) -> Iterator[BuiltModel]:
     refined = refine_atoms(target, [each.atoms for each in chosen], threads)
     for number, (before, atoms) in enumerate(zip(chosen, refined), 1):
         model, faults = assess(target, atoms)
@@ -158,6 +158,6 @@ def _refined(target: Target, chosen: list[Finished], threads: int | None) -> Ite
         yield before.model if faults else replace(model, score=before.model.score, refined=True)
 
 
-def _numbered(model: Model, number: int) -> Model:
+def _numbered(model: BuiltModel, number: int) -> BuiltModel:
     units = tuple(unit._replace(entry=f"model_{number:03d}", model=1) for unit in model.graph.units)
     return replace(model, graph=replace(model.graph, units=units))

@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from motifgraph._runtime.files import PathLike, naming, read_text
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike, naming, read_text
 from motifgraph.graph.interaction_graph import InteractionGraph
 
 #: A place in the sequence, counted from 1 through all strands, or a chain and a number, like "B:5".

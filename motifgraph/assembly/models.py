@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.outputs import replacing_folder
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.outputs import replacing_folder
-from motifgraph.structure.writing import write_mmcif
+from motifgraph.structure.writing.mmcif import write_mmcif
 from motifgraph.tables import Table, write_table
 
 ModelFormat: TypeAlias = Literal["cif", "pdb"]
@@ -21,7 +21,7 @@ _COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Model:
+class BuiltModel:
     #: Its atoms, with the interactions that they show.
     graph: InteractionGraph
     #: Lower is better. It compares models of one target only.
@@ -53,7 +53,7 @@ class Models:
 
     #: The sequence and the interactions that were asked for.
     target: InteractionGraph
-    models: Sequence[Model]
+    models: Sequence[BuiltModel]
     #: How many were asked for. There are fewer if the budget ran out.
     wanted: int
     #: How many searches were made.
@@ -64,10 +64,10 @@ class Models:
     def __len__(self) -> int:
         return len(self.models)
 
-    def __iter__(self) -> Iterator[Model]:
+    def __iter__(self) -> Iterator[BuiltModel]:
         return iter(self.models)
 
-    def __getitem__(self, index: int) -> Model:
+    def __getitem__(self, index: int) -> BuiltModel:
         return self.models[index]
 
     def __repr__(self) -> str:

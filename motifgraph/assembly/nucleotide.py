@@ -6,10 +6,10 @@ of any other on the same sugar.
 
 import numpy as np
 
+from motifgraph._kernels.arrays import Bools, Floats, Ints, norms
 from motifgraph.alphabet import BASES
-from motifgraph.arrays import Bools, Floats, Ints, norms
-from motifgraph.graph.geometry import BACKBONE_ATOMS, FIRST_BASE_SLOT, SLOT, SLOTS
-from motifgraph.structure.bases import BASE_ATOMS, HEAVY
+from motifgraph.graph.coordinates import BACKBONE_ATOMS, FIRST_BASE_SLOT, SLOT, SLOTS
+from motifgraph.structure.geometry.bases import BASE_ATOMS, HEAVY
 
 GLYCOSIDIC_BOND = 1.47
 #: By base: the mean of its atoms, and the atoms, in the nucleotide's frame.

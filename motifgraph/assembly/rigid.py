@@ -4,9 +4,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from motifgraph.arrays import Floats
-from motifgraph.jit import inline
-from motifgraph.structure.superposition import ORIGIN, Matrix, Vector, add, apply, dot, vector
+from motifgraph._kernels.arrays import Floats
+from motifgraph._kernels.jit import inline
+from motifgraph._kernels.vectors import ORIGIN, Matrix, Vector, add, apply, dot, vector
 
 Rigid: TypeAlias = tuple[Matrix, Vector]
 

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from motifgraph.arrays import Bools, Floats, Ints, norms
+from motifgraph._kernels.arrays import Bools, Floats, Ints, norms
+from motifgraph._kernels.jit import helper, kernel
 from motifgraph.assembly.rigid import compose, load, place, point, set_point, squared_distance, store
-from motifgraph.jit import helper, kernel
 
 Outcome: TypeAlias = Literal["exhausted", "enough", "budget"]
 

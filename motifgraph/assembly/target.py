@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from motifgraph._kernels.arrays import Bools, Ints
 from motifgraph.alphabet import BASES, CAN_PAIR
-from motifgraph.arrays import Bools, Ints
 from motifgraph.assembly import nucleotide
 from motifgraph.assembly.constraints import Constraints, Distance, Position, Positions, Template, listed
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
-from motifgraph.graph.geometry import FIRST_BASE_SLOT, SLOT
+from motifgraph.graph.coordinates import FIRST_BASE_SLOT, SLOT
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.selection import select_nucleotides
-from motifgraph.structure.bases import CONTACT_CLASS, DONOR, HYDROGENS
-from motifgraph.structure.inputs import annotate
+from motifgraph.inputs.structures import annotate
+from motifgraph.structure.geometry.bases import CONTACT_CLASS, DONOR, HYDROGENS
 
 MAX_NUCLEOTIDES = 1000
 #: The bit of a nucleotide's conformation that each constraint is about, and the value that it asks for.
@@ -58,7 +58,7 @@ class Relation(NamedTuple):
         return self.canonical or self.required
 
 
-class Span(NamedTuple):
+class DistanceRange(NamedTuple):
     """Limits on a distance between two atoms."""
 
     first: int
@@ -85,7 +85,7 @@ class Part(NamedTuple):
 class Target:
     graph: InteractionGraph
     relations: Sequence[Relation]
-    spans: Sequence[Span]
+    spans: Sequence[DistanceRange]
     #: Each is a nucleotide and a key of CONFORMATIONS.
     conformations: Sequence[tuple[int, str]]
     parts: Sequence[Part]
@@ -224,7 +224,7 @@ def _given_relation(
     return _relation(graph, *_couple(graph, words[0], words[-1]), codes, True)
 
 
-def _given_span(graph: InteractionGraph, distance: Distance) -> Span:
+def _given_span(graph: InteractionGraph, distance: Distance) -> DistanceRange:
     ends, slots, names = _couple(graph, distance.first, distance.second), [], []
     for index, atom in zip(ends, distance.atoms, strict=True):
         known, atom = nucleotide.ATOM_NAMES[graph.bases[index]], re.sub("[*\u2019\u2032]", "'", atom.upper())
@@ -235,10 +235,10 @@ def _given_span(graph: InteractionGraph, distance: Distance) -> Span:
     name = f"distance {names[0]} to {names[1]}"
     if not 0 <= distance.min <= distance.max or (distance.min in (0, math.inf) and distance.max == math.inf):
         raise InputError(f"the {name} needs a min or a max, with 0 <= min <= max")
-    return Span(*ends, (slots[0], slots[1]), float(distance.min), float(distance.max), True, name)
+    return DistanceRange(*ends, (slots[0], slots[1]), float(distance.min), float(distance.max), True, name)
 
 
-def _contact_spans(graph: InteractionGraph, base: int, backbone: int, code: int) -> Iterator[Span]:
+def _contact_spans(graph: InteractionGraph, base: int, backbone: int, code: int) -> Iterator[DistanceRange]:
     """A base-phosphate or base-ribose contact, as the distance from one of its donors."""
     if (kind := labels.Kind(labels.KIND[code])) in _ACCEPTORS:
         number, own = int(labels.NAMES[code][0]), graph.bases[base]
@@ -247,7 +247,7 @@ def _contact_spans(graph: InteractionGraph, base: int, backbone: int, code: int)
         name = f"{name_of(graph, base)} {labels.NAMES[code]} {name_of(graph, backbone)}"
         for donor in DONOR[own][matching][:1].tolist():
             slot, limit = _ACCEPTORS[kind]
-            yield Span(base, backbone, (FIRST_BASE_SLOT + donor, slot), 0.0, limit, False, name)
+            yield DistanceRange(base, backbone, (FIRST_BASE_SLOT + donor, slot), 0.0, limit, False, name)
 
 
 def _part(graph: InteractionGraph, template: Template) -> Part:

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from motifgraph.arrays import Floats, Ints
-from motifgraph.covariance.tree import BIF, END, IL, IR, SILENT, SLOTS, GuideTree
+from motifgraph._kernels.arrays import Floats, Ints
+from motifgraph.covariance.guide_tree import BIF, END, IL, IR, SILENT, SLOTS, GuideTree
 
+#: The share of a model's sequences that may be longer than its window.
+WINDOW_LOSS = 1e-7
 _EMITTED = (2, 1, 1, 0)
 _LONGEST = 1 << 16
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph._kernels.arrays import Floats, Ints
 from motifgraph.alphabet import IUPAC_CODES, MISSING, SHARES
-from motifgraph.arrays import Floats, Ints
-from motifgraph.covariance.grammar import Grammar
-from motifgraph.covariance.model import CovarianceModel
-from motifgraph.covariance.tree import BIF, END, IL, ML, MP, MR, SILENT
+from motifgraph.covariance.covariance_model import CovarianceModel
+from motifgraph.covariance.guide_tree import BIF, END, IL, ML, MP, MR, SILENT
+from motifgraph.covariance.model_odds import ModelOdds
 
 MATCH, INSERT, DELETE = range(3)
 #: [side, split slot, match or delete]: what a state does to the column on each side.
@@ -78,7 +78,7 @@ def gap_transitions(model: CovarianceModel) -> Floats:
     return result
 
 
-def make_profile(model: CovarianceModel, grammar: Grammar) -> Profile:
+def make_profile(model: CovarianceModel, grammar: ModelOdds) -> Profile:
     size, transitions = len(model) + 1, gap_transitions(model)
     odds = np.zeros((IUPAC_CODES, size))
     odds[:, 1:] = np.exp(SHARES @ np.log(column_chances(model) / model.null).T)

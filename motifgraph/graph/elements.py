@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Ints, run_starts
+from motifgraph._kernels.arrays import Ints, run_starts
 
 
 class Element(NamedTuple):

@@ -3,22 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph._kernels.arrays import Bools, Floats, Ints, frozen, ranges
 from motifgraph.alphabet import CAN_PAIR, encode_bases
-from motifgraph.arrays import Bools, Floats, Ints, frozen, ranges
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
+from motifgraph.graph.coordinates import Geometry
 from motifgraph.graph.elements import Element, element_memberships, find_elements
-from motifgraph.graph.geometry import Geometry
 from motifgraph.graph.nesting import crossing_numbers, nested_partners
+from motifgraph.graph.shortcuts import Convertible, Drawable
 from motifgraph.graph.units import UnitId
-
-if TYPE_CHECKING:
-    import igraph
-    import networkx as nx
 
 
 class Interaction(NamedTuple):
@@ -35,7 +32,7 @@ def _no_edges() -> Ints:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class InteractionGraph:
+class InteractionGraph(Convertible, Drawable):
     """An immutable graph of nucleotides with labelled edges, held as NumPy columns.
 
     Nucleotides are numbered from 0, chain by chain, 5' to 3'. Each interaction is one row, and rows are
@@ -87,11 +84,6 @@ class InteractionGraph:
 
     def __repr__(self) -> str:
         return f"<InteractionGraph {self.name}: {len(self)} nucleotides, {len(self.label)} interactions>"
-
-    def _repr_svg_(self) -> str | None:
-        from motifgraph.report.drawing import draw_in_notebook
-
-        return draw_in_notebook(self)
 
     def __eq__(self, other: object) -> bool:
         """The same nucleotides and edges. Scores and coordinates are not compared."""
@@ -238,100 +230,3 @@ class InteractionGraph:
             self.score[rows[inside]],
             self.geometry and self.geometry.take(nodes),
         )
-
-    def to_networkx(self, both_ways: bool = False) -> "nx.MultiDiGraph[str]":
-        """Nodes are unit ids and edge keys are labels. `both_ways` adds each pair and stack reversed."""
-        from motifgraph.graph.networkx_graphs import to_networkx
-
-        return to_networkx(self, both_ways)
-
-    @staticmethod
-    def from_networkx(network: "nx.Graph[Any]") -> "InteractionGraph":
-        """An edge without a label is backbone between neighbours, and a cWW pair otherwise."""
-        from motifgraph.graph.networkx_graphs import from_networkx
-
-        return from_networkx(network)
-
-    def to_igraph(self, both_ways: bool = False) -> "igraph.Graph":
-        """Vertex i is nucleotide i, named by its unit id. The attributes are those of `to_networkx`."""
-        from motifgraph.graph.igraph_graphs import to_igraph
-
-        return to_igraph(self, both_ways)
-
-    @staticmethod
-    def from_igraph(network: "igraph.Graph") -> "InteractionGraph":
-        """Takes the same attributes as `from_networkx`."""
-        from motifgraph.graph.igraph_graphs import from_igraph
-
-        return from_igraph(network)
-
-    def to_dot_bracket(self) -> tuple[str, str]:
-        """The sequence and its canonical pairs as brackets, both with `&` between strands."""
-        from motifgraph.graph.dot_bracket import to_dot_bracket
-
-        return to_dot_bracket(self)
-
-    @staticmethod
-    def from_dot_bracket(sequence: str, structure: str, name: str = "rna") -> "InteractionGraph":
-        """Each pair becomes a cWW edge, and each strand a chain."""
-        from motifgraph.graph.dot_bracket import from_dot_bracket
-
-        return from_dot_bracket(sequence, structure, name)
-
-    def to_bpseq(self) -> str:
-        """The text of a BPSEQ file."""
-        from motifgraph.graph.formats import format_graphs
-
-        return format_graphs(self, "bpseq")
-
-    @staticmethod
-    def from_bpseq(text: str, name: str = "rna") -> "InteractionGraph":
-        """The one graph in BPSEQ text. `name` is used if it has none."""
-        from motifgraph.graph.bpseq import parse_bpseq
-
-        return _only(parse_bpseq(text, name))
-
-    def to_ct(self) -> str:
-        """The text of a CT file."""
-        from motifgraph.graph.formats import format_graphs
-
-        return format_graphs(self, "ct")
-
-    @staticmethod
-    def from_ct(text: str, name: str = "rna") -> "InteractionGraph":
-        """The one graph in CT text. `name` is used if it has none."""
-        from motifgraph.graph.ct import parse_ct
-
-        return _only(parse_ct(text, name))
-
-    def to_graphml(self) -> str:
-        """The text of a GraphML file."""
-        from motifgraph.graph.formats import format_graphs
-
-        return format_graphs(self, "graphml")
-
-    @staticmethod
-    def from_graphml(text: str, name: str = "rna") -> "InteractionGraph":
-        """The one graph in GraphML text. `name` is used if it has none."""
-        from motifgraph.graph.graphml import parse_graphml
-
-        return _only(parse_graphml(text, name))
-
-    def to_json(self) -> str:
-        """The text of a node-link JSON file."""
-        from motifgraph.graph.formats import format_graphs
-
-        return format_graphs(self, "json")
-
-    @staticmethod
-    def from_json(text: str, name: str = "rna") -> "InteractionGraph":
-        """The one graph in node-link JSON text. `name` is used if it has none."""
-        from motifgraph.graph.node_link import parse_node_link
-
-        return _only(parse_node_link(text, name))
-
-
-def _only(graphs: list[InteractionGraph]) -> InteractionGraph:
-    if len(graphs) != 1:
-        raise InputError(f"expected one graph, but the text holds {len(graphs)}")
-    return graphs[0]

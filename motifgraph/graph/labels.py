@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from motifgraph.arrays import frozen
+from motifgraph._kernels.arrays import frozen
 from motifgraph.errors import InputError
 
 

@@ -10,13 +10,14 @@ from typing import TypeAlias
 
 import numpy as np
 
+from motifgraph._kernels.arrays import Ints
 from motifgraph.alphabet import CAN_PAIR
-from motifgraph.arrays import Ints
 from motifgraph.graph import labels
+from motifgraph.graph.coordinates import FIRST_BASE_SLOT
 from motifgraph.graph.elements import find_elements, loop_type
-from motifgraph.graph.geometry import FIRST_BASE_SLOT
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.packing import concatenate
+from motifgraph.graph.shortcuts import Drawable
 from motifgraph.graph.units import UnitId
 
 Strands: TypeAlias = tuple[range, ...]
@@ -36,7 +37,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Loop:
+class Loop(Drawable):
     """A loop with its closing pairs: the last nucleotide of each strand pairs with the first of the next."""
 
     id: str
@@ -47,11 +48,6 @@ class Loop:
 
     def __len__(self) -> int:
         return sum(map(len, self.strands))
-
-    def _repr_svg_(self) -> str:
-        from motifgraph.report.drawing import draw
-
-        return draw(self)
 
     @property
     def type(self) -> str:

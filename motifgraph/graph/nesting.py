@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from motifgraph.arrays import Bools, Ints
+from motifgraph._kernels.arrays import Bools, Ints
 
 
 def nest_pairs(first: Ints, second: Ints, size: int) -> Bools:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from motifgraph.arrays import Array, offsets
+from motifgraph._kernels.arrays import Array, offsets
 from motifgraph.graph import labels
-from motifgraph.graph.geometry import SLOTS, Geometry
+from motifgraph.graph.coordinates import SLOTS, Geometry
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
 

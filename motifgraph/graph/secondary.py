@@ -7,11 +7,11 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from motifgraph.arrays import Ints
+from motifgraph._kernels.arrays import Ints
+from motifgraph._runtime.text import line_error, quoted
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.text import line_error, quoted
 from motifgraph.graph.units import UnitId, safe_field
 
 MAX_NUCLEOTIDES = 5_000_000
@@ -109,7 +109,7 @@ def strand_bounds(graph: InteractionGraph) -> list[int]:
     return [0, *(np.flatnonzero(~graph.linked) + 1).tolist()]
 
 
-class Rows:
+class NumberedRows:
     """One record of a format that has a line per nucleotide. Positions count from 1, as in the file."""
 
     def __init__(self, title: str) -> None:

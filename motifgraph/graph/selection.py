@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from motifgraph.entries import entry_key
+from motifgraph._runtime.text import error_at
 from motifgraph.errors import InputError
+from motifgraph.graph.entry_names import entry_key
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.text import error_at
 from motifgraph.graph.units import UnitId, safe_field
 
 #: Word processors turn a hyphen into a dash or a minus sign.

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from motifgraph.entries import entry_name
 from motifgraph.errors import InputError
+from motifgraph.graph.entry_names import entry_name
 
 _UNSAFE = re.compile(r"[^\w.+-]|^[+-]")
 #: The standard residues and the commonest modified ones, by their wwPDB names.

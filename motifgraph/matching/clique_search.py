@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Ints
-from motifgraph.jit import helper, inline, kernel
-from motifgraph.matching.bitsets import ONE, bit, count_common, insert, lowest, remove
+from motifgraph._kernels.arrays import Ints
+from motifgraph._kernels.bitsets import ONE, bit, count_common, insert, lowest, remove
+from motifgraph._kernels.jit import helper, inline, kernel
 from motifgraph.matching.sparse import Adjacency
 
 #: Fields of `Search.state`. FLOOR is the smallest size of interest, CEILING a size that cannot be exceeded,
@@ -23,7 +23,7 @@ _HEAVIEST = 1 << 62
 _LARGEST_PROBED = 32
 
 
-class Search(NamedTuple):
+class CliqueSearch(NamedTuple):
     """One connected component, with vertices numbered from 0, and the state of a search in it."""
 
     #: The whole graph's adjacency, with neighbours renumbered, and each vertex's row in it.
@@ -48,7 +48,7 @@ class Search(NamedTuple):
     spare: Ints
 
 
-def new_search(graph: Adjacency, rows: Ints, weights: Ints, largest: int) -> Search:
+def new_search(graph: Adjacency, rows: Ints, weights: Ints, largest: int) -> CliqueSearch:
     size, words = len(rows), (len(rows) + 63) // 64
     adjacent = np.zeros((size, words), np.uint64)
     _fill_bitsets(graph, rows, adjacent)
@@ -58,7 +58,7 @@ def new_search(graph: Adjacency, rows: Ints, weights: Ints, largest: int) -> Sea
         np.zeros((2, words), np.uint64),
     )
     alive, state, cost = ~np.zeros(words, np.uint64), np.zeros(11, np.int64), np.zeros(size, np.int64)
-    return Search(
+    return CliqueSearch(
         graph, rows, weights, adjacent, alive, state, clique, best, cost, candidates, sizes, surplus, spare
     )
 
@@ -71,7 +71,7 @@ def _fill_bitsets(graph: Adjacency, rows: Ints, adjacent: Ints) -> None:
 
 
 @kernel
-def advance(search: Search, top: int, floor: int, ties: int, work: int) -> bool:
+def advance(search: CliqueSearch, top: int, floor: int, ties: int, work: int) -> bool:
     """Search below vertex `top` for about `work` steps; True once done. A `floor` of 0 resumes."""
     words = (top >> 6) + 1
     state = search.state
@@ -93,7 +93,7 @@ def advance(search: Search, top: int, floor: int, ties: int, work: int) -> bool:
 
 
 @helper
-def _begin(search: Search, top: int, words: int) -> None:
+def _begin(search: CliqueSearch, top: int, words: int) -> None:
     state, candidates, greedy = search.state, search.candidates[0], search.spare[0]
     _shrink_to(search, 0)
     _join(search, top)
@@ -115,13 +115,13 @@ def _begin(search: Search, top: int, words: int) -> None:
 
 
 @inline
-def _join(search: Search, vertex: int) -> None:
+def _join(search: CliqueSearch, vertex: int) -> None:
     search.clique[search.state[SIZE]] = vertex
     search.state[SIZE] += 1
 
 
 @helper
-def _change_costs(search: Search, vertex: int, sign: int) -> None:
+def _change_costs(search: CliqueSearch, vertex: int, sign: int) -> None:
     graph, row = search.graph, search.rows[vertex]
     for slot in range(graph.starts[row], graph.starts[row + 1]):
         search.cost[graph.neighbours[slot]] += sign * search.weights[slot]
@@ -130,21 +130,21 @@ def _change_costs(search: Search, vertex: int, sign: int) -> None:
 
 
 @inline
-def _weigh(search: Search) -> None:
+def _weigh(search: CliqueSearch) -> None:
     """Bring weight and costs up to date. Most branches end on size alone and never need them."""
     while search.state[WEIGHED] < search.state[SIZE]:
         _change_costs(search, search.clique[search.state[WEIGHED]], 1)
 
 
 @inline
-def _shrink_to(search: Search, size: int) -> None:
+def _shrink_to(search: CliqueSearch, size: int) -> None:
     search.state[SIZE] = size
     while search.state[WEIGHED] > size:
         _change_costs(search, search.clique[search.state[WEIGHED] - 1], -1)
 
 
 @helper
-def _offer(search: Search) -> None:
+def _offer(search: CliqueSearch) -> None:
     state = search.state
     _weigh(search)
     if state[SIZE] > state[BEST_SIZE] or state[WEIGHT] < state[BEST_WEIGHT]:
@@ -154,7 +154,7 @@ def _offer(search: Search) -> None:
 
 
 @helper
-def _colour(search: Search, candidates: Ints, most: int) -> tuple[int, int]:
+def _colour(search: CliqueSearch, candidates: Ints, most: int) -> tuple[int, int]:
     """The number of colours, and the least weight added by a clique that takes one vertex of each.
 
     The vertices that `most` colours do not cover are left in the first spare bitset.
@@ -187,14 +187,14 @@ def _colour(search: Search, candidates: Ints, most: int) -> tuple[int, int]:
 
 
 @inline
-def _find_surplus(search: Search, depth: int, words: int) -> None:
+def _find_surplus(search: CliqueSearch, depth: int, words: int) -> None:
     _colour(search, search.candidates[depth, :words], search.state[FLOOR] - depth - 2)
     for word in range(words):
         search.surplus[depth, word] = search.spare[0, word]
 
 
 @helper
-def _probe(search: Search, words: int) -> bool:
+def _probe(search: CliqueSearch, words: int) -> bool:
     """Close the deepest node, or try one more of its surplus. True if that completes a clique of FLOOR.
 
     Most tops have no such clique, and one partial colouring a node shows that far sooner than `_step` does.
@@ -219,7 +219,7 @@ def _probe(search: Search, words: int) -> bool:
 
 
 @helper
-def _reduce(search: Search, candidates: Ints, needed: int) -> int:
+def _reduce(search: CliqueSearch, candidates: Ints, needed: int) -> int:
     """Drop candidates with too few neighbours to be among `needed`, and join those adjacent to all the rest.
 
     Returns the remaining candidate of the lowest degree, if there is one.
@@ -254,7 +254,7 @@ def _reduce(search: Search, candidates: Ints, needed: int) -> int:
 
 
 @helper
-def _step(search: Search, words: int) -> None:
+def _step(search: CliqueSearch, words: int) -> None:
     """Close the deepest node, or branch: first with one candidate, and on return without it."""
     state, depth = search.state, search.state[DEPTH]
     candidates = search.candidates[depth, :words]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from motifgraph.arrays import Ints, run_starts
+from motifgraph._kernels.arrays import Ints, run_starts
 from motifgraph.errors import InputError
 from motifgraph.matching import clique_search as fields
-from motifgraph.matching.clique_search import Search, advance, new_search
+from motifgraph.matching.clique_search import CliqueSearch, advance, new_search
 from motifgraph.matching.sparse import Adjacency, adjacency_of, checked_edges, component_labels, peeling_order
 
 #: Steps for one clique, each the visit of one candidate vertex. A billion take some tens of seconds.
@@ -83,7 +83,7 @@ def _by_component(
             yield _peel(new_search(graph, rows, steps, ceilings.max()), ceilings, float(unit), budget)
 
 
-def _peel(search: Search, ceilings: Ints, unit: float, budget: int) -> Iterator[Clique]:
+def _peel(search: CliqueSearch, ceilings: Ints, unit: float, budget: int) -> Iterator[Clique]:
     """The cliques of one component, in the order in which they are taken out.
 
     Each vertex is queued by the best clique that it could top. Removing vertices only makes that worse, so

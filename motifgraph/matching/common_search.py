@@ -7,8 +7,8 @@ greedy: a couple of nodes is left out on a second pass only if it has stood in t
 
 from typing import NamedTuple
 
-from motifgraph.arrays import Ints
-from motifgraph.jit import helper, inline, kernel
+from motifgraph._kernels.arrays import Ints
+from motifgraph._kernels.jit import helper, inline, kernel
 from motifgraph.matching.labelled import LabelledGraph
 
 #: Columns of a level: its couple's place in the queue, the lengths of the queue and of the list of excluded

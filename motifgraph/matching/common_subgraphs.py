@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Ints
+from motifgraph._kernels.arrays import Ints
+from motifgraph._kernels.jit import inline, kernel
 from motifgraph.errors import InputError
-from motifgraph.jit import inline, kernel
 from motifgraph.matching import common_search as fields
 from motifgraph.matching.common_search import Growth, advance
 from motifgraph.matching.labelled import LabelledGraph
@@ -51,7 +51,7 @@ class Seeds(NamedTuple):
         return self._replace(nodes=self.nodes[rows], bits=self.bits[rows], spans=self.spans[rows])
 
 
-class Batch(NamedTuple):
+class SeedResults(NamedTuple):
     """Match k is couples[starts[k]:starts[k + 1]]. The arrays are reused for the next batch."""
 
     couples: Ints
@@ -81,7 +81,7 @@ def grow_matches(
     min_size: int,
     seed_budget: int,
     steps: int | None = None,
-) -> Iterator[Batch]:
+) -> Iterator[SeedResults]:
     """Each maximal common subgraph that holds a seed, once. A batch takes about this many `steps`."""
     queued = 1 + len(first.heads) * int(np.diff(second.starts).max(initial=0))
     if queued > MAX_QUEUE:
@@ -105,7 +105,7 @@ def grow_matches(
     while not done:
         done = advance(growth, first, second, steps or _STEPS_PER_CALL)
         found, work, cut_short = growth.state[[fields.FOUND, fields.WORK, fields.CUT_SHORT]].tolist()
-        yield Batch(growth.couples, growth.starts[: found + 1], work, cut_short, done)
+        yield SeedResults(growth.couples, growth.starts[: found + 1], work, cut_short, done)
 
 
 @inline

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from motifgraph.arrays import Ints, offsets
+from motifgraph._kernels.arrays import Ints, offsets
 from motifgraph.errors import InputError
 
 MAX_LABELS = 10_000

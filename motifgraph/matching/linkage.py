@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from motifgraph.arrays import Floats, Ints
-from motifgraph.jit import kernel
+from motifgraph._kernels.arrays import Floats, Ints
+from motifgraph._kernels.jit import kernel
 from motifgraph.matching.sparse import Adjacency, adjacency_of, checked_edges
 
 _TOTAL, _CLOSEST, _FARTHEST = range(3)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from motifgraph.arrays import Floats, Ints
+from motifgraph._kernels.arrays import Floats, Ints
+from motifgraph._kernels.jit import kernel
 from motifgraph.errors import InputError
-from motifgraph.jit import kernel
 
 
 class Adjacency(NamedTuple):

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Bools, Ints, offsets, ranges, run_starts
+from motifgraph._kernels.arrays import Bools, Ints, offsets, ranges, run_starts
 from motifgraph.errors import InputError
 from motifgraph.matching import vf2_search as fields
 from motifgraph.matching.labelled import LabelledGraph
-from motifgraph.matching.vf2_search import Search, advance, plan_search
+from motifgraph.matching.vf2_search import Vf2Search, advance, plan_search
 
 #: Steps for one search, each about the visit of one arc. A billion take some ten seconds.
 BUDGET = 5_000_000_000
@@ -92,7 +92,7 @@ def find_matches(
     spans = np.column_stack([arcs[first], arcs[last]]) * (costs > 0)[:, None]
     plan, rows = plan_search(patterns, bounds, costs, max_missing)
     room = _NODES_PER_CALL + int(sizes.max(initial=0))
-    search = Search(
+    search = Vf2Search(
         plan,
         rows,
         bounds,

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Bools, Ints
-from motifgraph.jit import helper, inline, kernel
+from motifgraph._kernels.arrays import Bools, Ints
+from motifgraph._kernels.jit import helper, inline, kernel
 from motifgraph.matching.labelled import LabelledGraph
 
 #: Columns of a plan. A node without edges is a row of its own, with no label.
@@ -23,7 +23,7 @@ OPEN, PRESENT, ABSENT = range(3)
 _ALL_DECIDED, _CUT_OFF = -1, -2
 
 
-class Search(NamedTuple):
+class Vf2Search(NamedTuple):
     plan: Ints
     #: Per pattern: where its rows of the plan, and its nodes, start.
     rows: Ints
@@ -102,13 +102,13 @@ def _set_row(plan: Ints, row: int, source: int, target: int, label: int, compone
 
 
 @kernel
-def advance(search: Search, target: LabelledGraph, steps: int) -> bool:
+def advance(search: Vf2Search, target: LabelledGraph, steps: int) -> bool:
     """Go on for about this many steps, or until the results need collecting. True once all is searched."""
     return _advance(search, target, steps)
 
 
 @helper
-def _advance(search: Search, target: LabelledGraph, steps: int) -> bool:
+def _advance(search: Vf2Search, target: LabelledGraph, steps: int) -> bool:
     state, levels, plan, image = search.state, search.levels, search.plan, search.image
     pattern, depth, entering, missing = state[PATTERN], state[DEPTH], state[ENTERING], state[MISSING]
     state[FOUND] = state[WRITTEN] = work = 0
@@ -159,7 +159,7 @@ def _advance(search: Search, target: LabelledGraph, steps: int) -> bool:
 
 
 @inline
-def _open_level(search: Search, target: LabelledGraph, depth: int, row: int) -> None:
+def _open_level(search: Vf2Search, target: LabelledGraph, depth: int, row: int) -> None:
     levels, label = search.levels, search.plan[row, LABEL]
     source, sink = search.plan[row, SOURCE], search.plan[row, TARGET]
     known = search.image[source] if search.image[source] >= 0 else search.image[sink]
@@ -175,7 +175,7 @@ def _open_level(search: Search, target: LabelledGraph, depth: int, row: int) -> 
 
 
 @inline
-def _match_next(search: Search, target: LabelledGraph, depth: int) -> bool:
+def _match_next(search: Vf2Search, target: LabelledGraph, depth: int) -> bool:
     levels, row = search.levels, search.levels[depth, ROW]
     source, sink, label = search.plan[row, SOURCE], search.plan[row, TARGET], search.plan[row, LABEL]
     backwards = search.image[source] < 0 and search.image[sink] >= 0
@@ -199,14 +199,16 @@ def _match_next(search: Search, target: LabelledGraph, depth: int) -> bool:
 
 
 @inline
-def _accepts(search: Search, target: LabelledGraph, label: int, arc: int, backwards: bool) -> bool:
+def _accepts(search: Vf2Search, target: LabelledGraph, label: int, arc: int, backwards: bool) -> bool:
     return bool(
         search.accepts[label, target.reverse[target.colours[arc]] if backwards else target.colours[arc]]
     )
 
 
 @inline
-def _is_first_accepted(search: Search, target: LabelledGraph, label: int, arc: int, backwards: bool) -> bool:
+def _is_first_accepted(
+    search: Vf2Search, target: LabelledGraph, label: int, arc: int, backwards: bool
+) -> bool:
     """A label that accepts several parallel arcs must still give each match once."""
     if not _accepts(search, target, label, arc, backwards):
         return False
@@ -221,14 +223,14 @@ def _is_first_accepted(search: Search, target: LabelledGraph, label: int, arc: i
 
 
 @inline
-def _fits(search: Search, node: int, candidate: int) -> bool:
+def _fits(search: Vf2Search, node: int, candidate: int) -> bool:
     if search.image[node] >= 0:
         return bool(search.image[node] == candidate)
     return not search.used[candidate] and bool(search.masks[node] & search.kinds[candidate])
 
 
 @helper
-def _next_row(search: Search, first: int, last: int) -> int:
+def _next_row(search: Vf2Search, first: int, last: int) -> int:
     """Once an edge is absent, the plan's next one may have no matched end, and has to wait for one."""
     plan, waiting = search.plan, _ALL_DECIDED
     for row in range(first, last):
@@ -243,7 +245,7 @@ def _next_row(search: Search, first: int, last: int) -> int:
 
 
 @helper
-def _is_whole(search: Search, target: LabelledGraph, first: int, last: int) -> bool:
+def _is_whole(search: Vf2Search, target: LabelledGraph, first: int, last: int) -> bool:
     """Every node is matched, and each edge that was taken as absent is so. Otherwise a match would repeat."""
     for row in range(first, last):
         if search.verdicts[row] == ABSENT:
@@ -257,7 +259,7 @@ def _is_whole(search: Search, target: LabelledGraph, first: int, last: int) -> b
 
 
 @inline
-def _record(search: Search, pattern: int, missing: int) -> bool:
+def _record(search: Vf2Search, pattern: int, missing: int) -> bool:
     """False if there is no room."""
     state, first, last = search.state, search.bounds[pattern], search.bounds[pattern + 1]
     if state[FOUND] == len(search.found) or state[WRITTEN] + last - first > len(search.nodes):

@@ -5,12 +5,12 @@ import json
 
 import numpy as np
 
+from motifgraph._kernels.arrays import Floats, Ints, frozen, norms
 from motifgraph.alphabet import BASES
-from motifgraph.arrays import Floats, Ints, frozen, norms
 from motifgraph.data import DATA
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
-from motifgraph.graph.geometry import SLOT, Geometry
+from motifgraph.graph.coordinates import SLOT, Geometry
 
 FORMAT, VERSION = "motifgraph pair exemplars", 1
 EXEMPLARS = DATA / "pair_exemplars.json"

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Floats, Ints, offsets, ranges
-from motifgraph.files import PathLike
+from motifgraph._kernels.arrays import Floats, Ints, offsets, ranges
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.parallel import parallel_map
 from motifgraph.graph.loops import Loop
+from motifgraph.motifs.aligning.matches import Aligner, comparable_by_type
 from motifgraph.motifs.finding import find_loops
 from motifgraph.motifs.library import Library
-from motifgraph.motifs.matches import Aligner, comparable_by_type
+from motifgraph.motifs.library_files import bundled_library, read_library
 from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.naming import bundled_cores, name_loops
-from motifgraph.motifs.storage import bundled_library, read_library
-from motifgraph.parallel import parallel_map
-from motifgraph.structure.sources import Inputs
+from motifgraph.structure.files.paths import Inputs
 
 _LOOPS_PER_JOB = 64
 _SAME_LOOP = 0.01

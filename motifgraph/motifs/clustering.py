@@ -5,23 +5,23 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from motifgraph.checkpoints import resumable
+from motifgraph._runtime.checkpoints import resumable
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.parallel import parallel_map
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike
 from motifgraph.graph.loops import Loop
+from motifgraph.inputs.structures import Structures
+from motifgraph.motifs.aligning.matches import Aligner, LoopMatches, comparable_by_type
 from motifgraph.motifs.cores import describe_group
 from motifgraph.motifs.finding import find_loops
 from motifgraph.motifs.grouping import Group, Method, check_method, group_matches
 from motifgraph.motifs.identifiers import assign_ids, in_previous_order
 from motifgraph.motifs.library import Library
-from motifgraph.motifs.matches import Aligner, Matches, comparable_by_type
+from motifgraph.motifs.library_files import read_library
 from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.naming import name_motifs
 from motifgraph.motifs.rules import Rules, get_rules
-from motifgraph.motifs.storage import read_library
-from motifgraph.parallel import parallel_map
-from motifgraph.structure.inputs import Structures
-from motifgraph.structure.sources import Inputs
+from motifgraph.structure.files.paths import Inputs
 
 #: With fewer matches, grouping is mostly Python, which threads only slow down.
 _MATCHES_WORTH_THREADS = 1_000_000
@@ -80,7 +80,7 @@ def cluster_loops(
 
     limits = []
     aligners: dict[str, Aligner] = {}
-    compared: dict[str, Matches] = {}
+    compared: dict[str, LoopMatches] = {}
     for indices in comparable_by_type(usable, rules):
         kind = usable[indices[0]].type
         aligner = aligners[kind] = Aligner([usable[index] for index in indices], rules)
@@ -121,7 +121,7 @@ def cluster_loops(
     )
 
 
-def _describe_groups(aligner: Aligner, matches: Matches, groups: list[Group]) -> list[Motif]:
+def _describe_groups(aligner: Aligner, matches: LoopMatches, groups: list[Group]) -> list[Motif]:
     label = np.empty(matches.size, int)
     for number, group in enumerate(groups):
         label[list(group.members)] = number

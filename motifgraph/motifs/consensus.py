@@ -5,9 +5,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from motifgraph.arrays import Ints
+from motifgraph._kernels.arrays import Ints
 from motifgraph.graph import labels
-from motifgraph.motifs.loop_table import LoopTable
+from motifgraph.motifs.aligning.loop_table import LoopTable
 
 _TRUE_VOTE, _NEAR_VOTE, _QUORUM = 6, 4, 3
 

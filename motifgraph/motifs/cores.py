@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from motifgraph.arrays import Floats, Ints
+from motifgraph._kernels.arrays import Floats, Ints
+from motifgraph.motifs.aligning.matches import Aligner
 from motifgraph.motifs.consensus import consensus_interactions, signature
 from motifgraph.motifs.grouping import Group
-from motifgraph.motifs.matches import Aligner
 from motifgraph.motifs.motif import Instance, Motif
-from motifgraph.structure.discrepancy import discrepancies
+from motifgraph.structure.geometry.discrepancy import discrepancies
 
 
 def describe_group(aligner: Aligner, group: Group, summed: Floats) -> Motif:

@@ -4,9 +4,9 @@ import functools
 
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import Loop, compact_loops, extract_loops
+from motifgraph.inputs.structures import Structures
 from motifgraph.motifs.rules import Rules, get_rules
-from motifgraph.structure.inputs import Structures
-from motifgraph.structure.sources import Inputs
+from motifgraph.structure.files.paths import Inputs
 
 
 def find_loops(inputs: Inputs, *, rules: Rules | str = "current", threads: int | None = None) -> list[Loop]:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from motifgraph._runtime.files import naming, read_text
+from motifgraph._runtime.text import quoted
 from motifgraph.errors import InputError
-from motifgraph.files import naming, read_text
-from motifgraph.graph.text import quoted
-from motifgraph.graph.unit_tables import parse_rows
+from motifgraph.graph.formats.unit_tables import parse_rows
 from motifgraph.motifs.motif import Motif
 from motifgraph.tables import unguarded
 

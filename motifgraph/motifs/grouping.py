@@ -7,7 +7,7 @@ import numpy as np
 from motifgraph.errors import InputError
 from motifgraph.matching.cliques import clique_partition
 from motifgraph.matching.linkage import Merge, average_linkage
-from motifgraph.motifs.matches import Matches
+from motifgraph.motifs.aligning.matches import LoopMatches
 
 Method: TypeAlias = Literal["clique", "linkage"]
 
@@ -20,7 +20,7 @@ class Group(NamedTuple):
     proven: bool = True
 
 
-def group_matches(matches: Matches, method: Method = "clique") -> list[Group]:
+def group_matches(matches: LoopMatches, method: Method = "clique") -> list[Group]:
     """A partition of all the loops, by repeated maximum clique or by average linkage."""
     edges = np.column_stack([matches.first, matches.second])
     if check_method(method) == "clique":

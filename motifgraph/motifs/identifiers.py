@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from motifgraph.entries import entry_key
-from motifgraph.graph.geometry import SLOT
+from motifgraph.graph.coordinates import SLOT
+from motifgraph.graph.entry_names import entry_key
 from motifgraph.graph.loops import Loop
 from motifgraph.motifs.motif import Motif
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from motifgraph.graph.loops import Loop
+from motifgraph.motifs.aligning.matches import LoopMatches
 from motifgraph.motifs.grouping import Method
-from motifgraph.motifs.matches import Matches
 from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.rules import Rules
 
@@ -28,7 +28,7 @@ class Library:
     #: One message per limit or budget that affected the result.
     limits_reached: tuple[str, ...] = ()
     #: By loop type, for a later run to reuse. It may be empty.
-    matches: Mapping[str, Matches] = field(default_factory=dict)
+    matches: Mapping[str, LoopMatches] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.motifs)

@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import Loop
+from motifgraph.graph.shortcuts import Drawable
 from motifgraph.graph.units import UnitId
 
 
@@ -41,7 +42,7 @@ class Instance:
 
 
 @dataclass(frozen=True)
-class Motif:
+class Motif(Drawable):
     id: str
     #: The exemplar first, then by rising discrepancy.
     instances: tuple[Instance, ...] = field(repr=False)
@@ -72,14 +73,9 @@ class Motif:
         """The exemplar's core, with the consensus interactions."""
         return self.exemplar.core_graph.with_interactions(self.interactions)
 
-    def _repr_svg_(self) -> str:
-        from motifgraph.report.drawing import draw
-
-        return draw(self)
-
     def superposed(self) -> list[InteractionGraph]:
         """Each whole loop, moved so that its core lies on the exemplar's."""
-        from motifgraph.structure.excerpts import superposed_on_first
+        from motifgraph.inputs.excerpts import superposed_on_first
 
         # Not the loops' own graphs, which would then stay in memory.
         graphs = [each.loop.source.subgraph(each.loop.indices) for each in self.instances]

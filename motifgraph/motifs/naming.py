@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Floats, Ints
+from motifgraph._kernels.arrays import Floats, Ints
 from motifgraph.data import DATA
 from motifgraph.graph.loops import Loop
 from motifgraph.motifs.motif import Motif
-from motifgraph.structure.discrepancy import discrepancies, poses_of
+from motifgraph.structure.geometry.discrepancy import discrepancies, poses_of
 
 _INSTANCES_ASKED = 15
 _LARGEST_LOOP = 100

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import islice
 from typing import NamedTuple
 
-from motifgraph.files import PathLike
+from motifgraph._runtime.files import PathLike
 from motifgraph.motifs.classification import classify_loops, open_library
 from motifgraph.motifs.library import Library
 from motifgraph.motifs.motif import Motif

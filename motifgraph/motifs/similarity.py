@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Floats
+from motifgraph._kernels.arrays import Floats
 from motifgraph.matching.linkage import average_linkage
 from motifgraph.motifs.motif import Instance, Motif
 from motifgraph.motifs.rules import Rules
-from motifgraph.structure.discrepancy import discrepancies, poses_of
+from motifgraph.structure.geometry.discrepancy import discrepancies, poses_of
 
 
 class Similarity(NamedTuple):

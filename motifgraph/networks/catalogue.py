@@ -6,16 +6,17 @@ from functools import cached_property
 from typing import Literal, TypeAlias, overload
 
 from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.shortcuts import Drawable
 from motifgraph.graph.units import UnitId
-from motifgraph.networks.network import Network
-from motifgraph.networks.patterns import Pattern
+from motifgraph.networks.network import Network, as_pattern
+from motifgraph.search.patterns import Pattern
 
 #: Long-range networks of two elements (2018) or of any number, or local networks as well (2021).
 Scope: TypeAlias = Literal["two-elements", "long-range", "all"]
 
 
 @dataclass(frozen=True)
-class Rin:
+class Rin(Drawable):
     """A recurrent interaction network."""
 
     id: str
@@ -37,11 +38,6 @@ class Rin:
     #: A few occurrences with their coordinates, superposed. A stored catalogue has none.
     examples: tuple[InteractionGraph, ...] = field(default=(), repr=False, compare=False)
 
-    def _repr_svg_(self) -> str:
-        from motifgraph.report.drawing import draw
-
-        return draw(self)
-
     @property
     def count(self) -> int:
         return len(self.occurrences)
@@ -52,7 +48,7 @@ class Rin:
 
     @cached_property
     def pattern(self) -> Pattern:
-        return Pattern.from_network(self.id, self.network, self.two_elements)
+        return as_pattern(self.network, self.id, self.two_elements)
 
 
 @dataclass(frozen=True)

@@ -7,26 +7,26 @@ from typing import get_args
 
 import numpy as np
 
-from motifgraph.arrays import run_starts
-from motifgraph.checkpoints import resumable
+from motifgraph._kernels.arrays import run_starts
+from motifgraph._runtime.checkpoints import resumable
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.inputs.excerpts import fetch_excerpts, superposed_excerpts
+from motifgraph.inputs.structures import Structures
 from motifgraph.matching.vf2 import set_keys
-from motifgraph.networks import colours
 from motifgraph.networks.catalogue import Catalogue, Rin, Scope
-from motifgraph.networks.constraints import Constraints
 from motifgraph.networks.meshes import match_in_batches, order_by_inclusion
 from motifgraph.networks.mining import SEED_BUDGET, mine_networks
-from motifgraph.networks.names import name_of
+from motifgraph.networks.named_networks import name_of
 from motifgraph.networks.network import Network
 from motifgraph.networks.pairings import Pairings
 from motifgraph.networks.redundancy import IDENTITY, Redundancy, find_redundancy
-from motifgraph.networks.search import units_of
+from motifgraph.networks.rin_rules import RinRules
 from motifgraph.networks.sites import find_sites
-from motifgraph.structure.excerpts import fetch_excerpts, superposed_excerpts
-from motifgraph.structure.inputs import Structures
-from motifgraph.structure.sources import Inputs
+from motifgraph.search import colours
+from motifgraph.search.by_graph import units_of
+from motifgraph.structure.files.paths import Inputs
 
 #: Coordinates are kept for so many nucleotides, about 200 MB. Examples from the rest are read again.
 _NUCLEOTIDES_HELD, _EXAMPLES = 300_000, 5
@@ -106,7 +106,7 @@ def _mine(
     """What is maximal between two elements need not be in whole molecules, so a wider scope takes both."""
     networks, cut_short = set[Network](), 0
     for each in dict.fromkeys(["two-elements", scope]):
-        constraints = Constraints(0 if each == "all" else 2, noncanonical)
+        constraints = RinRules(0 if each == "all" else 2, noncanonical)
         sites = find_sites(pairings, redundancy, constraints, each == "two-elements")
         found, stopped = mine_networks(sites, constraints, budget, threads)
         networks, cut_short = networks | found, cut_short + stopped

@@ -6,11 +6,11 @@ import numpy as np
 
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
-from motifgraph.networks import colours
-from motifgraph.networks.names import known_query, name_of
+from motifgraph.networks.named_networks import known_query, name_of
 from motifgraph.networks.network import Network
-from motifgraph.networks.patterns import connected_parts
 from motifgraph.networks.sites import split_parts
+from motifgraph.search import colours
+from motifgraph.search.patterns import connected_parts
 
 
 class LongRangeNetwork(NamedTuple):

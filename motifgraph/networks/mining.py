@@ -4,16 +4,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from motifgraph.arrays import Ints, offsets
-from motifgraph.jit import helper, kernel
-from motifgraph.matching.common_subgraphs import Batch, Seeds, find_seeds, grow_matches, list_common_edges
+from motifgraph._kernels.arrays import Ints, offsets
+from motifgraph._kernels.jit import helper, kernel
+from motifgraph._runtime.parallel import parallel_map
+from motifgraph.matching.common_subgraphs import (
+    SeedResults,
+    Seeds,
+    find_seeds,
+    grow_matches,
+    list_common_edges,
+)
 from motifgraph.matching.labelled import LabelledGraph
 from motifgraph.matching.vf2 import set_keys
-from motifgraph.networks import colours
-from motifgraph.networks.constraints import LONG_RANGE, NOT_CWW, ROLES, Constraints, prune
 from motifgraph.networks.network import Network, canonical_network
+from motifgraph.networks.rin_rules import LONG_RANGE, NOT_CWW, ROLES, RinRules, prune
 from motifgraph.networks.sites import Sites
-from motifgraph.parallel import parallel_map
+from motifgraph.search import colours
 
 #: Steps from one seed, after which its remaining ways to settle conflicts are passed over.
 SEED_BUDGET = 100_000_000
@@ -22,7 +28,7 @@ _SMALLEST_CYCLE = 3
 
 
 def mine_networks(
-    sites: Sites, constraints: Constraints, seed_budget: int, threads: int | None
+    sites: Sites, constraints: RinRules, seed_budget: int, threads: int | None
 ) -> tuple[set[Network], int]:
     """The networks that occur at two separate places, and how many seeds were given up at the budget."""
     # Plain containers, so that the function can be sent to another machine, where they just stay empty.
@@ -53,7 +59,7 @@ def mine_networks(
     return networks, cut_short
 
 
-def _seeds(graph: LabelledGraph, constraints: Constraints) -> Seeds:
+def _seeds(graph: LabelledGraph, constraints: RinRules) -> Seeds:
     """Every network holds a pair of these kinds, so matches start only at one end of each."""
     needed = (
         LONG_RANGE
@@ -76,7 +82,7 @@ def _jobs(seeds: Seeds) -> Iterator[Seeds]:
     return (seeds.take(slice(start, stop)) for start, stop in zip(cuts, [*cuts[1:], None]))
 
 
-def _networks_in(batch: Batch, sites: Sites, constraints: Constraints) -> Iterator[tuple[int, Ints]]:
+def _networks_in(batch: SeedResults, sites: Sites, constraints: RinRules) -> Iterator[tuple[int, Ints]]:
     """The distinct lists of edges, each with a key. Equal lists need only one canonical form between them."""
     rows, starts = _prune_matches(
         sites.graph, sites.positions, batch.couples, batch.starts, ROLES, constraints
@@ -89,7 +95,7 @@ def _networks_in(batch: Batch, sites: Sites, constraints: Constraints) -> Iterat
 
 @kernel
 def _prune_matches(
-    graph: LabelledGraph, positions: Ints, couples: Ints, bounds: Ints, roles: Ints, constraints: Constraints
+    graph: LabelledGraph, positions: Ints, couples: Ints, bounds: Ints, roles: Ints, constraints: RinRules
 ) -> tuple[Ints, Ints]:
     """The networks within these matches whose copies do not overlap: edges end to end, and starts."""
     room = 0

@@ -1,15 +1,17 @@
 """A network: nucleotides without identity, and the edges among them."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Ints, offsets
+from motifgraph._kernels.arrays import Ints, offsets
 from motifgraph.graph import labels
 from motifgraph.matching.canonical import canonical_order
 from motifgraph.matching.labelled import LabelledGraph
-from motifgraph.networks import colours
+from motifgraph.search import colours
+from motifgraph.search.patterns import ANY_BASE, Link, Pattern
 
 _LABEL, _REACH, _REVERSE = colours.LABEL.tolist(), colours.REACH.tolist(), colours.REVERSE.tolist()
 _IS_MUTUAL = labels.IS_MUTUAL[colours.LABEL].tolist()
@@ -64,6 +66,21 @@ class Network(NamedTuple):
     def canonical(self) -> "Network":
         """Renumbered so that isomorphic networks are equal: strand by strand, the longest first."""
         return canonical_network(self.size, [(edge.source, edge.target, edge.colour) for edge in self.edges])
+
+
+def as_pattern(network: Network, name: str, two_elements: bool = False) -> Pattern:
+    """As in CaRNAval, a pair of bonded neighbours matches only where the network has that bond too."""
+    bonds = {(i, j) for i, j, label, _ in network.edges if label == "b53"}
+    links = (
+        Link(i, j, _exactly(label, colours.BONDED if (i, j) in bonds or (j, i) in bonds else int(far)))
+        for i, j, label, far in network.edges
+    )
+    return Pattern(name, (ANY_BASE,) * network.size, tuple(links), two_elements)
+
+
+@functools.cache
+def _exactly(label: str, reach: int) -> frozenset[int]:
+    return frozenset([colours.BACKBONE if label == "b53" else colours.colour_of(labels.CODES[label], reach)])
 
 
 def canonical_network(size: int, rows: Sequence[Sequence[int]]) -> Network:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Ints, offsets, run_starts
+from motifgraph._kernels.arrays import Ints, offsets, run_starts
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
-from motifgraph.networks import colours
+from motifgraph.search import colours
 
 
 class Pairings(NamedTuple):

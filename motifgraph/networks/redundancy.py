@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Bools, Ints
-from motifgraph.networks import colours
+from motifgraph._kernels.arrays import Bools, Ints
 from motifgraph.networks.catalogue import Chain
 from motifgraph.networks.pairings import Pairings
+from motifgraph.search import colours
 
 #: The share of the shorter chain that must be identical. It must also be half as long as the other.
 IDENTITY = 0.9

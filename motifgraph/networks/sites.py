@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifgraph.arrays import Ints, ranges, run_starts
+from motifgraph._kernels.arrays import Ints, ranges, run_starts
 from motifgraph.matching.labelled import LabelledGraph
-from motifgraph.networks import colours
-from motifgraph.networks.constraints import ROLES, Constraints, prune
 from motifgraph.networks.network import Network, canonical_network
 from motifgraph.networks.pairings import Pairings
 from motifgraph.networks.redundancy import Redundancy
+from motifgraph.networks.rin_rules import ROLES, RinRules, prune
+from motifgraph.search import colours
 
 
 class Sites(NamedTuple):
@@ -23,7 +23,7 @@ class Sites(NamedTuple):
 
 
 def find_sites(
-    pairings: Pairings, redundancy: Redundancy, constraints: Constraints, two_elements: bool
+    pairings: Pairings, redundancy: Redundancy, constraints: RinRules, two_elements: bool
 ) -> Sites:
     """Pruning comes first, since what breaks a rule in a whole graph breaks it in any common subgraph."""
     edges = pairings.edges[redundancy.used[pairings.edges[:, :2]].all(axis=1)]

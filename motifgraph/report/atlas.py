@@ -4,26 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from motifgraph.files import PathLike
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.outputs import replacing_folder
+from motifgraph._runtime.parallel import parallel_map, worker_count
+from motifgraph._runtime.progress import track
+from motifgraph._runtime.text import quoted
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.tabulate import tabulate_loops
-from motifgraph.graph.text import quoted
 from motifgraph.graph.units import format_units
 from motifgraph.motifs.given_names import MOTIF_TABLE
 from motifgraph.motifs.library import Library
+from motifgraph.motifs.library_files import read_library, store_library
 from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.rules import Rules
 from motifgraph.motifs.similarity import ordered_similarity
-from motifgraph.motifs.storage import read_library, store_library
-from motifgraph.outputs import replacing_folder
-from motifgraph.parallel import parallel_map, worker_count
-from motifgraph.progress import track
-from motifgraph.report.drawing import draw
+from motifgraph.report.diagrams.drawing import draw
 from motifgraph.report.library_edits import find_given_names, tabulate_motifs
 from motifgraph.report.logo import format_logo
 from motifgraph.report.pages import Card, heat_map, render
 from motifgraph.report.projection import MOST_SHOWN, view_of
-from motifgraph.structure.writing import write_superposition
+from motifgraph.structure.writing.mmcif import write_superposition
 from motifgraph.tables import Table, write_table
 
 #: Each process may have to load the library, which pays only for this many instances.

@@ -8,11 +8,11 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from motifgraph.arrays import Floats, Ints
+from motifgraph._kernels.arrays import Floats, Ints
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.outputs import replacing
 from motifgraph.errors import InputError
-from motifgraph.files import PathLike
 from motifgraph.folding.restraints import parse_nested
-from motifgraph.outputs import replacing
 
 if TYPE_CHECKING:
     from motifgraph.folding.ensembles import Ensemble

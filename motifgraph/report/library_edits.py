@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from motifgraph._runtime.files import PathLike, read_text
+from motifgraph._runtime.manifests import digest_of, read_manifest
+from motifgraph._runtime.outputs import check_replaceable
+from motifgraph._runtime.scratch import clear_abandoned
+from motifgraph._runtime.text import numbered_lines, quoted
 from motifgraph.errors import InputError, OutputError
-from motifgraph.files import PathLike, read_text
-from motifgraph.graph.text import numbered_lines, quoted
-from motifgraph.graph.unit_tables import parse_rows
-from motifgraph.manifests import digest_of, read_manifest
+from motifgraph.graph.formats.unit_tables import parse_rows
 from motifgraph.motifs.given_names import MOTIF_TABLE
 from motifgraph.motifs.library import Library
+from motifgraph.motifs.library_files import has_renamed_motifs, read_library
 from motifgraph.motifs.motif import Motif
-from motifgraph.motifs.storage import has_renamed_motifs, read_library
-from motifgraph.outputs import check_replaceable
-from motifgraph.scratch import clear_abandoned
 from motifgraph.tables import Table, format_table
 
 

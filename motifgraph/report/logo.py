@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from markupsafe import Markup
 
-from motifgraph.report.diagram import BASE_COLOURS, FAINT
+from motifgraph.report.diagrams.svg import BASE_COLOURS, FAINT
 
 _COLUMN, _BIT, _MARGIN = 26, 40, 26
 #: Each letter as strokes in a box of 10 by 10, so that no font decides its height.

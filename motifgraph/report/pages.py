@@ -15,7 +15,7 @@ import numpy as np
 from markupsafe import Markup
 from PIL import Image
 
-from motifgraph.arrays import Floats
+from motifgraph._kernels.arrays import Floats
 from motifgraph.tables import Table
 
 VIEWER_URL = "https://cdn.jsdelivr.net/npm/3dmol@2.5.5/build/3Dmol-min.js"

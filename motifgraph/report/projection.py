@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from motifgraph.arrays import Bools, Floats
-from motifgraph.graph.geometry import FIRST_BASE_SLOT, SLOT
+from motifgraph._kernels.arrays import Bools, Floats
+from motifgraph.graph.coordinates import FIRST_BASE_SLOT, SLOT
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.report.diagram import BASE_COLOURS, FAINT
+from motifgraph.report.diagrams.svg import BASE_COLOURS, FAINT
 
 MOST_SHOWN = 12
 _MOST_NUCLEOTIDES, _MOST_IN_ONE_STACK, _TILT = 3000, 20, 0.4

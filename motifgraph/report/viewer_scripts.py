@@ -12,15 +12,15 @@ from itertools import count, cycle
 from pathlib import Path
 from typing import NamedTuple
 
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.outputs import write_text
 from motifgraph.errors import InputError, OutputError
-from motifgraph.files import PathLike
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
+from motifgraph.inputs.structures import Structures
 from motifgraph.motifs.motif import Motif
-from motifgraph.outputs import write_text
-from motifgraph.structure.inputs import Structures
-from motifgraph.structure.sources import Inputs
-from motifgraph.structure.writing import format_mmcif
+from motifgraph.structure.files.paths import Inputs
+from motifgraph.structure.writing.mmcif import format_mmcif
 
 MAX_SELECTIONS = 5000
 _PLAIN_PATH = re.compile(r"[\w /:.+()~-]+", re.ASCII)

@@ -4,8 +4,8 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from motifgraph._runtime.files import MAX_BYTES
 from motifgraph.errors import InputError
-from motifgraph.files import MAX_BYTES
 from motifgraph.sequences.records import COMMENT, LITERAL_ID, Entry
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"

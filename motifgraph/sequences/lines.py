@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from motifgraph.errors import InputError
 from motifgraph.sequences.records import COMMENT, ENERGY, LITERAL_ID, Entry, are_bases, is_structure, is_word
-from motifgraph.sequences.tables import (
+from motifgraph.sequences.sequence_tables import (
     ROWS_JUDGED,
     SHORTEST,
     is_damaged,

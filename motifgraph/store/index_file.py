@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from motifgraph.entries import entry_name
 from motifgraph.errors import InputError, OutputError
+from motifgraph.graph.entry_names import entry_name
 
 VERSION = 1
 _APPLICATION = int.from_bytes(b"mtfg")

@@ -13,10 +13,10 @@ from motifgraph.assembly import (
     read_fragments,
     write_models,
 )
-from motifgraph.assembly.checks import assess
+from motifgraph.assembly.finishing.soundness import assess
 from motifgraph.assembly.target import make_target
 from motifgraph.data import EXAMPLES
-from motifgraph.graph.geometry import SLOT
+from motifgraph.graph.coordinates import SLOT
 from tests.reference.assembly import assert_sound
 
 HAIRPIN = "GGCGCUUCAGUAGCGCC", "(((((.......)))))"

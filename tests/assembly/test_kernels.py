@@ -4,14 +4,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from motifgraph import InteractionGraph
-from motifgraph.assembly import Constraints, Distance, read_fragments, score
-from motifgraph.assembly.annealing import Annealer, make_moves
-from motifgraph.assembly.domains import find_domains
-from motifgraph.assembly.minimiser import Terms, evaluate, minimise
+from motifgraph.assembly import Constraints, Distance, read_fragments
+from motifgraph.assembly.coarse import score
+from motifgraph.assembly.coarse.annealing import Annealer, make_moves
+from motifgraph.assembly.coarse.piece_search import PieceSearch
+from motifgraph.assembly.coarse.spanning_tree import candidate_edges, random_tree
+from motifgraph.assembly.finishing.minimiser import RestraintTerms, evaluate, minimise
+from motifgraph.assembly.fragments.domains import find_domains
 from motifgraph.assembly.rigid import chained
-from motifgraph.assembly.search import Search
 from motifgraph.assembly.target import make_target
-from motifgraph.assembly.tree import candidate_edges, random_tree
 from tests.reference.assembly import coarse_score, restraint_energy
 
 
@@ -32,7 +33,7 @@ def test_the_running_score_is_that_of_the_final_model(domains, seed):
     random = np.random.default_rng(seed)
     tree = random_tree(domains.target, candidate_edges(domains), random)
     field = score.make_field(domains)[0]
-    annealer = Annealer(field, make_moves(domains), tree, Search(domains).solve(tree, random)[0])
+    annealer = Annealer(field, make_moves(domains), tree, PieceSearch(domains).solve(tree, random)[0])
     weights = score.Weights(2.0, 0.6, 1.5, 1.0, 0.5, 8.0, 0.4)
     before = annealer.score(weights)
     running = annealer.run(weights, 1.0, 0.3, 1500, random)
@@ -46,7 +47,9 @@ def test_the_running_score_is_that_of_the_final_model(domains, seed):
 def random_terms(random, points=7):
     def terms(width, low):
         atoms = np.array([random.choice(points, width, replace=False) for _ in range(9)])
-        return Terms.of(atoms, low, low + random.choice([0, 1, np.inf], 9), random.uniform(0.5, 5, 9))
+        return RestraintTerms.of(
+            atoms, low, low + random.choice([0, 1, np.inf], 9), random.uniform(0.5, 5, 9)
+        )
 
     return (
         random.normal(0, 2, (points, 3)),
@@ -76,7 +79,10 @@ def test_minimising_recovers_a_shape_from_its_distances(seed):
     couples = np.argwhere(np.triu(np.ones((8, 8)), 1))
     gaps = np.linalg.norm(shape[couples[:, 0]] - shape[couples[:, 1]], axis=1)
     volume = np.linalg.det(shape[1:4] - shape[0])
-    terms = Terms.of(couples, gaps, gaps, 1.0), Terms.of(np.arange(4)[None], volume, volume, 0.01)
+    terms = (
+        RestraintTerms.of(couples, gaps, gaps, 1.0),
+        RestraintTerms.of(np.arange(4)[None], volume, volume, 0.01),
+    )
     moved = (shape + random.normal(0, 0.2, shape.shape)).ravel()
     energy, _, converged = minimise(moved, *terms, 2000, 100.0, 1e-12)
     assert converged

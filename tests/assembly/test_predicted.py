@@ -3,9 +3,9 @@ import logging
 import pytest
 
 from motifgraph.assembly import Constraints, build
-from motifgraph.assembly.inputs import read_target
-from motifgraph.assembly.predicted import predicted_parts
-from motifgraph.motifs.storage import bundled_library
+from motifgraph.assembly.fragments.predicted import predicted_parts
+from motifgraph.assembly.target_graph import read_target
+from motifgraph.motifs.library_files import bundled_library
 
 
 def parts_of(sequence, structure, is_allowed=bool):

@@ -6,7 +6,7 @@ import pytest
 
 from motifgraph import covariance
 from motifgraph.alignments import format_alignment, parse_alignments, read_alignment
-from motifgraph.covariance import calibration
+from motifgraph.covariance.searching import calibration
 from tests.covariance.families import ANCESTOR, fasta, members, random_dna
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import motifgraph as mg
-from motifgraph import outputs
+from motifgraph._runtime import outputs
 from motifgraph.data import EXAMPLES
 from motifgraph.errors import OutputError
 
@@ -261,7 +261,7 @@ def test_an_edited_copy_of_a_viewer_script_is_kept(tmp_path):
 
 WRITER = """
 import pathlib, sys
-from motifgraph import outputs
+from motifgraph._runtime import outputs
 
 def wait():
     print("waiting", flush=True)

@@ -13,7 +13,9 @@ def press(*_):
 def go_on():
     print("went on", flush=True)
 
-@main.app.command()
+app = main.make_app()
+
+@app.command()
 def work():
     try:
         {}
@@ -21,7 +23,7 @@ def work():
     finally:
         print("tidied", flush=True)
 
-main.main()
+main.main(app)
 """
 
 

@@ -11,9 +11,9 @@ import motifgraph as mg
 from motifgraph import covariance
 from motifgraph.alignments import Alignment, format_alignment
 from motifgraph.assembly.constraints import Constraints
-from motifgraph.assembly.inputs import read_target
-from motifgraph.covariance.model import Tail
-from motifgraph.covariance.reading import MODES, parse_models
+from motifgraph.assembly.target_graph import read_target
+from motifgraph.covariance.covariance_model import Tail
+from motifgraph.covariance.files.cm_reader import MODES, parse_models
 from motifgraph.data import EXAMPLES
 from motifgraph.modules import predict
 from tests.covariance.families import ANCESTOR, fasta, members

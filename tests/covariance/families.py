@@ -3,7 +3,7 @@
 import numpy as np
 
 from motifgraph.alignments import Alignment
-from motifgraph.graph.dot_bracket import parse_brackets
+from motifgraph.graph.formats.dot_bracket import parse_brackets
 
 STRUCTURE = "(((((((..((((((.......))))))...((((((......))))))..)))))))."
 ANCESTOR = "GCGGAUCAAGCUCGGAACAAAACCGAGCAAACCAGGUAACAAAACCUGGAAGAUCCGCA"

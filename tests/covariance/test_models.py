@@ -8,10 +8,10 @@ import pytest
 from motifgraph import InputError, InteractionGraph, covariance
 from motifgraph.alignments import Alignment
 from motifgraph.alphabet import encode_rows
-from motifgraph.covariance import counting
-from motifgraph.covariance.priors import log_gamma
-from motifgraph.covariance.tree import GuideTree
-from motifgraph.graph.dot_bracket import parse_brackets
+from motifgraph.covariance.building import counting
+from motifgraph.covariance.building.priors import log_gamma
+from motifgraph.covariance.guide_tree import GuideTree
+from motifgraph.graph.formats.dot_bracket import parse_brackets
 from tests.covariance.families import ANCESTOR, STRUCTURE, members
 
 

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from motifgraph import covariance
 from motifgraph.alignments import Alignment
 from motifgraph.alphabet import encode_iupac
-from motifgraph.covariance.filtering import END_SHARE, filter_table, find_peaks
+from motifgraph.covariance.aligning.banded_parser import Parser
+from motifgraph.covariance.guide_tree import SILENT
 from motifgraph.covariance.lengths import length_distributions
-from motifgraph.covariance.parser import Parser
 from motifgraph.covariance.profile import DELETE, INSERT, MATCH
-from motifgraph.covariance.scanning import Scanner
-from motifgraph.covariance.screening import window_scores
-from motifgraph.covariance.tree import SILENT
+from motifgraph.covariance.searching.exact_scan import ExactScanner
+from motifgraph.covariance.searching.forward_filter import END_SHARE, filter_table, find_peaks
+from motifgraph.covariance.searching.window_filter import window_scores
 from tests.covariance.families import ANCESTOR, STRUCTURE, members, random_dna
 from tests.reference.alignment_accuracy import pair_accuracy
 from tests.reference.covariance_parses import parses, random_model
@@ -49,7 +49,7 @@ def test_scores_posteriors_and_alignments_equal_enumeration(model, bases, local)
 
 @given(TINY, SHORT, st.booleans(), st.booleans())
 def test_scanner_equals_enumeration(model, bases, local, cyk):
-    scan = Scanner(model, local, boost=0 if local else 7).scan(bases, cyk)
+    scan = ExactScanner(model, local, boost=0 if local else 7).scan(bases, cyk)
     for start in range(len(bases)):
         stretches = [
             [odds for odds, _ in parses(model, bases[start:stop], local)]

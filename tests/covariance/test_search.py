@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from motifgraph import covariance
-from motifgraph.covariance import pipeline, searching
-from motifgraph.jit import has_feature
+from motifgraph._kernels.jit import has_feature
+from motifgraph.covariance.searching import family_search, pipeline
 from tests.covariance.families import ANCESTOR, members, random_dna, reverse_complement
 
 
@@ -18,8 +18,8 @@ def places(hits):
 
 @pytest.mark.parametrize("exact", [False, True])
 def test_planted_members_are_found_once_wherever_batches_end(model, exact, monkeypatch):
-    monkeypatch.setattr(searching, "_BATCH", 1000)
-    monkeypatch.setattr(searching, "_EXACT_BATCH", 1000)
+    monkeypatch.setattr(family_search, "_BATCH", 1000)
+    monkeypatch.setattr(family_search, "_EXACT_BATCH", 1000)
     genome, planted = "", []
     for k, member in enumerate(members(40, seed=2).sequences):
         genome += random_dna(3 + 7 * (k % 13), k)
@@ -66,7 +66,7 @@ def test_low_complexity_is_no_hit(model):
 
 
 def test_formats():
-    hit = covariance.Hit("a;b", "chr=1", 11, 20, "-", 33.333, 1.2345e-7, 0.0, 1, 9, "", "ACGU")
+    hit = covariance.FamilyHit("a;b", "chr=1", 11, 20, "-", 33.333, 1.2345e-7, 0.0, 1, 9, "", "ACGU")
     assert "".join(covariance.format_hits([hit], "bed")) == "chr=1\t10\t20\ta;b\t33\t-\n"
     assert "".join(covariance.format_hits([hit], "fasta")) == ">chr=1/20-11 a;b\nACGU\n"
     assert "".join(covariance.format_hits([hit], "gff3")).splitlines() == [

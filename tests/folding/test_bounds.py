@@ -8,7 +8,7 @@ from motifgraph.folding import Model, Sampling, bound, bound_all, log_partition,
 from motifgraph.folding.bounds import SCHEMES
 from motifgraph.folding.confidence import student_quantile
 from motifgraph.folding.model import Algebra
-from motifgraph.folding.problem import Problem, fill
+from motifgraph.folding.problem import FoldingProblem, fill
 from tests.reference import folding as slow
 
 TRNA = "GCGGAUUUAGCUCAGUUGGGAGAGCGCCAGACUGAAGAUCUGGAGGUCCUGUGUUCGAUCCACAGAAUUCGCACCA"
@@ -21,7 +21,7 @@ FORCED = "GGAGGAAACCAGGAAACCACC", "((x((xxx))x((xxx))x))"
     "sequence, constraint", [(TRNA, None), ("GGGAAAUCC", None), FORCED, (TRNA[:45], "|" + "." * 44)]
 )
 def test_the_expectation_is_at_least_log_q(scheme, sequence, constraint):
-    perturbation = SCHEMES[scheme](Problem(sequence, constraint=constraint), 0)
+    perturbation = SCHEMES[scheme](FoldingProblem(sequence, constraint=constraint), 0)
     values = np.array([perturbation.draw() for _ in range(4000)])
     gap, error = (
         values.mean() - log_partition(sequence, constraint=constraint),
@@ -35,7 +35,7 @@ def test_the_expectation_is_at_least_log_q(scheme, sequence, constraint):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_pruning_changes_nothing(seed):
-    problem = Problem(
+    problem = FoldingProblem(
         slow.random_sequence(seed, 200, "ACGU" if seed % 2 else "GC"),
         constraint="." * 99 + ".|"[seed % 2] + "." * 100,
     )
@@ -51,7 +51,7 @@ def test_pruning_changes_nothing(seed):
 
 def test_a_pair_sample_is_the_best_perturbed_structure():
     sequence, model = "GGGCGCAUAGCGCAUUGCCC", Model(smooth=False)
-    problem, energies = Problem(sequence, model), slow.energies(sequence, model)
+    problem, energies = FoldingProblem(sequence, model), slow.energies(sequence, model)
     perturbation = SCHEMES["pair"](problem, 0)
     for _ in range(10):
         value, bonus = perturbation.draw(), perturbation._tables.bonus

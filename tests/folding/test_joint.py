@@ -6,7 +6,7 @@ import pytest
 
 from motifgraph import folding
 from motifgraph.errors import InputError
-from motifgraph.folding.joint import ensembles
+from motifgraph.folding.joint import joint_ensembles
 from motifgraph.folding.joint.equilibrium import _solve
 from motifgraph.graph.formats import format_graphs
 
@@ -66,7 +66,7 @@ def test_a_strand_that_cannot_bind_folds_as_alone(other):
 
 def test_scales_change_nothing(monkeypatch):
     plain, bounds = folding.joint_ensemble(*KISSING), folding.joint_bound(*KISSING)
-    monkeypatch.setattr(ensembles, "_scales", lambda layout, with_bonds: (0.7, 1.9))
+    monkeypatch.setattr(joint_ensembles, "_scales", lambda layout, with_bonds: (0.7, 1.9))
     scaled = folding.joint_ensemble(*KISSING)
     assert (scaled.log_q, scaled.log_q1) == pytest.approx((plain.log_q, plain.log_q1), abs=1e-10)
     assert scaled.probabilities == pytest.approx(plain.probabilities, abs=1e-10)

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from motifgraph import folding
-from motifgraph.folding.joint.layout import Layout
-from motifgraph.folding.joint.minimum import best_interaction
+from motifgraph.folding.joint.joint_minimum import best_interaction
+from motifgraph.folding.joint.recurrences.filling import Minimum
+from motifgraph.folding.joint.recurrences.tape_layout import Layout
 from motifgraph.folding.joint.strands import Strands
-from motifgraph.folding.joint.tables import Minimum
 from tests.reference.joint import arcs_of, joint_structures, region_of
 
 # To reach deep into the grammar with few structures, only the lower-case bases bond, each with one partner.

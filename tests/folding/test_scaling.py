@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from motifgraph.arrays import aligned
+from motifgraph._kernels.arrays import aligned
 from motifgraph.folding import Model, ensemble, fold, log_partition, partition
 from motifgraph.folding.model import Algebra
-from motifgraph.folding.problem import Problem
+from motifgraph.folding.problem import FoldingProblem
 from tests.reference.folding import random_sequence
 
 UNEVEN = {
@@ -23,7 +23,7 @@ UNEVEN = {
 @pytest.mark.parametrize("name", UNEVEN)
 def test_scaling_loses_nothing(name, monkeypatch):
     sequence, model, algebra = UNEVEN[name]
-    summation = partition.Summation(Problem(sequence, model))
+    summation = partition.Summation(FoldingProblem(sequence, model))
     log_q, least = summation.run(), -fold(sequence, model=model).energy / model.rt
     assert summation.algebra is algebra
     assert least - 0.01 * len(sequence) < log_q < least + 0.1 * len(sequence)

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from motifgraph.errors import InputError
-from motifgraph.graph.annotation_tables import apply_annotations
 from motifgraph.graph.formats import parse_graphs, read_graphs
+from motifgraph.graph.formats.annotation_tables import apply_annotations
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.tabulate import INTERACTION_COLUMNS, tabulate_interactions
-from motifgraph.structure.annotation import annotate_graph
-from motifgraph.structure.reading import read_models
+from motifgraph.structure.annotation.annotator import annotate_graph
+from motifgraph.structure.reading.file_models import read_models
 from motifgraph.tables import format_rows, join_parts
 from tests.graph.random_graphs import named_edges
 

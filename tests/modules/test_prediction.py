@@ -13,10 +13,10 @@ from motifgraph.errors import InputError
 from motifgraph.folding import ensemble
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.modules import idi_table, open_predictor, predict
-from motifgraph.modules.grammar import rotated
+from motifgraph.modules.instances import rotated
 from motifgraph.modules.isostericity import substitutions
-from motifgraph.modules.queries import common_loops
-from motifgraph.motifs.storage import bundled_library
+from motifgraph.modules.jar3d.queries import common_loops
+from motifgraph.motifs.library_files import bundled_library
 from tests.reference.modules import best_parse, levenshtein
 
 SARCIN = "CUCAGUAU*AGAACCG"

@@ -12,10 +12,10 @@ from motifgraph.alignments import Alignment
 from motifgraph.errors import InputError
 from motifgraph.folding import ensemble
 from motifgraph.modules import Module, open_modules, read_modules, scan, train_module, write_modules
-from motifgraph.modules.network import Variable
-from motifgraph.modules.placing import Placer
-from motifgraph.modules.significance import Tail
-from motifgraph.motifs.storage import bundled_library
+from motifgraph.modules.rmdetect.bayesian_network import Variable
+from motifgraph.modules.rmdetect.placements import Placer
+from motifgraph.modules.rmdetect.significance import ScoreTail
+from motifgraph.motifs.library_files import bundled_library
 from tests.reference.modules import module_score, placements
 
 # Kt-7 of the large ribosomal subunit, and the sarcin-ricin loop.
@@ -73,7 +73,7 @@ def test_the_tail_matches_enumeration(tmp_path):
         for letters in itertools.product("ACGU", "ACGU.", *["ACGU"] * 4)
         if module_score(module, letters, composition) >= 5
     )
-    assert Tail(module).chance(5, composition) == pytest.approx(exact, rel=0.15)
+    assert ScoreTail(module).chance(5, composition) == pytest.approx(exact, rel=0.15)
 
 
 def test_planted_modules_are_found_once_wherever_they_lie():
@@ -95,7 +95,7 @@ def test_a_genome_is_scanned_on_both_strands(monkeypatch):
     opposite = given[::-1].translate(str.maketrans("ACGU", "UGCA"))
     [forward] = scan(given, "kink-turn")
     assert scan(opposite, "kink-turn") == []
-    monkeypatch.setattr("motifgraph.modules.scanning.LONGEST_TRANSCRIPT", 250)
+    monkeypatch.setattr("motifgraph.modules.rmdetect.scanning.LONGEST_TRANSCRIPT", 250)
     [hit] = scan([opposite, "ACGU"], "kink-turn")
     assert (hit.strand, hit.sequence, hit.score) == ("-", forward.sequence, forward.score)
     assert hit.evalue == pytest.approx(2 * forward.evalue)

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import motifgraph as mg
+from motifgraph.motifs.aligning.matches import LoopMatches
 from motifgraph.motifs.consensus import signature
 from motifgraph.motifs.grouping import group_matches
 from motifgraph.motifs.identifiers import assign_ids
-from motifgraph.motifs.matches import Matches
 from tests.reference.geometry import between
 
 
@@ -71,7 +71,7 @@ def test_superposed_cores_lie_on_the_exemplar(example_library):
 @pytest.mark.parametrize(("gap", "groups"), [(0.7, 2), (0.5, 1)])
 def test_linkage_keeps_two_tight_distant_groups_apart(gap, groups):
     first, second = np.array(list(combinations(range(6), 2))).T
-    matches = Matches(6, first, second, np.where(first // 3 == second // 3, 0.2, gap), np.zeros((0, 2)))
+    matches = LoopMatches(6, first, second, np.where(first // 3 == second // 3, 0.2, gap), np.zeros((0, 2)))
     assert len(group_matches(matches, "linkage")) == groups
     assert len(group_matches(matches, "clique")) == 1
 

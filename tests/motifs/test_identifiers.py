@@ -9,7 +9,7 @@ import pytest
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
-from motifgraph.motifs.storage import bundled_library
+from motifgraph.motifs.library_files import bundled_library
 
 ENTRIES = ("1ehz", "1evv", "1q9a", "1y26", "430d", "6tna")
 

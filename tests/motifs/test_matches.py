@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import motifgraph as mg
-from motifgraph.motifs.matches import Aligner
+from motifgraph.motifs.aligning.matches import Aligner
 from motifgraph.motifs.rules import CURRENT
 from tests.reference import loop_alignment as slow
 from tests.reference.geometry import random_rotation

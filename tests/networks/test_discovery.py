@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import motifgraph as mg
 from motifgraph import networks
 from motifgraph.data import EXAMPLES
-from motifgraph.networks.constraints import ROLES, Constraints, prune
 from motifgraph.networks.network import Edge, Network
+from motifgraph.networks.rin_rules import ROLES, RinRules, prune
 from tests.reference import rins as reference
 
 KNOT = "((.[[[.))..]]]"
@@ -51,7 +51,7 @@ def test_pruning_agrees_with_its_slow_twin(seed, min_long_range, noncanonical):
         if j > i + 1 and rng.random() < 1.7 / size
     ]
     rows = np.array([(edge.source, edge.target, edge.colour) for edge in edges], int).reshape(-1, 3)
-    parts = prune(size, rows, ROLES, Constraints(min_long_range, noncanonical))
+    parts = prune(size, rows, ROLES, RinRules(min_long_range, noncanonical))
     found = {frozenset(itertools.compress(edges, parts == part)) for part in set(parts) - {-1}}
     assert found == reference.valid_parts(edges, min_long_range, noncanonical)
 

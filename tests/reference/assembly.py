@@ -5,9 +5,9 @@ import itertools
 import gemmi
 import numpy as np
 
-from motifgraph.assembly import score
+from motifgraph.assembly.coarse import score
 from motifgraph.data import EXAMPLES
-from motifgraph.graph.geometry import SLOT
+from motifgraph.graph.coordinates import SLOT
 
 
 def brute_force(problem):

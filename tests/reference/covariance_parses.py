@@ -4,9 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from motifgraph.covariance.model import CovarianceModel
-from motifgraph.covariance.tree import BEGL, BEGR, BIF, END, IL, IR, MAIN_SLOT, ML, MP, MR, SILENT, GuideTree
-from motifgraph.graph.dot_bracket import parse_brackets
+from motifgraph.covariance.covariance_model import CovarianceModel
+from motifgraph.covariance.guide_tree import (
+    BEGL,
+    BEGR,
+    BIF,
+    END,
+    IL,
+    IR,
+    MAIN_SLOT,
+    ML,
+    MP,
+    MR,
+    SILENT,
+    GuideTree,
+)
+from motifgraph.graph.formats.dot_bracket import parse_brackets
 
 
 def random_model(structure, seed):

@@ -5,7 +5,7 @@ import itertools
 import math
 
 from motifgraph.alphabet import LOOP_SYMBOLS, MODULE_LETTERS
-from motifgraph.modules.network import FLOOR
+from motifgraph.modules.rmdetect.bayesian_network import FLOOR
 
 
 def best_parse(grammar, loop):

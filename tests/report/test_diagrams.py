@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
 from motifgraph.graph import labels
-from motifgraph.report.diagram import lay_out
-from motifgraph.report.sketch import sketch_of
+from motifgraph.report.diagrams.sketch import sketch_of
+from motifgraph.report.diagrams.svg import lay_out
 
 SVG = "{http://www.w3.org/2000/svg}"
 dots = st.integers(0, 5).map(lambda count: "." * count)

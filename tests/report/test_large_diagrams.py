@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import motifgraph as mg
-from motifgraph.report import placing, tree_layout
-from motifgraph.report.diagram import lay_out
-from motifgraph.report.skeleton import skeleton
-from motifgraph.report.sketch import RUNG, Link, Sketch, sketch_of
-from motifgraph.structure.neighbours import close_pairs
+from motifgraph.report.diagrams import placing, tree_layout
+from motifgraph.report.diagrams.skeleton import skeleton
+from motifgraph.report.diagrams.sketch import RUNG, Sketch, SketchLine, sketch_of
+from motifgraph.report.diagrams.svg import lay_out
+from motifgraph.structure.geometry.neighbours import close_pairs
 from tests.report.test_diagrams import helices
 
 HAIRPIN = "((...))"
@@ -61,7 +61,7 @@ def test_other_pairs_join_the_skeleton_longest_first_if_they_cross_none(spans):
     for i, j in sorted(pairs, key=lambda pair: pair[0] - pair[1]):
         if not any({i, j} & {a, b} or (a < i < b) != (a < j < b) for a, b in kept):
             kept.append((i, j))
-    sketch = Sketch("A" * 40, [], [], [True] * 39 + [False], [Link(i, "tHH", j) for i, j in pairs])
+    sketch = Sketch("A" * 40, [], [], [True] * 39 + [False], [SketchLine(i, "tHH", j) for i, j in pairs])
     assert {(i, j) for i, j in enumerate(skeleton(sketch)) if j > i} == set(kept)
 
 

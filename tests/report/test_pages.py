@@ -6,10 +6,10 @@ import pytest
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
-from motifgraph.report.checks import write_classification_report, write_comparison_report
-from motifgraph.report.hits import write_search_report
+from motifgraph.report.check_pages import write_classification_report, write_comparison_report
+from motifgraph.report.hit_pages import write_search_report
 from motifgraph.report.pages import VIEWER_URL
-from motifgraph.report.predictions import write_ensemble_report, write_models_report
+from motifgraph.report.prediction_pages import write_ensemble_report, write_models_report
 from motifgraph.sequences import Record
 
 MARKUP = '=<img src=x onerror="alert(1)">\'</script>'

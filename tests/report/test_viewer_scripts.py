@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
-from motifgraph.graph.geometry import SLOT
-from motifgraph.graph.unit_tables import read_unit_sets
+from motifgraph.graph.coordinates import SLOT
+from motifgraph.graph.formats.unit_tables import read_unit_sets
 
 SARCIN = EXAMPLES / "1q9a.cif.gz"
 needs_pymol = pytest.mark.skipif(not shutil.which("pymol"), reason="PyMOL is not installed")

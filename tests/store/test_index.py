@@ -14,7 +14,7 @@ import pytest
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
-from motifgraph.structure import indexing
+from motifgraph.store import indexing
 
 SMALL = sorted(path for path in EXAMPLES.iterdir() if path.stat().st_size < 1e5)
 KEPT = Path(__file__).parent / "version_1"

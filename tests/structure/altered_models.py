@@ -5,10 +5,10 @@ from dataclasses import replace
 import gemmi
 import numpy as np
 
-from motifgraph.graph.geometry import FIRST_BASE_SLOT
+from motifgraph.graph.coordinates import FIRST_BASE_SLOT
 from motifgraph.graph.packing import concatenate
-from motifgraph.structure.annotation import annotate_graph
-from motifgraph.structure.bases import fit_frames
+from motifgraph.structure.annotation.annotator import annotate_graph
+from motifgraph.structure.geometry.bases import fit_frames
 from tests.reference.geometry import random_rotation
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from motifgraph.data import DATA
 from motifgraph.graph import labels
-from motifgraph.structure.annotation import annotate_model
-from motifgraph.structure.reading import read_models
+from motifgraph.structure.annotation.annotator import annotate_model
+from motifgraph.structure.reading.file_models import read_models
 
 
 def example(entry):

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from motifgraph.graph import labels
-from motifgraph.structure.annotation import annotate_model
-from motifgraph.structure.reading import read_models
+from motifgraph.structure.annotation.annotator import annotate_model
+from motifgraph.structure.reading.file_models import read_models
 from tests.structure.structure_files import (
     atom_lines,
     cif_text,

@@ -10,10 +10,10 @@ import zipfile
 import pytest
 
 import motifgraph as mg
+from motifgraph._runtime.fingerprints import fingerprint
 from motifgraph.data import EXAMPLES
-from motifgraph.fingerprints import fingerprint
-from motifgraph.structure import archives, paths
-from motifgraph.structure.excerpts import fetch_excerpts
+from motifgraph.inputs.excerpts import fetch_excerpts
+from motifgraph.structure.files import archives, paths
 from tests.structure.structure_files import atom_lines, moved, number_of, pdb_text, put
 
 

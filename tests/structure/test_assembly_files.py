@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from motifgraph.errors import InputError
-from motifgraph.structure.annotation import annotate_model
-from motifgraph.structure.reading import read_models
+from motifgraph.structure.annotation.annotator import annotate_model
+from motifgraph.structure.reading.file_models import read_models
 from tests.structure.structure_files import atom_lines, moved, pdb_text, put, read, summary
 
 A, B = ([line for line in atom_lines("1dqf") if line[21] == chain] for chain in "AB")

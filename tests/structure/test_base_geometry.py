@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from motifgraph.errors import InputError
-from motifgraph.structure.bases import HEAVY, fit_frames
-from motifgraph.structure.neighbours import close_pairs
+from motifgraph.structure.geometry.bases import HEAVY, fit_frames
+from motifgraph.structure.geometry.neighbours import close_pairs
 from tests.reference import base_geometry as slow
 
 SEEDS = st.integers(0, 2**32 - 1)

@@ -8,8 +8,8 @@ import pytest
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
-from motifgraph.structure import paths
-from motifgraph.structure.excerpts import fetch_excerpts
+from motifgraph.inputs.excerpts import fetch_excerpts
+from motifgraph.structure.files import paths
 from tests.structure.structure_files import atom_lines, cif_text, moved
 
 THREE = ("1q9a", "1ehz", "1y26")

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
-from motifgraph.structure.discrepancy import SUMS, extend_fit, poses_of
-from motifgraph.structure.superposition import centred_rmsds
+from motifgraph.structure.geometry.discrepancy import SUMS, extend_fit, poses_of
+from motifgraph.structure.geometry.superposition import centred_rmsds
 from tests.reference import geometry as slow
 
 seeds = st.integers(0, 2**32 - 1)

@@ -10,7 +10,7 @@ import urllib3
 
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
-from motifgraph.structure import download, transfer
+from motifgraph.structure.files import download, transfer
 
 ENTRY = (EXAMPLES / "1q9a.cif.gz").read_bytes()
 

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from motifgraph.errors import InputError
-from motifgraph.structure.annotation import annotate_model
+from motifgraph.structure.annotation.annotator import annotate_model
 from tests.structure.structure_files import (
     atom_lines,
     cif_text,

@@ -18,8 +18,8 @@ from Bio.PDB import MMCIFParser
 import motifgraph as mg
 from motifgraph.assembly import build, write_models
 from motifgraph.data import EXAMPLES
-from motifgraph.graph.geometry import SLOT
-from motifgraph.structure.writing import write_superposition
+from motifgraph.graph.coordinates import SLOT
+from motifgraph.structure.writing.mmcif import write_superposition
 
 TRNA, SARCIN = EXAMPLES / "1ehz.cif.gz", EXAMPLES / "1q9a.cif.gz"
 KINDS = ["model", "hits", "atlas", "viewer", "modified", "gaps", "copies", "frames", "mixed", "odd"]

@@ -6,9 +6,9 @@ import gemmi
 import numpy as np
 import pytest
 
-from motifgraph.structure import periodic
-from motifgraph.structure.occupancy import summarise_frames
-from motifgraph.structure.reading import read_models
+from motifgraph.comparison.occupancy import summarise_frames
+from motifgraph.structure.geometry import periodic
+from motifgraph.structure.reading.file_models import read_models
 from tests.structure.structure_files import (
     atom_lines,
     cif_text,

@@ -10,9 +10,9 @@ import gemmi
 import pytest
 
 from motifgraph.errors import InputError
-from motifgraph.structure.annotation import annotate_model
-from motifgraph.structure.parsing import read_pdb_id
-from motifgraph.structure.reading import read_models
+from motifgraph.structure.annotation.annotator import annotate_model
+from motifgraph.structure.reading.file_models import read_models
+from motifgraph.structure.reading.gemmi_models import read_pdb_id
 from tests.structure.structure_files import (
     atom_lines,
     cif_text,
@@ -265,7 +265,7 @@ def test_objects_that_hold_no_structure_are_refused():
 
 
 def test_annotating_imports_nothing_heavy():
-    code = "import sys, motifgraph.structure.annotation; print({'Bio', 'numba', 'networkx'} & {*sys.modules})"
+    code = "import sys, motifgraph.inputs.structures; print({'Bio', 'numba', 'networkx'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -2,7 +2,7 @@ import gemmi
 import pytest
 
 from motifgraph.errors import InputError
-from motifgraph.structure.slimming import slim_mmcif
+from motifgraph.structure.reading.slimming import slim_mmcif
 from tests.structure.structure_files import atom_lines, cif_text, put, read
 
 RNA = list(atom_lines())

@@ -2,8 +2,8 @@ import gemmi
 import numpy as np
 import pytest
 
-from motifgraph.structure.annotation import annotate_model
-from motifgraph.structure.reading import read_models
+from motifgraph.structure.annotation.annotator import annotate_model
+from motifgraph.structure.reading.file_models import read_models
 from tests.structure.structure_files import (
     atom_lines,
     cif_text,

@@ -4,9 +4,9 @@ import pytest
 
 from fitting import agreement, fit_annotation, reference_data
 from motifgraph.graph import labels
-from motifgraph.structure import parsing
-from motifgraph.structure.annotation import annotate_model
-from motifgraph.structure.reading import read_models
+from motifgraph.structure.annotation.annotator import annotate_model
+from motifgraph.structure.reading import gemmi_models
+from motifgraph.structure.reading.file_models import read_models
 from tests.structure.structure_files import noted
 
 FLOORS = {
@@ -41,7 +41,7 @@ def test_every_entry_reads_the_same_with_and_without_slimming(reference, monkeyp
     for path in sorted((reference / "structures").iterdir()):
         (slim,) = read_models(path, "test")
         with monkeypatch.context() as patch:
-            patch.setattr(parsing, "slim_mmcif", bytes)
+            patch.setattr(gemmi_models, "slim_mmcif", bytes)
             (whole,) = read_models(path, "test")
         assert (annotate_model(slim), slim.notes) == (annotate_model(whole), whole.notes), path.name
 

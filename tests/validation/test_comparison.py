@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 import motifgraph as mg
-from motifgraph.graph.geometry import SLOT, SLOTS
-from motifgraph.structure.confidence import is_plddt, read_confidence
-from motifgraph.structure.correspondence import match_nucleotides
-from motifgraph.structure.fidelity import score_model
-from motifgraph.structure.sources import find_sources
+from motifgraph.comparison.correspondence import match_nucleotides
+from motifgraph.comparison.fidelity import score_model
+from motifgraph.comparison.plddt import is_plddt, read_confidence
+from motifgraph.graph.coordinates import SLOT, SLOTS
+from motifgraph.inputs.sources import find_sources
 from tests.structure.altered_models import shaken, with_atoms, without_header
 
 

@@ -8,10 +8,10 @@ import gemmi
 import igraph
 
 from motifgraph.graph import labels
-from motifgraph.graph.annotation_tables import apply_annotations
 from motifgraph.graph.formats import format_graphs, parse_graphs, read_graphs
+from motifgraph.graph.formats.annotation_tables import apply_annotations
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.structure.reading import read_models
+from motifgraph.structure.reading.file_models import read_models
 
 
 def published(reference, entry):

@@ -4,7 +4,7 @@ import numpy as np
 
 from fitting.reference_data import read_table
 from motifgraph.errors import InputError
-from motifgraph.structure.reading import read_models
+from motifgraph.structure.reading.file_models import read_models
 from tests.structure.structure_files import noted, summary
 
 

@@ -6,8 +6,8 @@ import motifgraph as mg
 from fitting import fit_annotation
 from fitting.published_rins import catalogue_path, compare_occurrences, shape_searches
 from motifgraph import networks
-from motifgraph.motifs.shape_search import search_shape
-from motifgraph.structure.annotation import annotate_graph
+from motifgraph.search.by_shape import search_shape
+from motifgraph.structure.annotation.annotator import annotate_graph
 from tests.reference import rins as twin
 
 

@@ -4,7 +4,7 @@ import pytest
 from fitting import fit_ranking
 from fitting.reference_data import read_table
 from motifgraph.modules import idi_table, open_predictor, predict
-from motifgraph.modules.prediction import FAMILIARITY, SHARPNESS, WEIGHTS
+from motifgraph.modules.jar3d.prediction import FAMILIARITY, SHARPNESS, WEIGHTS
 
 
 def test_jar3d_scores_and_decisions(reference):

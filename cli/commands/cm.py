@@ -1,0 +1,225 @@
+"""`motifgraph cm`."""
+
+import logging
+import math
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from motifgraph.cli import options
+from motifgraph.cli.output import emit, emit_rows, finish, protect_inputs
+
+cm = typer.Typer(
+    help="Covariance models of RNA families, in Infernal's format.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.cm", help="An Infernal 1.1 model file.")]
+NewName = Annotated[str | None, typer.Option("--name", metavar="NAME", help="What to call the model.")]
+ChosenName = Annotated[
+    str | None, typer.Option("--name", metavar="NAME", help="Use only the model with this name or accession.")
+]
+Calibrate = Annotated[
+    bool, typer.Option("--calibrate", help="Also calibrate, as Infernal's cmsearch needs; ours does not.")
+]
+
+
+@cm.command()
+def build(
+    alignment: Annotated[
+        Path, typer.Argument(metavar="ALIGNMENT", help="Stockholm, Clustal or aligned FASTA.")
+    ],
+    output: options.OutputFile = None,
+    name: NewName = None,
+    hand: Annotated[
+        bool, typer.Option("--hand", help="Take the consensus columns from the RF line.")
+    ] = False,
+    entropy_weighting: Annotated[
+        bool, typer.Option(help="Scale the counts to a target information content.")
+    ] = True,
+    calibrated: Calibrate = False,
+    threads: options.Threads = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Build a model from each alignment of a file."""
+    from motifgraph import covariance
+    from motifgraph._runtime.files import naming
+    from motifgraph.alignments import read_alignments
+
+    protect_inputs([alignment], output)
+    alignments = read_alignments(alignment)
+    if name and len(alignments) > 1:
+        raise typer.BadParameter(f"{alignment} holds {len(alignments)} alignments", param_hint="--name")
+    with naming(alignment):
+        models = [
+            covariance.build(one, name=name, hand=hand, entropy_weighting=entropy_weighting)
+            for one in alignments
+        ]
+    if calibrated:
+        models = [covariance.calibrate(model, seed=seed, threads=threads) for model in models]
+    emit(map(covariance.format_model, models), output)
+
+
+@cm.command()
+def train(
+    sequences: options.Sequences,
+    output: options.OutputFile = None,
+    alignment: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the learned alignment here.")
+    ] = None,
+    name: NewName = None,
+    starts: Annotated[int, typer.Option(min=1, metavar="N", help="How many first guesses compete.")] = 8,
+    rounds: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The most rounds for the best of them.")
+    ] = 30,
+    calibrated: Calibrate = False,
+    threads: options.Threads = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Learn a model, with its structure, from unaligned sequences."""
+    from motifgraph import covariance
+    from motifgraph.alignments import write_alignment
+    from motifgraph.sequences import Sequences
+
+    protect_inputs([sequences], output, alignment)
+    source = Sequences(sequences)
+    trained = covariance.train(source, name=name, starts=starts, rounds=rounds, seed=seed, threads=threads)
+    if not trained.converged:
+        logging.getLogger(__name__).warning("the score was not yet stable after %d rounds", rounds)
+    model = covariance.calibrate(trained.model, seed=seed, threads=threads) if calibrated else trained.model
+    emit([covariance.format_model(model)], output)
+    if alignment:
+        write_alignment(alignment, trained.alignment)
+    finish(source.failures)
+
+
+@cm.command()
+def calibrate(
+    models: ModelFile,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, which may be MODEL.cm.")
+    ] = None,
+    threads: options.Threads = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Add the E-value parameters that Infernal's searches need."""
+    from motifgraph import covariance
+
+    calibrated = [
+        covariance.calibrate(model, seed=seed, threads=threads) for model in covariance.read_models(models)
+    ]
+    emit(map(covariance.format_model, calibrated), output)
+
+
+@cm.command()
+def align(
+    model: ModelFile,
+    sequences: options.Sequences,
+    output: options.OutputFile = None,
+    format: Annotated[
+        Literal["stockholm", "fasta", "dbn"],
+        typer.Option(help="An alignment, or each sequence with its pairs (dbn)."),
+    ] = "stockholm",
+    scores: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each sequence's score in bits here.")
+    ] = None,
+    name: ChosenName = None,
+    local: Annotated[
+        bool, typer.Option("--local/--global", help="Whether whole domains may be skipped.")
+    ] = True,
+    partial: Annotated[
+        bool | None,
+        typer.Option(help="Whether ends may be cut off.  [default: if local]", show_default=False),
+    ] = None,
+    cyk: Annotated[
+        bool, typer.Option("--cyk", help="The likeliest parse and its score, not Inside's.")
+    ] = False,
+    bands: Annotated[bool, typer.Option(help="Keep to the cells that a profile HMM finds likely.")] = True,
+    confidence: Annotated[bool, typer.Option(help="Add posterior probabilities as PP lines.")] = True,
+    threads: options.Threads = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Align sequences to a model."""
+    from motifgraph import covariance
+    from motifgraph.alignments import format_alignment
+    from motifgraph.sequences import Sequences
+
+    protect_inputs([model, sequences], output, scores)
+    chosen, source = covariance.read_model(model, name), Sequences(sequences)
+    aligned = covariance.align(
+        chosen,
+        source,
+        local=local,
+        partial=partial,
+        cyk=cyk,
+        banded=bands,
+        confidence=confidence,
+        threads=threads,
+    )
+    emit([format_alignment(aligned.alignment, format)], output)
+    if scores:
+        emit_rows(
+            ("id", "score"), ((row, round(score, 3)) for row, score in aligned.scores.items()), "tsv", scores
+        )
+    finish(source.failures)
+
+
+@cm.command()
+def search(
+    models: ModelFile,
+    sequences: options.Sequences,
+    output: options.OutputFile = None,
+    format: Annotated[
+        Literal["tsv", "json", "bed", "gff3", "fasta"], typer.Option(help="How to write the hits.")
+    ] = "tsv",
+    evalue: Annotated[
+        float, typer.Option("--evalue", "-E", metavar="E", help="Report hits up to this E-value.")
+    ] = 10.0,
+    min_score: Annotated[
+        float | None, typer.Option(metavar="BITS", help="Report hits by score instead.")
+    ] = None,
+    gathering: Annotated[
+        bool, typer.Option("--gathering", help="Report hits by each model's GA score instead.")
+    ] = False,
+    exact: Annotated[bool, typer.Option("--exact", help="Turn the filters off.")] = False,
+    both_strands: Annotated[
+        bool, typer.Option("--both-strands/--forward", help="Which strands to search.")
+    ] = True,
+    background: Annotated[
+        Literal["target", "stored"],
+        typer.Option(
+            help="E-values for the composition of SEQUENCES, or from the model's file as Infernal's."
+        ),
+    ] = "target",
+    name: ChosenName = None,
+    threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Find members of each model's family."""
+    from motifgraph import covariance
+    from motifgraph.covariance.files.cm_reader import as_models
+    from motifgraph.sequences import Sequences
+
+    if gathering and min_score is not None:
+        raise typer.BadParameter("cannot go with --gathering", param_hint="--min-score")
+    if not evalue > 0 or math.isnan(min_score or 0):
+        raise typer.BadParameter("the E-value must be above 0, and the score a number")
+    protect_inputs([models, sequences], output)
+    chosen, source = as_models(models, name), Sequences(sequences)
+    least: float | Literal["gathering"] | None = "gathering" if gathering else min_score
+    hits = covariance.search(
+        chosen,
+        source,
+        evalue=evalue,
+        min_score=least,
+        exact=exact,
+        both_strands=both_strands,
+        background=background,
+        seed=seed,
+        threads=threads,
+    )
+    emit(covariance.format_hits(hits, format), output)
+    finish(source.failures)

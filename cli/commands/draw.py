@@ -1,0 +1,84 @@
+"""`motifgraph draw`."""
+
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from motifgraph.cli import options
+from motifgraph.cli.output import emit, protect_inputs
+from motifgraph.errors import InputError, OutputError
+
+if TYPE_CHECKING:
+    from motifgraph.graph.interaction_graph import InteractionGraph
+    from motifgraph.graph.loops import Loop
+
+
+def draw(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="INPUT",
+            help="A structure, a PDB id, a dot-bracket or other graph file, or a dot-bracket itself.",
+        ),
+    ],
+    output: options.OutputFile = None,
+    select: options.Select = None,
+    loop: Annotated[
+        str | None, typer.Option(metavar="ID", help="Draw only this loop, as `loops` names it.")
+    ] = None,
+    sequence: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The letters for a dot-bracket given as INPUT.")
+    ] = None,
+    near: options.Near = False,
+    stacks: Annotated[bool, typer.Option("--stacks", help="Add stacks, as dotted lines.")] = False,
+    annotations: options.Annotations = None,
+    threads: options.Threads = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Draw a Leontis-Westhof diagram as SVG."""
+    from motifgraph.report.diagrams import drawing
+
+    if select is not None and loop is not None:
+        raise typer.BadParameter("give --select or --loop, not both")
+    if output and output.suffix.lower() in (".png", ".pdf", ".jpg", ".jpeg", ".eps", ".tif", ".tiff"):
+        raise OutputError(f"{output}: diagrams are SVG; name the file .svg")
+    graph = _read(source, sequence, annotations, output)
+    emit(
+        [
+            drawing.draw(
+                _find_loop(graph, loop) if loop is not None else graph,
+                select=select,
+                near=near,
+                stacks=stacks,
+            )
+        ],
+        output,
+    )
+
+
+def _read(
+    source: str, sequence: str | None, annotations: list[Path] | None, output: Path | None
+) -> "InteractionGraph":
+    from motifgraph.graph.interaction_graph import InteractionGraph
+    from motifgraph.inputs.structures import Structures, read_graph
+
+    is_file = os.path.lexists(source)
+    if is_file and sequence is not None:
+        raise typer.BadParameter(f"--sequence goes with a dot-bracket, and {source} is a file")
+    if not is_file and (sequence or re.fullmatch(r"[.&]*[(\[{<][A-Za-z.&()\[\]{}<>]*", source)):
+        return InteractionGraph.from_dot_bracket(sequence or re.sub("[^&]", "N", source), source)
+    structures = Structures(source, annotations=annotations)
+    protect_inputs(structures, output)
+    return read_graph(structures, near=True)
+
+
+def _find_loop(graph: "InteractionGraph", loop_id: str) -> "Loop":
+    from motifgraph.graph.loops import extract_loops
+
+    for loop in extract_loops(graph):
+        if loop.id.casefold() == loop_id.casefold():
+            return loop
+    raise InputError(f"{graph.name} has no loop {loop_id}; `motifgraph loops` lists them")

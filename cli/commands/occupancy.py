@@ -1,0 +1,34 @@
+"""`motifgraph occupancy`."""
+
+from typing import Annotated
+
+import typer
+
+from motifgraph.cli import options
+from motifgraph.cli.output import emit_rows, finish, protect_inputs
+
+
+def occupancy(
+    inputs: options.Inputs,
+    output: options.OutputFile = None,
+    format: options.TableFormat = "tsv",
+    frames: Annotated[bool, typer.Option("--frames", help="Give a row per model instead.")] = False,
+    near: options.Near = False,
+    threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Say how often each interaction occurs in NMR models or simulation frames."""
+    from motifgraph.comparison import occupancy as ensembles
+    from motifgraph.inputs.structures import Structures
+
+    structures = Structures(inputs, models="all", threads=threads)
+    protect_inputs(structures, output)
+    if frames:
+        emit_rows(ensembles.Frame._fields, ensembles.summarise_frames(structures), format, output)
+    else:
+        results = ensembles.occupancy(structures, near=near)
+        emit_rows(
+            ensembles.Occupied._fields, (row for each in results for row in each.interactions), format, output
+        )
+    finish(structures.failures)

@@ -1,0 +1,1 @@
+"""The recurrences for two strands, and the tape that they run on."""

@@ -1,0 +1,1 @@
+"""The recurrences for one strand."""

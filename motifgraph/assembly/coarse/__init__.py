@@ -1,0 +1,1 @@
+"""Coarse models, in which a nucleotide is a frame and a conformer."""

@@ -1,0 +1,1 @@
+"""From coarse models to sound, ranked, all-atom ones."""

@@ -1,0 +1,1 @@
+"""Pieces of real structures, and where each could stand in a target."""

@@ -1,0 +1,1 @@
+"""Models against a reference, and the frames of an ensemble against each other."""

@@ -1,0 +1,1 @@
+"""Aligning sequences to a model, within bands."""

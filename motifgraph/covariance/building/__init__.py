@@ -1,0 +1,1 @@
+"""Making a model, from an alignment or from unaligned sequences."""

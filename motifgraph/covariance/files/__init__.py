@@ -1,0 +1,1 @@
+"""Infernal's model files."""

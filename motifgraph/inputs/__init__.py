@@ -1,0 +1,1 @@
+"""What every function on structures takes: files, indexes and objects, as annotated graphs."""

@@ -1,0 +1,324 @@
+"""Annotating many inputs, where one that fails does not stop the others."""
+
+import copy
+import functools
+import logging
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from motifgraph._runtime.files import InnerFile, PathLike, naming
+from motifgraph._runtime.parallel import parallel_map
+from motifgraph.errors import InputError
+from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.inputs.outside_annotations import assign_tables, with_near, with_tables
+from motifgraph.inputs.sources import EntryNames, Source, find_sources, holds_coordinates
+from motifgraph.store.index_file import Stored
+from motifgraph.store.index_records import IndexRecord, StoredBlock, decode, load
+from motifgraph.structure.annotation.annotator import annotate_models
+from motifgraph.structure.files.paths import Inputs, workers_for
+from motifgraph.structure.reading.data_blocks import DataBlock, SeveralEntries
+from motifgraph.structure.reading.file_models import SEVERAL_MODELS, Models, Note
+from motifgraph.structure.reading.gemmi_models import parse_models
+
+Result = TypeVar("Result")
+Digest: TypeAlias = Callable[[Iterator[InteractionGraph]], Iterable[Result]]
+
+#: So many nucleotides from an index take about as long as a file of so many bytes.
+_STORED_BLOCK, _BYTES_PER_STORED_BLOCK = 10_000, 1 << 20
+_REPEAT = "has the same content as {}, and counts once"
+_log = logging.getLogger(__name__)
+
+
+class _Outcome(NamedTuple):
+    results: list[Any]
+    notes: list[Note]
+    failure: str | None = None
+    #: The input turned out to be these entries, which are yet to be read.
+    blocks: Sequence[DataBlock] = ()
+
+
+class Structures:
+    """Inputs to annotate: files, folders, archives, indexes, PDB ids, graphs, gemmi or Bio.PDB structures.
+
+    Iterating gives one graph per model, near interactions included. An input that cannot be read is logged
+    and kept in `failures`; if none can be read, `InputError` is raised. `annotations` names FR3D tables,
+    or folders of them, to use in place of our own calls.
+    """
+
+    def __init__(
+        self,
+        inputs: Inputs,
+        *,
+        models: Models = "first",
+        annotations: PathLike | Iterable[PathLike] | None = None,
+        threads: int | None = None,
+    ) -> None:
+        given = [annotations] if isinstance(annotations, str | os.PathLike) else annotations
+        self._annotations = list(given) if given and annotations else []
+        #: One per entry. A file with several data blocks is replaced by them once it has been read.
+        self.sources = self._with_tables(find_sources(inputs))
+        #: Those that `only` has left out, whose names are still taken.
+        self._others: list[Source] = []
+        self._by_entry: tuple[list[Source], dict[str, Source]] = [], {}
+        self.models, self.threads, self._quiet = models, threads, False
+        #: One message per failed input, naming it and the cause.
+        self.failures: list[str] = []
+        #: What was skipped or repaired, by input.
+        self.notes: dict[str, list[Note]] = {}
+
+    def _with_tables(self, sources: list[Source]) -> list[Source]:
+        if not self._annotations:
+            return sources
+        tables = assign_tables(self._annotations, sources)
+        return [source._replace(tables=own) for source, own in zip(sources, tables)]
+
+    @staticmethod
+    def of(inputs: Inputs, threads: int | None = None) -> "Structures":
+        """`inputs` as `Structures`. `threads`, if given, holds for them from now on."""
+        if not isinstance(inputs, Structures):
+            return Structures(inputs, threads=threads)
+        # Not a copy, since the caller looks for failures and notes in its own object.
+        inputs.threads = inputs.threads if threads is None else threads
+        return inputs
+
+    @property
+    def paths(self) -> list[Path]:
+        """Every file that is read: structures, archives, indexes and annotation tables."""
+        found = [each.file for source in self.sources for each in (source, *source.repeats)]
+        found += [table for source in self.sources for table in source.tables or ()]
+        return list(dict.fromkeys(path for path in found if isinstance(path, Path)))
+
+    def source_of(self, entry: str) -> Source | None:
+        """The source of an entry that has been read."""
+        if self._by_entry[0] is not self.sources:
+            self._by_entry = self.sources, {source.entry: source for source in self.sources}
+        return self._by_entry[1].get(entry)
+
+    def only(self, entries: Collection[str]) -> "Structures":
+        """A copy with those of these entries that the inputs hold."""
+        some = copy.copy(self)
+        if not set(entries) <= {source.entry for source in self.sources}:
+            some._find_data_blocks()
+        some._others = [*self._others, *(source for source in some.sources if source.entry not in entries)]
+        some.sources = [source for source in some.sources if source.entry in entries]
+        return some
+
+    def _find_data_blocks(self) -> None:
+        """Make `sources` complete before any is annotated. This costs a reading of each file."""
+        names, sources = EntryNames(self._others + self.sources), []
+        for source in self.sources:
+            blocks = _data_blocks(source.content) if _can_reread(source) else ()
+            sources += self._split(source, blocks, names) if blocks else [source]
+        self.sources = sources
+
+    def again(self, entries: Collection[str]) -> "Structures | None":
+        """Some of the inputs, to read once more without repeating their notes. A pipe cannot be."""
+        some = self.only(entries)
+        some.sources, some._quiet = list(filter(_can_reread, some.sources)), True
+        return some if some.sources else None
+
+    def __iter__(self) -> Iterator[InteractionGraph]:
+        return self.map_inputs(iter)
+
+    def map(self, function: Callable[[InteractionGraph], Result]) -> Iterator[Result]:
+        """`function` of each model, computed where the file is read."""
+        return self.map_inputs(functools.partial(map, function))
+
+    def map_inputs(self, function: Digest[Result]) -> Iterator[Result]:
+        """What `function` makes of the stream of each input's models.
+
+        In a batch, an input that fails gives nothing. A lone input is streamed, and raises where it fails.
+        """
+        self.failures, self.notes = [], {}
+        names = EntryNames(self._others + self.sources)
+        if len(self.sources) == 1:
+            notes: dict[str, Note] = {}
+            try:
+                yield from _stream(function, self.models, self.sources[0], notes)
+            except SeveralEntries as several:
+                self.sources = self._split(self.sources[0], several.blocks, names)
+            else:
+                self._record(self.sources[0], list(notes.values()))
+                return
+        job = functools.partial(_process, function, self.models)
+        workers, given = self._workers(), self.sources
+        outcomes = (
+            parallel_map(job, given, workers, processes=True, task="reading") if workers else map(job, given)
+        )
+
+        def by_entry() -> Iterator[tuple[Source, _Outcome]]:
+            for number, (source, outcome) in enumerate(zip(given, outcomes, strict=True)):
+                if outcome.blocks:
+                    parts = self._split(source, outcome.blocks, names)
+                    place = number + len(self.sources) - len(given)
+                    self.sources = [*self.sources[:place], *parts, *self.sources[place + 1 :]]
+                    yield from zip(parts, map(job, parts))
+                else:
+                    yield source, outcome
+
+        for source, outcome in by_entry():
+            if outcome.failure:
+                self.failures.append(outcome.failure)
+                _log.error("%s", outcome.failure)
+            self._record(source, outcome.notes)
+            yield from outcome.results
+        if len(self.failures) == len(self.sources):
+            raise InputError(f"none of the {len(self.sources)} inputs could be used")
+
+    def _split(self, whole: Source, blocks: Sequence[DataBlock], names: EntryNames) -> list[Source]:
+        self._record(whole, [])
+        parts, repeats = names.split(whole, blocks)
+        for repeat in repeats:
+            self._record(repeat, [Note(_REPEAT.format(repeat.entry))])
+        return self._with_tables(parts)
+
+    def _record(self, source: Source, notes: list[Note]) -> None:
+        for repeat in source.repeats:
+            self._record(repeat, [Note(_REPEAT.format(source))])
+        for note in () if self._quiet else notes:
+            self.notes.setdefault(str(source), []).append(note)
+            count = (
+                f": {len(note.units)} ({note.units[0]}{', ...' * (len(note.units) > 1)})"
+                if note.units
+                else ""
+            )
+            _log.warning("%s: %s%s", source, note.message, count)
+
+    def _workers(self) -> int | None:
+        """None if an input is a pipe, which only this process can read."""
+        contents = [source.content for source in self.sources]
+        paths = [content for content in contents if isinstance(content, Path)]
+        sizes = [path.stat().st_size for path in filter(os.path.isfile, paths)]
+        if len(sizes) < sum(map(os.path.exists, paths)):
+            return None
+        sizes += [content.size for content in contents if isinstance(content, InnerFile)]
+        stored = sum(content.nucleotides or 0 for content in contents if isinstance(content, Stored))
+        return workers_for(sizes + [_BYTES_PER_STORED_BLOCK] * (stored // _STORED_BLOCK), self.threads)
+
+
+def annotate(structure: Inputs, *, near: bool = False) -> InteractionGraph:
+    """The pairs, stacks and backbone contacts in the first model of one structure.
+
+    `near` adds the interactions that just miss their class, such as ncWW. For many files or all models,
+    iterate over `Structures`.
+    """
+    structures = Structures.of(structure)
+    _check_one(structures.sources)
+    graphs = list(structures.map_inputs(_first_model if structures.models == "all" else iter))
+    # Reading may have found several data blocks.
+    _check_one(structures.sources)
+    return graphs[0] if near else graphs[0].without_near()
+
+
+def _first_model(models: Iterator[InteractionGraph]) -> list[InteractionGraph]:
+    return [next(models)]
+
+
+def _check_one(sources: list[Source]) -> None:
+    if len(sources) > 1:
+        raise InputError(f"expected one structure, not {len(sources)}, such as {sources[0]} and {sources[1]}")
+
+
+def read_graph(source: Inputs, *, near: bool = False) -> InteractionGraph:
+    """The one graph of a graph file, such as a dot-bracket, or else the annotation of a structure."""
+    from motifgraph.graph.formats import read_graphs
+
+    structures = Structures.of(source)
+    first = structures.sources[0]
+    if len(structures.sources) > 1 or holds_coordinates(first):
+        return annotate(structures, near=near)
+    if first.tables is not None:
+        raise InputError(f"{first}: is a graph, and annotation tables go with structures")
+    graphs = read_graphs(first.label)
+    if len(graphs) > 1:
+        raise InputError(f"{first}: holds {len(graphs)} structures, and one is expected")
+    return graphs[0]
+
+
+def _process(function: Digest[Any], models: Models, source: Source) -> _Outcome:
+    notes: dict[str, Note] = {}
+    try:
+        return _Outcome(list(_stream(function, models, source, notes)), list(notes.values()))
+    except SeveralEntries as several:
+        return _Outcome([], [], blocks=several.blocks)
+    except InputError as error:
+        return _Outcome([], [], str(error))
+
+
+def _can_reread(source: Source) -> bool:
+    return not isinstance(source.content, Path) or source.content.is_file()
+
+
+def _data_blocks(content: Any) -> Sequence[DataBlock]:
+    """None unless there are several. A failure is named when the input is annotated."""
+    try:
+        if isinstance(content, Stored):
+            _load_one(content)
+        elif isinstance(content, os.PathLike):
+            next(parse_models(content, iter))
+    except InputError as error:
+        return error.blocks if isinstance(error, SeveralEntries) else ()
+    return ()
+
+
+def _load_one(stored: Stored) -> IndexRecord:
+    record = load(stored)
+    if record.blocks:
+        raise SeveralEntries([DataBlock(block.name, block) for block in record.blocks])
+    return record
+
+
+def _stream(
+    function: Digest[Result], models: Models, source: Source, notes: dict[str, Note]
+) -> Iterator[Result]:
+    if isinstance(source.content, InputError):
+        raise source.content
+    with naming(str(source)):
+        graphs = _graphs_of(source.content, source.entry, models, notes)
+        if source.tables is not None:
+            graphs = (with_tables(graph, source.tables) for graph in graphs)
+        try:
+            yield from function(graphs)
+            return
+        except SeveralEntries as several:
+            # `naming` would make a plain failure of it.
+            blocks = several.blocks
+    raise SeveralEntries(blocks)
+
+
+def _graphs_of(
+    content: Any, entry: str, models: Models, notes: dict[str, Note]
+) -> Iterator[InteractionGraph]:
+    if isinstance(content, InteractionGraph):
+        yield with_near(_renamed(content, entry))
+    elif isinstance(content, Stored):
+        yield from _stored_models(_load_one(content), entry, models, notes)
+    elif isinstance(content, StoredBlock):
+        yield from _stored_models(content.record, entry, models, notes)
+    else:
+        yield from annotate_models(content, entry, models, notes)
+
+
+def _stored_models(
+    record: IndexRecord, entry: str, models: Models, notes: dict[str, Note]
+) -> Iterator[InteractionGraph]:
+    if record.failure:
+        raise InputError(record.failure)
+    if models == "all" and record.more_models:
+        raise InputError("only its first model is in the index; run `index` with --models all")
+    for graph, stored_notes in islice(decode(record, entry), 1 if models == "first" else None):
+        notes.update({message: Note(message, units) for message, units in stored_notes})
+        if models == "first" and (record.more_models or len(record.graphs) > 1):
+            notes[SEVERAL_MODELS] = Note(SEVERAL_MODELS)
+        yield graph
+
+
+def _renamed(graph: InteractionGraph, name: str) -> InteractionGraph:
+    if name == graph.name:
+        return graph
+    entry = graph.units[0].entry + name.removeprefix(graph.name)
+    return replace(graph, units=tuple(unit._replace(entry=entry) for unit in graph.units))

@@ -1,0 +1,223 @@
+"""Which 3D motifs a loop's sequence can form (JAR3D: Zirbel et al. 2015)."""
+
+import functools
+import math
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from motifgraph._kernels.arrays import Bools, Floats, Ints
+from motifgraph._runtime.parallel import parallel_map
+from motifgraph.errors import InputError
+from motifgraph.modules.jar3d.predictor import (
+    EDIT_COST,
+    MOST_DEFICIT,
+    MOST_EDITS,
+    LibraryInput,
+    Panel,
+    Predictor,
+    open_predictor,
+)
+from motifgraph.modules.jar3d.queries import Query, QueryReader, Reading, Source
+from motifgraph.sequences import Record, Sequences
+from motifgraph.sequences.sequence_reader import is_frame
+
+#: The log-odds of a motif, per unit of `evidence`. `python -m fitting.fit_ranking` prints them.
+WEIGHTS = (0.41, -0.44, 0.84, 0.65)
+#: The log-odds that the loop forms any of the library's motifs, per unit of `Comparison.familiarity`.
+FAMILIARITY = (1.51, -0.37, 0.51, -0.14)
+#: By whether the first motif accepts the loop: the most that all motifs' probabilities add up to, which keeps
+#: a refusing motif below one half, and the factor on their log-odds.
+CEILINGS, SHARPNESS = (0.5, 1.0), (0.62, 1.08)
+_QUERIES_PER_JOB, _CUTOFFS_TOGETHER = 200, 16
+
+
+class Candidate(NamedTuple):
+    rank: int
+    motif_id: str
+    name: str
+    #: The natural log of the best parse's probability. For an alignment, this and the next four are means.
+    score: float
+    #: How far the score lies below that of the motif's best instance.
+    deficit: float
+    #: The least edit distance to an instance, without the closing pairs.
+    edit_distance: float
+    #: Up to 100; positive within the motif's cutoffs.
+    cutoff_score: float
+    #: That the loop forms this motif, and not another or none. It falls with the rank.
+    probability: float
+    #: For an alignment: at least half of its distinct loops are.
+    accepted: bool
+    #: The strand of the query that stands for the motif's first, from 0.
+    rotation: int
+    #: For each core position, the index of its base in the query's first sequence, or None if it has none.
+    alignment: tuple[int | None, ...]
+    #: Its share of the odds by which the library's motifs are ranked.
+    share: float
+
+
+class Prediction(NamedTuple):
+    query: Query
+    #: The most probable motifs. If none of them is accepted, the first that is follows.
+    candidates: tuple[Candidate, ...]
+    #: That the loop forms none of the library's motifs.
+    none_probability: float = 1.0
+
+    @property
+    def best(self) -> Candidate | None:
+        """The most probable motif that accepts the loop, or None if no motif fits."""
+        return next((candidate for candidate in self.candidates if candidate.accepted), None)
+
+
+def predict(
+    inputs: Source | Iterable[Source],
+    library: LibraryInput = None,
+    *,
+    structure: str | None = None,
+    top: int | None = 5,
+    read_as: Reading = "auto",
+    min_weight: float = 0.1,
+    seed: int = 0,
+    threads: int | None = None,
+    failures: list[str] | None = None,
+) -> list[Prediction]:
+    """The `top` motifs for each loop, or with None all that can parse it.
+
+    An input is a loop like CUCAGUAU*AGAACCG, a sequence, a file of either, an alignment or a graph.
+    A sequence without a structure is folded, and gives the loops at least as probable as `min_weight`.
+    Inputs that fail beside others that do not are logged, and added to `failures`.
+    """
+    if top is not None and top < 1:
+        raise InputError(f"top must be at least 1, not {top}")
+    alone = isinstance(inputs, str | os.PathLike | Record) or not isinstance(inputs, Iterable)
+    reader = QueryReader(structure, read_as, min_weight, seed)
+    if hasattr(inputs, "items") or is_frame(inputs):
+        inputs, alone = Sequences(inputs, joined=True), True  # type: ignore[arg-type]
+    queries = reader.read([inputs] if alone else list(inputs))  # type: ignore[list-item, arg-type]
+    if failures is not None:
+        failures += reader.failures
+    predictor = open_predictor(library)
+    # Made here, lest each thread make its own.
+    for breaks in {query.sequences[0].count("*") for query in queries}:
+        predictor.panel(breaks + 1)
+    jobs = [queries[start : start + _QUERIES_PER_JOB] for start in range(0, len(queries), _QUERIES_PER_JOB)]
+    answer = functools.partial(_answer, predictor, top)
+    return [
+        each
+        for part in (parallel_map(answer, jobs, threads) if jobs[1:] else map(answer, jobs))
+        for each in part
+    ]
+
+
+def _answer(predictor: Predictor, top: int | None, queries: list[Query]) -> list[Prediction]:
+    predictions = []
+    for query in queries:
+        panel = predictor.panel(query.sequences[0].count("*") + 1)
+        predictions.append(_predict_loop(panel, query, top) if panel else Prediction(query, ()))
+    return predictions
+
+
+class Ranking:
+    """A query against each grammar, in the rotation that suits that grammar best."""
+
+    def __init__(self, panel: Panel, query: Query) -> None:
+        self._panel = panel
+        scores = panel.parser.scores(query.sequences, panel.indices)
+        self.parsed = np.isfinite(scores)
+        if len(scores) > 1:
+            # One stray row must not rule a motif out, so it scores no worse than this.
+            best = scores.max(axis=(1, 2), keepdims=True)
+            floor = np.where(np.isfinite(best), best, -10 * MOST_DEFICIT) - MOST_DEFICIT
+            scores = np.where(2 * self.parsed.sum(axis=0) >= len(scores), np.maximum(scores, floor), -np.inf)
+        self.rotations: Ints = scores.sum(axis=0).argmax(axis=0)
+        #: [sequence, grammar]
+        self.scores: Floats = scores[:, self.rotations, panel.indices]
+        self.edits: Ints = panel.parser.edits(query.sequences, panel.indices)[
+            :, self.rotations, panel.indices
+        ]
+        features = np.array([self.scores, self.edits, self.edits == 0]).sum(axis=1) / len(scores)
+        #: [feature, grammar]: the score, the edits, an exact match, and how many sequences show the motif.
+        self.evidence: Floats = np.concatenate([features, panel.log_sizes[None]])
+
+    def cutoff_scores(self, indices: Ints) -> tuple[Floats, Bools]:
+        """The cutoff score with each of these grammars, and whether it accepts the query."""
+        deficits, edits = self._panel.best_scores[indices] - self.scores[:, indices], self.edits[:, indices]
+        cutoffs = np.array([self._panel.cutoff(index) for index in indices.tolist()])
+        within = (deficits <= MOST_DEFICIT) & (edits <= MOST_EDITS)
+        margins = np.minimum(100 - 100 * (deficits + EDIT_COST * edits) / cutoffs, 100 * within)
+        fits = (edits == 0) | (within & (margins >= 0))
+        return margins.sum(axis=0) / len(fits), 2 * fits.sum(axis=0) >= len(fits)
+
+    def ranking(self) -> tuple[Ints, Floats]:
+        """The grammars that can parse the query, best first, and their log-odds."""
+        possible = np.flatnonzero(np.isfinite(self.evidence[0]))
+        odds = np.array(WEIGHTS) @ self.evidence[:, possible]
+        order = np.argsort(-odds, kind="stable")
+        return possible[order], odds[order]
+
+    def familiarity(self, first: int) -> Floats:
+        """1, and for the first grammar: the edits, the log of its number of sequences, and the deficit."""
+        score, edits, _, log_size = self.evidence[:, first]
+        return np.array([1, edits, log_size, self._panel.best_scores[first] - score])
+
+
+def shares(odds: Floats) -> Floats:
+    """From log-odds, in descending order."""
+    chances: Floats = np.exp(odds - odds[0])
+    return chances / float(chances.sum())
+
+
+def _predict_loop(panel: Panel, query: Query, top: int | None) -> Prediction:
+    compared = Ranking(panel, query)
+    ranked, odds = compared.ranking()
+    if not len(ranked):
+        return Prediction(query, ())
+    found = _candidates(panel, query, compared, ranked, shares(odds), top)
+    fits = found[0].accepted
+    known = CEILINGS[fits] * (1 + math.tanh(compared.familiarity(ranked[0]) @ FAMILIARITY / 2)) / 2
+    chances = known * shares(SHARPNESS[fits] * odds)
+    found = tuple(each._replace(probability=float(chances[each.rank - 1])) for each in found)
+    return Prediction(query, found, 1 - known)
+
+
+def _candidates(
+    panel: Panel, query: Query, compared: Ranking, ranked: Ints, chances: Floats, top: int | None
+) -> tuple[Candidate, ...]:
+    """Their probabilities are as yet their shares."""
+    found = _describe(panel, query, compared, ranked, chances, np.arange(len(ranked))[:top])
+    if any(each.accepted for each in found):
+        return tuple(found)
+    deficits, edits = panel.best_scores[ranked] - compared.scores[:, ranked], compared.edits[:, ranked]
+    hopeful = (edits == 0) | ((deficits <= MOST_DEFICIT) & (edits <= MOST_EDITS))
+    places = np.flatnonzero(2 * hopeful.sum(axis=0) >= len(edits))
+    places = places[places >= len(found)]
+    for start in range(0, len(places), _CUTOFFS_TOGETHER):
+        some = places[start : start + _CUTOFFS_TOGETHER]
+        if (accepted := compared.cutoff_scores(ranked[some])[1]).any():
+            return (*found, *_describe(panel, query, compared, ranked, chances, some[accepted][:1]))
+    return tuple(found)
+
+
+def _describe(
+    panel: Panel, query: Query, compared: Ranking, ranked: Ints, chances: Floats, places: Ints
+) -> list[Candidate]:
+    indices = ranked[places]
+    scores, rotations = compared.evidence[0, indices], compared.rotations[indices]
+    margins, accepted = compared.cutoff_scores(indices)
+    numbers = (scores, panel.best_scores[indices] - scores, compared.evidence[1, indices], margins)
+    columns = (places, indices, rotations, *numbers, chances[places], accepted)
+    return [
+        Candidate(
+            place + 1,
+            panel.grammars[index].motif_id,
+            panel.grammars[index].name,
+            *(score, deficit, edits, margin, chance, fits, turn),
+            panel.parser.align(query.sequences[0], turn, index) if compared.parsed[0, turn, index] else (),
+            chance,
+        )
+        for place, index, turn, score, deficit, edits, margin, chance, fits in zip(
+            *(column.tolist() for column in columns)
+        )
+    ]

@@ -1,0 +1,1 @@
+"""Finding 3D modules in sequences and alignments, by Bayesian networks (RMDetect)."""

@@ -1,0 +1,1 @@
+"""Aligning every loop with every other."""

@@ -1,0 +1,71 @@
+"""The reports of `compare` and `classify`."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.outputs import write_text
+from motifgraph.comparison.model_checks import COLUMNS, ModelComparison
+from motifgraph.motifs.classification import Assignment
+from motifgraph.report.diagrams.drawing import draw, sketch_within
+from motifgraph.report.diagrams.svg import format_diagram
+from motifgraph.report.pages import render
+from motifgraph.report.projection import view_of
+from motifgraph.tables import Table
+
+_MOST_DIAGRAMS, _MOST_CELLS = 120, 60_000
+
+
+def write_comparison_report(
+    results: Sequence[ModelComparison], path: PathLike, warnings: Sequence[str] = ()
+) -> None:
+    """A heat map of models by motifs, for results of `compare(..., motifs=True)`."""
+    reference = results[0].reference.without_near()
+    motifs = {check.id: check for result in results for check in result.motifs}
+    present = Counter(check.id for result in results for check in result.motifs if check.status == "present")
+    ranked = sorted(results, key=_rank)
+    shown = ranked[: max(1, _MOST_CELLS // max(len(motifs), 1))]
+    diagrams = [
+        (check, format_diagram(sketch_within(reference, sorted(map(reference.index, check.units))), check.id))
+        for check in sorted(motifs.values(), key=lambda check: not check.name)[:_MOST_DIAGRAMS]
+    ]
+    page = render(
+        "compare.html",
+        f"Models against {reference.name}",
+        warnings=warnings,
+        count=len(results),
+        motifs=motifs,
+        present=present,
+        rows=[(result, {check.id: check for check in result.motifs}) for result in shown],
+        diagrams=diagrams,
+        scores=Table.from_rows(COLUMNS, (each.row() for each in results)),
+    )
+    write_text(path, page)
+
+
+def _rank(result: ModelComparison) -> tuple[int, float, float]:
+    """Fidelity comes before RMSD, which leaving out atoms can lower."""
+    present = sum(check.status == "present" for check in result.motifs)
+    return -present, -(result.scores.inf_all or 0), result.scores.rmsd
+
+
+def write_classification_report(
+    assignments: Sequence[Assignment], path: PathLike, warnings: Sequence[str] = ()
+) -> None:
+    """The loops, and pictures of them: named families first, then the new ones."""
+    chosen = sorted(assignments, key=lambda each: (not each.name, each.motif is not None))[:_MOST_DIAGRAMS]
+    rows = (
+        (loop.id, loop.sequence, motif.id if motif else "new", name, value, loop.units)
+        for loop, motif, name, value in assignments
+    )
+    page = render(
+        "classify.html",
+        "Classified loops",
+        warnings=warnings,
+        count=len(assignments),
+        new=sum(each.motif is None for each in assignments),
+        families=Counter(each.name for each in assignments if each.name).most_common(),
+        pictures=[(each, draw(each.loop), view_of([each.loop.graph])) for each in chosen],
+        table=Table.from_rows(("loop", "sequence", "motif", "name", "discrepancy", "units"), rows),
+    )
+    write_text(path, page)

@@ -1,0 +1,1 @@
+"""Leontis-Westhof diagrams."""

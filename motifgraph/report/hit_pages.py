@@ -1,0 +1,50 @@
+"""The report of `search`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.outputs import write_text
+from motifgraph.graph import labels
+from motifgraph.inputs.excerpts import fetch_excerpts, superposed_excerpts
+from motifgraph.inputs.structures import Structures
+from motifgraph.report.diagrams.drawing import draw
+from motifgraph.report.pages import render
+from motifgraph.report.projection import MOST_SHOWN, view_of
+from motifgraph.structure.files.paths import Inputs
+from motifgraph.tables import Table
+
+_MOST_QUERIES, _MOST_ROWS = 30, 2000
+
+
+def write_search_report(
+    hits: Sequence[Any], inputs: Inputs, path: PathLike, warnings: Sequence[str] = ()
+) -> None:
+    """For hits by graph or by shape, and the inputs that were searched, of which a few are read again."""
+    by_query: dict[str, list[Any]] = {}
+    for hit in hits:
+        by_query.setdefault(hit.query, []).append(hit)
+    shown = sorted(by_query.items(), key=lambda item: -len(item[1]))[:_MOST_QUERIES]
+    excerpts = fetch_excerpts(
+        Structures.of(inputs), (hit.units for _, own in shown for hit in own[:MOST_SHOWN])
+    )
+    sections = []
+    for query, own in shown:
+        graphs = superposed_excerpts(excerpts, (hit.units for hit in own[:MOST_SHOWN]))
+        measure = own[0]._fields[2]
+        positions = map(str, range(1, len(own[0].units) + 1))
+        table = Table.from_rows(
+            ["rank", measure, *positions],
+            ((rank, round(hit[2], 4), *hit.units) for rank, hit in enumerate(own, 1)),
+        )
+        diagrams = [
+            (draw(graph, stacks=not labels.IS_PAIR[graph.label].any()), graph.units[0])
+            for graph in graphs[: 3 if len(shown) > 1 else 7]
+        ]
+        sections.append((query, len(own), view_of(graphs) if graphs else None, diagrams, table))
+    counts = Table.from_rows(("query", "hits"), ((query, len(own)) for query, own in by_query.items()))
+    page = render(
+        "hits.html", "Search hits", warnings=warnings, total=len(hits), queries=len(by_query), counts=counts,
+        sections=sections, most=_MOST_ROWS // max(len(shown), 1),
+    )  # fmt: skip
+    write_text(path, page)

@@ -1,0 +1,77 @@
+"""The reports of `ensemble` and `build`."""
+
+import base64
+import io
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.outputs import write_text
+from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.report.diagrams.drawing import draw
+from motifgraph.report.pages import render
+from motifgraph.report.projection import view_of
+from motifgraph.tables import Table
+
+if TYPE_CHECKING:
+    from motifgraph.assembly.models import Models
+    from motifgraph.folding.ensembles import Ensemble
+
+MOST_ENSEMBLES, _MOST_MODELS = 20, 10
+_LIKELY = 0.05
+
+
+def write_ensemble_report(
+    ensembles: Sequence["Ensemble"], path: PathLike, *, gamma: float = 1.0, warnings: Sequence[str] = ()
+) -> None:
+    """Per sequence: the dot plot, the centroid and MEA structures, and the likely pairs."""
+    sections = []
+    for ensemble in ensembles:
+        structures = {"Centroid": ensemble.centroid, "MEA": ensemble.mea(gamma)}
+        first, second, probability = ensemble.pairs.at_least(_LIKELY)
+        bases = [f"{ensemble.sequence[i]}-{ensemble.sequence[j]}" for i, j in zip(first, second)]
+        pairs = Table(
+            i=(first + 1).tolist(),
+            j=(second + 1).tolist(),
+            bases=bases,
+            probability=probability.round(3).tolist(),
+        )
+        diagrams = {
+            name: draw(InteractionGraph.from_dot_bracket(ensemble.sequence, structure, name=ensemble.id))
+            for name, structure in structures.items()
+        }
+        sections.append((ensemble, _dot_plot(ensemble), structures, diagrams, pairs))
+    write_text(
+        path,
+        render("ensemble.html", "Folding ensembles", warnings=warnings, sections=sections, likely=_LIKELY),
+    )
+
+
+def _dot_plot(ensemble: "Ensemble") -> str:
+    from motifgraph.report.dot_plot import draw_dot_plot
+
+    stream = io.BytesIO()
+    draw_dot_plot(ensemble).savefig(stream, format="png", dpi=110, metadata={"Software": None})
+    return "data:image/png;base64," + base64.b64encode(stream.getvalue()).decode()
+
+
+def write_models_report(models: "Models", path: PathLike) -> None:
+    """The target, the ranking, the models on top of each other, and the best ones alone."""
+    from motifgraph.inputs.excerpts import superposed_on_first
+
+    superposed = superposed_on_first(
+        [model.graph for model in models], [range(len(models.target))] * len(models)
+    )
+    page = render(
+        "models.html",
+        "3D models",
+        warnings=[f"Only {len(models)} of {models.wanted} models were found."]
+        if len(models) < models.wanted
+        else [],
+        models=models,
+        target=draw(models.target),
+        together=view_of(superposed),
+        table=models.table(),
+        pictures=[(graph.name, draw(graph), view_of([graph])) for graph in superposed[:_MOST_MODELS]],
+    )
+    write_text(path, page)

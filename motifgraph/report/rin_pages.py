@@ -1,0 +1,135 @@
+"""The folder that `rins` writes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.outputs import replacing_folder
+from motifgraph.graph.units import format_unit, format_units
+from motifgraph.networks.catalogue import Catalogue, Rin
+from motifgraph.networks.rin_files import FILE_NAME, format_rins
+from motifgraph.report.diagrams.drawing import draw
+from motifgraph.report.mesh import format_mesh
+from motifgraph.report.pages import Card, render
+from motifgraph.report.projection import view_of
+from motifgraph.tables import Table, stream_rows, write_table
+
+#: Occurrences on the page, per RIN. The table has them all.
+_SHOWN = 500
+
+
+def write_rins(catalogue: Catalogue, folder: PathLike, *, report: bool = True) -> None:
+    """Write rins.json, the tables and the report. The folder appears whole or not at all."""
+    with replacing_folder(folder, "rins") as scratch:
+        fill_rins_folder(catalogue, scratch, report=report)
+
+
+def fill_rins_folder(
+    catalogue: Catalogue,
+    folder: Path,
+    page_name: str = "index.html",
+    links: Sequence[tuple[str, str]] = (),
+    report: bool = True,
+) -> None:
+    (folder / FILE_NAME).write_text(format_rins(catalogue, not catalogue.limits_reached), "utf-8")
+    write_table(folder / "rins.tsv", tabulate_rins(catalogue))
+    write_table(folder / "chains.tsv", tabulate_chains(catalogue))
+    rows = (
+        (rin.id, format_units(units), representative)
+        for rin in catalogue
+        for units, representative in zip(rin.occurrences, rin.representative)
+    )
+    with (folder / "occurrences.tsv").open("w", encoding="utf-8", newline="") as stream:
+        stream.writelines(stream_rows(("rin_id", "units", "representative"), rows, "tsv"))
+    if report:
+        _write_pages(catalogue, folder, page_name, links)
+
+
+def _write_pages(
+    catalogue: Catalogue, folder: Path, page_name: str, links: Sequence[tuple[str, str]]
+) -> None:
+    (folder / "rins").mkdir()
+    within: dict[str, list[str]] = {rin.id: [] for rin in catalogue}
+    for rin in catalogue:
+        for part in rin.contains:
+            within[part].append(rin.id)
+    meshes = {number: rins for number, rins in catalogue.meshes.items() if len(rins) > 1}
+    cards = []
+    for rin in catalogue:
+        stem = f"rins/{rin.id}"
+        back = [
+            ("All RINs", f"../{page_name}"),
+            *[("Its mesh", f"../meshes.html#mesh-{rin.mesh}")] * (rin.mesh in meshes),
+        ]
+        (folder / f"{stem}.svg").write_text(draw(rin), "utf-8")
+        (folder / f"{stem}.html").write_text(_rin_page(rin, within[rin.id], back), "utf-8")
+        words = [
+            *rin.motifs,
+            *sorted(
+                {edge.label for edge in rin.network.pairs} | {units[0].entry for units in rin.occurrences}
+            ),
+        ]
+        facts = {"name": rin.name, "mesh": rin.mesh * (rin.mesh in meshes) or "", "size": rin.count}
+        facts |= {"distinct": rin.representative_count, "nodes": rin.network.size}
+        summary = f"{rin.count} occurrences, {rin.representative_count} distinct"
+        cards.append(Card(rin.id, f"{stem}.html", f"{stem}.svg", summary, " ".join(words), facts))
+    page = render(
+        "rins.html",
+        "Recurrent interaction networks",
+        links=[*links, ("Inclusion meshes", "meshes.html")],
+        warnings=catalogue.failures + catalogue.limits_reached,
+        catalogue=catalogue,
+        cards=cards,
+    )
+    (folder / page_name).write_text(page, "utf-8")
+    pictures = [(number, len(rins), format_mesh(rins, "rins")) for number, rins in meshes.items()]
+    alone = len(catalogue.meshes) - len(meshes)
+    page = render(
+        "meshes.html", "Inclusion meshes", links=[("All RINs", page_name)], meshes=pictures, alone=alone
+    )
+    (folder / "meshes.html").write_text(page, "utf-8")
+
+
+def _rin_page(rin: Rin, within: list[str], links: Sequence[tuple[str, str]]) -> str:
+    chosen = sorted(range(rin.count), key=lambda row: not rin.representative[row])[:_SHOWN]
+    rows = (
+        ("yes" if rin.representative[row] else "copy", *map(format_unit, rin.occurrences[row]))
+        for row in chosen
+    )
+    return render(
+        "rin.html",
+        f"{rin.id} {rin.name}".strip(),
+        links=links,
+        rin=rin,
+        view=view_of(rin.examples) if rin.examples else None,
+        relatives=[("Contains", rin.contains), ("Is part of", within)],
+        occurrences=Table.from_rows(["distinct", *map(str, range(1, rin.network.size + 1))], rows),
+        most=_SHOWN,
+    )
+
+
+def tabulate_rins(catalogue: Catalogue) -> Table:
+    header = (
+        "rin_id",
+        "name",
+        "size",
+        "count",
+        "representative_count",
+        "mesh",
+        "contains",
+        "motifs",
+        "pattern",
+    )
+    rows = (
+        (
+            *(rin.id, rin.name, rin.network.size, rin.count, rin.representative_count, rin.mesh),
+            *(",".join(rin.contains), ",".join(rin.motifs), rin.network.notation),
+        )
+        for rin in catalogue
+    )
+    return Table.from_rows(header, rows)
+
+
+def tabulate_chains(catalogue: Catalogue) -> Table:
+    rows = ((chain.name, chain.length, chain.group, chain.representative) for chain in catalogue.chains)
+    return Table.from_rows(("chain", "length", "group", "representative"), rows)

@@ -1,0 +1,1 @@
+"""Finding a query in structures, by its graph or by its shape."""

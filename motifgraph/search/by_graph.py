@@ -1,0 +1,131 @@
+"""Search by graph: where do these patterns occur?"""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from motifgraph._kernels.arrays import Bools, Ints, offsets
+from motifgraph.errors import InputError
+from motifgraph.graph import labels
+from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.units import UnitId
+from motifgraph.matching.labelled import MAX_LABELS, LabelledGraph, coloured_graph
+from motifgraph.matching.vf2 import BUDGET, Matches, find_matches
+from motifgraph.search import colours
+from motifgraph.search.notation import parse_pattern
+from motifgraph.search.patterns import ANY_BASE, Pattern
+from motifgraph.search.results import Found, Hits, search_all
+from motifgraph.structure.files.paths import Inputs
+
+#: Per colour, that of the true interaction if it is a near one.
+_AS_TRUE = colours.colour_of(labels.WITHOUT_NEAR[colours.LABEL].astype(int), colours.REACH) + (
+    np.arange(len(colours.LABEL)) % 2
+)
+
+
+class Occurrence(NamedTuple):
+    query: str
+    #: In the order of the pattern's nodes.
+    units: tuple[UnitId, ...]
+    #: How many of the pattern's edges it lacks.
+    missing: int = 0
+
+
+class GraphQuery:
+    """Patterns made ready for searching. Calling it with a graph gives their occurrences there.
+
+    An occurrence is a set of nucleotides, so a symmetric pattern gives it once. `near` lets a near
+    interaction stand for the true one. Up to `missing` edges may be absent, if the rest stay connected.
+    """
+
+    def __init__(
+        self, patterns: Sequence[Pattern], *, near: bool = False, missing: int = 0, budget: int = BUDGET
+    ) -> None:
+        self.names = [pattern.name for pattern in patterns]
+        self.missing, self.budget = missing, budget
+        self.two_elements = np.array([pattern.two_elements for pattern in patterns], bool)
+        self.bounds = offsets([len(pattern.bases) for pattern in patterns])
+        choices: dict[frozenset[int], int] = {}
+        links = [
+            (start + source, start + target, choices.setdefault(accepted, len(choices)))
+            for start, pattern in zip(self.bounds.tolist(), patterns)
+            for source, target, accepted in pattern.links
+        ]
+        if len(choices) > MAX_LABELS:
+            raise InputError(f"the patterns use over {MAX_LABELS} different wildcards")
+        rows = np.array(links, int).reshape(-1, 3)
+        self.graph = coloured_graph(int(self.bounds[-1]), rows[:, :2], rows[:, 2], np.arange(len(choices)))
+        self.accepts = np.zeros((len(choices), len(colours.LABEL)), bool)
+        for accepted, row in choices.items():
+            self.accepts[row, list(accepted)] = True
+        if near:
+            self.accepts |= self.accepts[:, _AS_TRUE]
+        self.wanted = self.accepts.sum(axis=0) > 0
+        bases = [each for pattern in patterns for each in pattern.bases]
+        masks = {each: sum(1 << ANY_BASE.index(base) for base in each) for each in set(bases)}
+        self.masks = np.array([masks[each] for each in bases], int)
+
+    def __call__(self, graph: InteractionGraph) -> Found[Occurrence]:
+        target = colours.as_labelled(len(graph), colours.coloured_edges(graph, self.wanted))
+        matches = self.match(target, graph.bases, graph.memberships)
+        names = (self.names[pattern] for pattern in matches.patterns.tolist())
+        hits = list(map(Occurrence, names, units_of(matches, graph.units), matches.missing.tolist()))
+        limit = f"{graph.name}: the search stopped at its limit, so occurrences are missing; narrow the query"
+        return Found(hits, None if matches.complete else limit)
+
+    def match(
+        self, target: LabelledGraph, bases: Ints | None = None, memberships: Ints | None = None
+    ) -> Matches:
+        """In a coloured graph. Bases and elements are checked only if they are given."""
+        matches = find_matches(
+            self.graph,
+            target,
+            bounds=self.bounds,
+            accepts=self.accepts,
+            masks=None if bases is None else self.masks,
+            kinds=None if bases is None else 1 << bases,
+            max_missing=self.missing,
+            budget=self.budget,
+        ).distinct()
+        if memberships is None or not self.two_elements.any():
+            return matches
+        fits = ~self.two_elements[matches.patterns] | _within_two_elements(matches, memberships)
+        return matches.take(np.flatnonzero(fits))
+
+
+def units_of(matches: Matches, units: Sequence[UnitId]) -> list[tuple[UnitId, ...]]:
+    named, starts = tuple(map(units.__getitem__, matches.nodes.tolist())), matches.starts.tolist()
+    return [named[start:stop] for start, stop in pairwise(starts)]
+
+
+def _within_two_elements(matches: Matches, memberships: Ints) -> Bools:
+    """Try each element of the first nucleotide, with each element of one that this leaves out."""
+    starts, sizes, own = matches.starts[:-1], np.diff(matches.starts), memberships[matches.nodes].T
+
+    def outside(elements: Ints) -> Bools:
+        result: Bools = (own != np.repeat(elements, sizes)).all(axis=0)
+        return result
+
+    fits = np.zeros(len(starts), bool)
+    for first in own[:, starts]:
+        left = outside(first)
+        for second in memberships[np.maximum.reduceat(matches.nodes * left, starts)].T:
+            fits |= ~np.logical_or.reduceat(left & outside(second), starts)
+    return fits
+
+
+def search_pattern(
+    inputs: Inputs,
+    patterns: str | Pattern | Iterable[str | Pattern],
+    *,
+    near: bool = False,
+    missing: int = 0,
+    budget: int = BUDGET,
+    threads: int | None = None,
+) -> Hits[Occurrence]:
+    """Every occurrence of one or more patterns, by structure and then by pattern. See `GraphQuery`."""
+    listed = [patterns] if isinstance(patterns, str | Pattern) else patterns
+    parsed = [parse_pattern(each) if isinstance(each, str) else each for each in listed]
+    return search_all(inputs, GraphQuery(parsed, near=near, missing=missing, budget=budget), threads)

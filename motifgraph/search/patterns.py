@@ -1,0 +1,40 @@
+"""What a search by graph looks for."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+ANY_BASE = "ACGUN"
+MAX_NODES = 10_000
+
+
+class Link(NamedTuple):
+    source: int
+    target: int
+    #: The colours that the edge may have, as read from the source.
+    colours: frozenset[int]
+
+
+class Pattern(NamedTuple):
+    """A connected graph whose nodes and edges may each allow several labels."""
+
+    name: str
+    #: Per node, the bases that it may be.
+    bases: tuple[str, ...]
+    links: tuple[Link, ...]
+    #: An occurrence must lie within two secondary structure elements.
+    two_elements: bool = False
+
+
+def connected_parts(size: int, links: Iterable[tuple[int, int, *tuple[object, ...]]]) -> list[int]:
+    """Per node, a number that it shares with the nodes that it is connected to."""
+    part = list(range(size))
+
+    def root(node: int) -> int:
+        while part[node] != node:
+            part[node] = part[part[node]]
+            node = part[node]
+        return node
+
+    for link in links:
+        part[root(link[0])] = root(link[1])
+    return list(map(root, range(size)))

@@ -1,0 +1,35 @@
+"""A pattern from nucleotides of a structure."""
+
+import numpy as np
+
+from motifgraph.errors import InputError
+from motifgraph.graph import labels
+from motifgraph.search.notation import parse_pattern
+from motifgraph.search.patterns import Pattern, connected_parts
+from motifgraph.search.results import read_selection
+from motifgraph.structure.files.paths import Inputs
+
+
+def pattern_like(
+    structure: Inputs, selection: str | None = None, *, stacks: bool = False, same_bases: bool = False
+) -> Pattern:
+    """The backbone and pairs among the selected nucleotides, at any range. Its name is its notation.
+
+    Stacks are added if `stacks` is set, or if the nucleotides are not connected without them.
+    """
+    graph, indices = read_selection(structure, selection)
+    part = graph.subgraph(indices)
+    number = {index: place for place, index in enumerate(indices)}
+    bonds = [(number[i], number[i + 1], ">") for i in indices if graph.linked[i] and i + 1 in number]
+    for kinds in [labels.IS_PAIR, labels.IS_PAIR | labels.IS_STACK][int(stacks) :]:
+        rows = np.column_stack([part.source, part.target, part.label])[kinds[part.label]].tolist()
+        edges = bonds + [(i, j, f" {labels.NAMES[label]} ") for i, j, label in rows]
+        parts = connected_parts(len(part), edges)
+        if len(set(parts)) == 1:
+            bases = [f"{place}:{base}" for place, base in enumerate(part.sequence, 1)] if same_bases else []
+            return parse_pattern(", ".join([f"{i + 1}{link}{j + 1}" for i, j, link in edges] + bases))
+    apart = next(unit for unit, own in zip(part.units, parts) if own != parts[0])
+    raise InputError(
+        f"no backbone, pairs or stacks in the selection connect {apart} to {part.units[0]}; "
+        "select the nucleotides between them, or search by shape"
+    )

@@ -1,0 +1,1 @@
+"""From coordinates to pairs, stacks and backbone contacts."""

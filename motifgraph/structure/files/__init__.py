@@ -1,0 +1,1 @@
+"""Where structure files come from: folders, archives and downloads."""

@@ -1,0 +1,1 @@
+"""Base frames, neighbours, superposition, discrepancy and periodic boxes."""

@@ -1,0 +1,1 @@
+"""From PDB and mmCIF text to nucleotides with a backbone and coordinates."""

@@ -1,0 +1,1 @@
+"""Writing coordinates that other programs read."""
