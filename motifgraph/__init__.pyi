@@ -3,6 +3,7 @@ from . import covariance as covariance
 from . import folding as folding
 from . import modules as modules
 from . import networks as networks
+from ._runtime.checkpoints import use_checkpoints as use_checkpoints
 from ._runtime.parallel import use_scheduler as use_scheduler
 from .alignments import read_alignment as read_alignment
 from .assembly.building import build as build
@@ -63,3 +64,4 @@ from .structure.geometry.discrepancy import discrepancy as discrepancy
 from .structure.geometry.discrepancy import discrepancy_matrix as discrepancy_matrix
 from .structure.geometry.superposition import superpose as superpose
 from .structure.writing.mmcif import write_mmcif as write_mmcif
+from .tables import Table as Table

@@ -2,13 +2,15 @@
 
 import json
 import re
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from motifgraph._runtime.files import PathLike
 from motifgraph._runtime.outputs import write_text
 
+Item = TypeVar("Item")
 TableFormat: TypeAlias = Literal["tsv", "json"]
 
 _ROWS_PER_BLOCK = 1000
@@ -42,6 +44,19 @@ class Table(dict[str, list[Any]]):
 
     def __str__(self) -> str:
         return format_table(self)
+
+
+class Results(list[Item]):
+    """A list of results, which also knows the inputs that gave none."""
+
+    def __init__(self, results: Iterable[Item] = (), failures: Iterable[str] = ()) -> None:
+        super().__init__(results)
+        #: One message for each input that failed, naming it and the cause.
+        self.failures = tuple(failures)
+
+    @abstractmethod
+    def table(self) -> Table:
+        """The table that the command prints."""
 
 
 def _as_text(column: Sequence[Any]) -> list[str]:

@@ -53,6 +53,34 @@ class _Work:
 
 _work: ContextVar[_Work | None] = ContextVar("work", default=None)
 
+_wanted: ContextVar[bool] = ContextVar("wanted", default=True)
+
+
+@contextlib.contextmanager
+def use_checkpoints(wanted: bool) -> Iterator[None]:
+    """Turn checkpoints off, or on again, inside a `with` block.
+
+    Work that takes over two seconds keeps its finished parts in the user's cache folder until it succeeds,
+    so that the same call can go on after an interruption. That may take up to 4 GB for each stage.
+
+    Parameters
+    ----------
+    wanted
+        If false, no checkpoint is written or read.
+
+    Examples
+    --------
+    >>> with mg.use_checkpoints(False):
+    ...     loops = mg.find_loops(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"])
+    >>> len(loops)
+    8
+    """
+    token = _wanted.set(wanted)
+    try:
+        yield
+    finally:
+        _wanted.reset(token)
+
 
 @contextlib.contextmanager
 def resumable() -> Iterator[None]:
@@ -84,7 +112,7 @@ class Checkpoints:
 
         self._work, self._since = _work.get() or _Work(time.monotonic()), time.time_ns()
         self._alone = not _work.get()
-        name = fingerprint((function, first_job), self._since)
+        name = fingerprint((function, first_job), self._since) if _wanted.get() else None
         self._path = _folder() / name.hex()[:32] if name else None
         self._database: sqlite3.Connection | None = None
         self._has_earlier = bool(self._path and os.path.exists(self._path))  # noqa: PTH110 - never raises

@@ -1,4 +1,4 @@
-"""Digests of functions and their arguments, which are equal only if a call must give the same result."""
+"""Digests of a job's inputs and options, which are equal only if it must give the same result."""
 
 import dataclasses
 import functools
@@ -21,10 +21,10 @@ _LONG_TEXT = 10_000
 
 
 def fingerprint(value: object, since: int) -> bytes | None:
-    """A function stands for all that it captures, and a path for the state of its file.
+    """A function stands for its name, so options must come with it in a `partial` or a callable object.
 
-    None for what cannot be vouched for: code that is not ours, a folder, or a file that changed after the
-    time `since`, in nanoseconds.
+    A path stands for the state of its file. None for what cannot be vouched for: a closure, code that is
+    not ours, a folder, or a file that changed after the time `since`, in nanoseconds.
     """
     digest = hashlib.sha256()
     try:
@@ -58,10 +58,6 @@ class _Describer(pickle.Pickler):
             parts = [_text_digest(x) if type(x) is str and len(x) > _LONG_TEXT else x for x in value]
         elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
             parts = [value.dtype.descr, value.shape, hashlib.sha256(value.tobytes()).digest()]
-        elif isinstance(value, FunctionType):
-            captured = [cell.cell_contents for cell in value.__closure__ or ()]
-            code = value.__module__, value.__qualname__, value.__code__.co_firstlineno, value.__code__.co_code
-            parts = [code, value.__defaults__, value.__kwdefaults__, captured]
         elif isinstance(value, Path):
             parts = [*file_state(value)]
             if os.path.isdir(value) or parts[-1] > self._since - _CLOCK_TICK:  # noqa: PTH112 - never raises

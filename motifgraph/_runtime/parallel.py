@@ -74,7 +74,7 @@ def parallel_map(
     Jobs that have a `task` name show progress, go to the scheduler if there is one, and are not done again
     after an interruption, unless `resume` is false. Such a function must give all it makes as its result,
     since it may run on another machine, more than once, or not at all. It must leave its job unchanged, and
-    get any file that it reads as a `Path`.
+    get any file that it reads as a `Path`. A closure is never resumed, since its options cannot be seen.
     """
     workers, total = worker_count(threads), operator.length_hint(jobs) or None
     if task and _client.get():

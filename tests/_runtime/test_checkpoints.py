@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 import zlib
+from functools import partial
 
 import numpy as np
 import pytest
@@ -153,6 +154,25 @@ def test_fingerprints_see_values_files_and_foreign_code(tmp_path):
     path.write_text("other")
     assert None is not before != of(path)
     assert fingerprint(path, time.time_ns() - 10**10) is of(tmp_path) is of(cluster) is None
+
+
+def test_options_count_and_closures_are_not_vouched_for():
+    def of(value):
+        return fingerprint(value, time.time_ns())
+
+    assert None is not of(partial(round, ndigits=1)) == of(partial(round, ndigits=1))
+    assert of(partial(round, ndigits=1)) != of(partial(round, ndigits=2))
+    assert of(checkpoints.resumable()(abs)) is None
+
+
+def test_a_caller_can_turn_them_off(folder, done):
+    with mg.use_checkpoints(False):
+        interrupted(squares, after=3)
+    assert not folder.exists()
+    interrupted(squares, after=3)
+    with mg.use_checkpoints(False):
+        assert squares() == [0, 1, 4, 9, 16]
+    assert len(done) == 3 + 3 + 5 and list(folder.iterdir())
 
 
 def squares():
