@@ -12,6 +12,7 @@ import pytest
 import typer
 
 import motifgraph as mg
+from docs import write_reference
 from motifgraph.cli.main import make_app
 
 ROOT = Path(__file__).parents[1]
@@ -87,6 +88,11 @@ def test_tutorials_print_what_they_show(title, examples):
         assert doctest.OutputChecker().check_output(shown, printed, LOOSELY), f"{command}\n{printed}"
         for written in re.findall(r"(?:-o|--report) (\S+)", command):
             assert Path(written).stat().st_size
+
+
+def test_the_reference_is_what_the_docstrings_give():
+    stored = {page.name: page.read_text("utf-8") for page in write_reference.FOLDER.iterdir()}
+    assert stored == write_reference.pages(), "run `python -m docs.write_reference`"
 
 
 def test_the_tutorials_bounds_hold(examples):
