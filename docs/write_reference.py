@@ -78,7 +78,7 @@ def format_section(heading, text):
 def format_entry(name, value):
     parts = sections(value)
     takes_arguments = not inspect.isclass(value) or "Parameters" in parts
-    blocks = [f"## {name}", *[f"`{call_of(name, value)}`"] * takes_arguments]
+    blocks = [f"## {name}"] + ([f"`{call_of(name, value)}`"] if takes_arguments else [])
     blocks += [format_section(*part) for part in parts.items()]
     listed = [
         f"- `{call_of(member, own)}`: "
