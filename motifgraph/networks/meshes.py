@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -32,12 +33,15 @@ def match_in_batches(
     patterns: Sequence[Pattern], target: LabelledGraph, memberships: Ints | None, threads: int | None
 ) -> Iterator[Matches]:
     """Batches keep each search short and its results small. Patterns keep their numbers in the whole list."""
-
-    def match(start: int) -> Matches:
-        matches = GraphQuery(patterns[start : start + _PATTERNS_PER_JOB]).match(target, None, memberships)
-        return matches._replace(patterns=matches.patterns + start)
-
+    match = partial(_match_batch, patterns, target, memberships)
     return parallel_map(match, range(0, len(patterns), _PATTERNS_PER_JOB), threads, task="matching networks")
+
+
+def _match_batch(
+    patterns: Sequence[Pattern], target: LabelledGraph, memberships: Ints | None, start: int
+) -> Matches:
+    matches = GraphQuery(patterns[start : start + _PATTERNS_PER_JOB]).match(target, None, memberships)
+    return matches._replace(patterns=matches.patterns + start)
 
 
 def order_by_inclusion(

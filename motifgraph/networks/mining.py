@@ -1,6 +1,7 @@
 """From sites to networks: their maximal common subgraphs, pruned to the constraints and merged."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -34,17 +35,7 @@ def mine_networks(
     # Plain containers, so that the function can be sent to another machine, where they just stay empty.
     stop: set[bool] = set()
     seen: set[int] = set()
-
-    def mine(seeds: Seeds) -> tuple[dict[int, Ints], int]:
-        found: dict[int, Ints] = {}
-        for batch in grow_matches(sites.graph, sites.graph, seeds, _SMALLEST_CYCLE, seed_budget):
-            found.update(
-                (key, rows.copy()) for key, rows in _networks_in(batch, sites, constraints) if key not in seen
-            )
-            if stop:
-                break
-        return found, batch.cut_short
-
+    mine = partial(_mine_seeds, sites, constraints, seed_budget, seen, stop)
     networks, cut_short = set(), 0
     try:
         for found, count in parallel_map(
@@ -57,6 +48,20 @@ def mine_networks(
     finally:
         stop.add(True)
     return networks, cut_short
+
+
+def _mine_seeds(
+    sites: Sites, constraints: RinRules, budget: int, seen: set[int], stop: set[bool], seeds: Seeds
+) -> tuple[dict[int, Ints], int]:
+    """`seen` holds only what earlier jobs gave, so a result without those still serves a resumed run."""
+    found: dict[int, Ints] = {}
+    for batch in grow_matches(sites.graph, sites.graph, seeds, _SMALLEST_CYCLE, budget):
+        found.update(
+            (key, rows.copy()) for key, rows in _networks_in(batch, sites, constraints) if key not in seen
+        )
+        if stop:
+            break
+    return found, batch.cut_short
 
 
 def _seeds(graph: LabelledGraph, constraints: RinRules) -> Seeds:
