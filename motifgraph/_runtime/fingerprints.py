@@ -56,6 +56,8 @@ class _Describer(pickle.Pickler):
         parts: list[Any]
         if isinstance(value, tuple):
             parts = [_text_digest(x) if type(x) is str and len(x) > _LONG_TEXT else x for x in value]
+            # Without its memo, pickle takes some fifty frozensets for a circle.
+            parts = [{"set": sorted(x)} if type(x) is frozenset else x for x in parts]
         elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
             parts = [value.dtype.descr, value.shape, hashlib.sha256(value.tobytes()).digest()]
         elif isinstance(value, Path):
