@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -90,24 +91,8 @@ def search(
             residues += batch.residues * (1 + both_strands)
             yield from ((batch, index, residues) for index in range(len(pipelines)))
 
-    def run(job: tuple[_Batch, int, int]) -> tuple[int, float, list[tuple[tuple[int, int, str], Span, str]]]:
-        batch, index, so_far = job
-        floor, found, passing = floors[index], [], 0.0
-        # No background makes chance hits so rare that a lower score could be reported.
-        least = max(np.log2(so_far / evalue) - 16, 0) if floor is None else floor
-        least = least if exact else min(least, 0)
-        for strand in range(1 + both_strands):
-            threshold, spans = _spans(pipelines[index], batch, strand, exact, least)
-            passing += batch.residues * 2**-threshold
-            for (number, record, *_), span in spans:
-                if span.score >= least:
-                    located = _flipped(span, len(record.sequence)) if strand else span
-                    found.append(
-                        ((number, strand, record.id), located, _letters(record.sequence, located, strand))
-                    )
-        return index, passing, found
-
     candidates: list[dict[tuple[int, int, str], dict[Span, str]]] = [defaultdict(dict) for _ in pipelines]
+    run = partial(_search_batch, pipelines, floors, evalue, exact, 1 + both_strands)
     for index, passing, found in parallel_map(run, Counted(jobs(), count_jobs), threads, task="searching"):
         leniency[index] += passing
         for key, span, letters in found:
@@ -148,6 +133,29 @@ def search(
     return [hit for hits in parallel_map(report, range(len(pipelines)), threads) for hit in hits]
 
 
+def _search_batch(
+    pipelines: list[Pipeline],
+    floors: list[float | None],
+    evalue: float,
+    exact: bool,
+    strands: int,
+    job: tuple[_Batch, int, int],
+) -> tuple[int, float, list[tuple[tuple[int, int, str], Span, str]]]:
+    """A job is a batch, the index of a model, and the residues so far. Gives its leniency and its hits."""
+    batch, index, so_far = job
+    floor, found, passing = floors[index], [], 0.0
+    # No background makes chance hits so rare that a lower score could be reported.
+    least = max(np.log2(so_far / evalue) - 16, 0) if floor is None else floor
+    least = least if exact else min(least, 0)
+    for strand in range(strands):
+        threshold, spans = _spans(pipelines[index], batch, strand, exact, least)
+        passing += batch.residues * 2**-threshold
+        for (number, record, *_), span in spans:
+            if span.score >= least:
+                found.append(((number, strand, record.id), *_located(span, record.sequence, strand)))
+    return index, passing, found
+
+
 def _least_score(model: CovarianceModel, min_score: float | str | None) -> float | None:
     if min_score != "gathering":
         return None if min_score is None else float(min_score)
@@ -156,13 +164,12 @@ def _least_score(model: CovarianceModel, min_score: float | str | None) -> float
     return float(model.header["GA"])
 
 
-def _flipped(span: Span, length: int) -> Span:
-    return span._replace(start=length - span.stop, stop=length - span.start)
-
-
-def _letters(sequence: str, span: Span, strand: int) -> str:
-    letters = sequence[span.start : span.stop]
-    return reverse_complement(letters) if strand else letters
+def _located(span: Span, sequence: str, strand: int) -> tuple[Span, str]:
+    """The span on the forward strand, and its own letters."""
+    if not strand:
+        return span, sequence[span.start : span.stop]
+    start, stop = len(sequence) - span.stop, len(sequence) - span.start
+    return span._replace(start=start, stop=stop), reverse_complement(sequence[start:stop])
 
 
 def _batched_pieces(records: Iterable[Record], size: int, overlap: int) -> Iterator[list[_Piece]]:

@@ -1,6 +1,7 @@
 """From a stretch of sequence to its hits: filtered, or exact."""
 
 import bisect
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -94,9 +95,12 @@ def _better(first: Span | None, second: Span | None) -> Span | None:
     return second if not first or (second and second.score > first.score - 0.01) else first
 
 
+@dataclass
 class Pipeline:
-    def __init__(self, model: CovarianceModel) -> None:
-        self.model, self.parser = model, Parser(model, True, "search")
+    model: CovarianceModel
+
+    def __post_init__(self) -> None:
+        self.parser = Parser(self.model, True, "search")
 
     @cached_property
     def scanner(self) -> ExactScanner:
