@@ -1,76 +1,124 @@
-"""Many sequences on all cores, in order, with Ctrl-C still working."""
+"""Many sequences on all cores, in order."""
 
 import contextlib
 import itertools
-import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import CancelledError
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from motifgraph._runtime.parallel import parallel_map
 from motifgraph._runtime.progress import Counted
 from motifgraph.errors import InputError
+from motifgraph.folding.interruption import Signals, stop_if_abandoned
 from motifgraph.sequences import Record, SequenceInput, Sequences
+from motifgraph.tables import Table
 
 Result = TypeVar("Result")
+Wrapped = TypeVar("Wrapped")
 Attempt = Record | InputError
 
+TOO_LARGE = "too large for the available memory"
 # Short sequences travel together until their squared lengths add up to this.
 _JOB_SIZE = 1_000_000
 _MOST_PER_JOB = 200
 # Longer ones take turns, so that memory does not grow with the number of cores.
 _ALONE_FROM = 10_000
-_worker = threading.local()
 
 
-def checkpoint() -> None:
-    """Call between slices of long work. It ends a worker whose results are no longer awaited."""
-    if (abandoned := getattr(_worker, "abandoned", None)) and abandoned.is_set():
-        raise CancelledError
+class Batch(Iterator[Result]):
+    """The results for many sequences, in order, computed on all cores as they are needed.
+
+    It is an iterator, so it can be read once: by a loop, by `list` or by `table`. An input that fails is
+    logged and passed over. If every input fails, the last error is raised.
+
+    Examples
+    --------
+    >>> batch = mg.fold_all({"hairpin": "GGGGAAAACCCC", "typo": "GGJJ"})
+    >>> batch.table()["energy"], batch.failures
+    ([-5.4], ("record typo: 'J' at position 3 is not a base or an IUPAC code",))
+    """
+
+    def __init__(
+        self,
+        _function: Callable[..., Result],
+        _run: Callable[[Callable[..., Any]], Generator[Any, None, None]],
+        _source: Sequences,
+    ) -> None:
+        self._function, self._run, self._source = _function, _run, _source
+        self._results: Generator[Result, None, None] | None = None
+
+    def __next__(self) -> Result:
+        self._results = self._results or self._run(self._function)
+        return next(self._results)
+
+    @property
+    def failures(self) -> tuple[str, ...]:
+        """A message for each input that has failed so far, naming it and the cause."""
+        return tuple(self._source.failures)
+
+    def close(self) -> None:
+        """Stop the workers, if the rest is not wanted."""
+        self._results = self._results or self._run(self._function)
+        self._results.close()
+
+    def table(self, **options: object) -> Table:
+        """The tables of all results as one. The options are those of each result's `table`."""
+        parts = self._through(partial(_columns, options))
+        whole = Table(next(parts))
+        for part in parts:
+            for name, column in part.items():
+                whole[name] += column
+        return whole
+
+    def _through(self, wrapper: Callable[..., Wrapped]) -> "Batch[Wrapped]":
+        """In place of this batch, one whose workers call `wrapper(function, *records)`."""
+        if self._results:
+            raise InputError("a batch can be read only once; keep its table, or a list of its results")
+        self.close()
+        return Batch(partial(wrapper, self._function), self._run, self._source)
 
 
-class Signals:
-    """What the threads of one batch share. Another machine gets its own."""
-
-    def __init__(self) -> None:
-        self.abandoned, self.turn = threading.Event(), threading.Lock()
-
-    def __reduce__(self) -> tuple[type, tuple[()]]:
-        return Signals, ()
-
-    @contextlib.contextmanager
-    def watched(self) -> Iterator[None]:
-        """Within it, `checkpoint` looks at this batch."""
-        _worker.abandoned = self.abandoned
-        try:
-            yield
-        finally:
-            _worker.abandoned = None
+def _columns(options: dict[str, object], function: Callable[..., Any], *records: Record) -> dict[str, Any]:
+    # A checkpoint can hold a plain dict.
+    return dict(function(*records).table(**options))
 
 
 def map_sequences(
     function: Callable[[Record], Result], source: SequenceInput, threads: int | None = None
+) -> Batch[Result]:
+    """Run a function on each record of a file or list, on all cores.
+
+    Parameters
+    ----------
+    function
+        It takes a record, as `fold`, `evaluate` and `ensemble` do. If it raises `InputError`, that record
+        fails. Give it options with `functools.partial`: a lambda does not resume after an interruption.
+    source
+        A file, or any other source that `read_sequences` takes.
+    threads
+        The most cores to use; by default, all.
+
+    Returns
+    -------
+    Batch
+        The function's result for each record, in order.
+
+    Examples
+    --------
+    >>> from functools import partial
+    >>> near_best = partial(mg.suboptimal, band=2)
+    >>> mg.folding.map_sequences(near_best, ["GGGGAAAACCCC", "AAAA"]).table()["structure"]
+    ['((((....))))', '(((......)))', '....']
+    """
+    sequences = Sequences.of(source)
+    return Batch(function, partial(_results, sequences, threads), sequences)
+
+
+def _results(
+    sequences: Sequences, threads: int | None, function: Callable[[Record], Result]
 ) -> Generator[Result, None, None]:
-    """The function's result for each record. One that raises `InputError` fails as in `Sequences`."""
-    sequences, signals = Sequences.of(source), Signals()
-
-    def attempt(record: Attempt) -> Result | InputError:
-        if isinstance(record, InputError):
-            return record
-        try:
-            with signals.turn if len(record.sequence) > _ALONE_FROM else contextlib.nullcontext():
-                checkpoint()
-                return function(record)
-        except InputError as error:
-            return sequences.blame(record.id, error)
-        except MemoryError:
-            return sequences.blame(record.id, InputError("too large for the available memory"))
-
-    def run(job: list[Attempt]) -> list[Result | InputError]:
-        with signals.watched():
-            return [attempt(record) for record in job]
-
-    jobs = _jobs(sequences.attempts())
+    signals, jobs = Signals(), _jobs(sequences.attempts())
+    run = partial(_run_job, function, sequences, signals)
     # The first records run here, where Ctrl-C can interrupt the compiler too, unless they are long.
     head = list(itertools.islice(jobs, 2))
     here = len(head) < 2 or _size(head[0]) < _JOB_SIZE * 2
@@ -84,6 +132,21 @@ def map_sequences(
         yield from sequences.successes(itertools.chain.from_iterable(itertools.chain(first, rest)))
     finally:
         signals.abandoned.set()
+
+
+def _run_job(
+    function: Callable[[Record], Result], source: Sequences, signals: Signals, job: list[Attempt]
+) -> list[Result | InputError]:
+    def attempt(record: Record) -> Result | InputError:
+        try:
+            with signals.turn if len(record.sequence) > _ALONE_FROM else contextlib.nullcontext():
+                stop_if_abandoned()
+                return function(record)
+        except (InputError, MemoryError) as error:
+            return source.blame(record.id, error if isinstance(error, InputError) else InputError(TOO_LARGE))
+
+    with signals.watched():
+        return [record if isinstance(record, InputError) else attempt(record) for record in job]
 
 
 def _size(job: list[Attempt]) -> int:

@@ -11,8 +11,9 @@ import numpy as np
 
 from motifgraph._kernels.arrays import Floats, Ints
 from motifgraph.errors import InputError
-from motifgraph.folding.batches import checkpoint, map_sequences
+from motifgraph.folding.batches import map_sequences
 from motifgraph.folding.evaluation import score_loops
+from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.model import MAX_INTERIOR, Algebra
 from motifgraph.folding.nussinov_pairs import best_nesting, format_brackets
 from motifgraph.folding.partition import Pairs, Summation
@@ -101,7 +102,7 @@ class Ensemble:
         summation.run()
         random, step, structures = generator(self.sequence, seed), max(1, _BASES_PER_SLICE // length), []
         for done in range(0, count, step):
-            checkpoint()
+            stop_if_abandoned()
             text = draw_structures(summation, random, min(step, count - done))[1]
             structures += [text[start : start + length] for start in range(0, len(text), length)]
         return structures

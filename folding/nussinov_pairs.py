@@ -7,7 +7,7 @@ from motifgraph._kernels.jit import helper, kernel
 from motifgraph._kernels.lanes import at, put
 from motifgraph.alphabet import CAN_PAIR, encode_bases
 from motifgraph.errors import InputError
-from motifgraph.folding.batches import checkpoint
+from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.model import MIN_HAIRPIN
 from motifgraph.sequences import clean_sequence
 
@@ -49,7 +49,7 @@ def best_nesting(length: int, first: Ints, second: Ints, scores: Floats) -> tupl
     openers, scores, best = first[order].astype(np.int64), scores[order].astype(float), np.zeros(length + 2)
     end = 0
     while end < length:
-        checkpoint()
+        stop_if_abandoned()
         end = _find_candidates(lists, by_end, openers, scores, best, end)
     partner = np.full(length, -1)
     return partner, _trace(lists, best, np.empty(length + 2, np.int64), partner)

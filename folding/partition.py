@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motifgraph._kernels.arrays import Array, Floats, Ints, aligned
-from motifgraph.folding.batches import checkpoint
+from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.kernels.layout import Tables
 from motifgraph.folding.kernels.outside import sweep_rows
 from motifgraph.folding.model import Algebra
@@ -121,7 +121,7 @@ class Summation:
         positions, shares, count = np.empty(2 * most, np.int32), np.empty(most, around.dtype), 0
         least = self.weigh(np.array([LEAST_PROBABILITY]))[0]
         for first, last in slices(tables):
-            checkpoint()
+            stop_if_abandoned()
             count = sweep_rows(tables, around, first, last, least, positions, shares, count)
         shares = shares[:count]
         if self.algebra is Algebra.LOGARITHM:

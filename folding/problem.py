@@ -11,7 +11,7 @@ import numpy as np
 from motifgraph._kernels.arrays import Array, Floats, Ints, aligned, offsets
 from motifgraph.alphabet import TURNER_CODES
 from motifgraph.errors import InputError
-from motifgraph.folding.batches import checkpoint
+from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.kernels.inside import fill_rows
 from motifgraph.folding.kernels.layout import SCRATCH_ROWS, SITE, Tables, lay_out, may_pair, scratch_stride
 from motifgraph.folding.kernels.traceback import LISTED, ROW, trace
@@ -216,7 +216,7 @@ def slices(tables: Tables) -> list[tuple[int, int]]:
 def fill(tables: Tables) -> float:
     """Fill the tables, and return `log_of` the weight of all structures."""
     for first, last in reversed(slices(tables)):
-        checkpoint()
+        stop_if_abandoned()
         fill_rows(tables, last + (last == tables.length), first)
     return float(tables.exterior[1])
 

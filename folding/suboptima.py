@@ -7,7 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from motifgraph.errors import InputError
-from motifgraph.folding.batches import checkpoint
+from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.kernels.layout import Tables
 from motifgraph.folding.kernels.traceback import (
     LISTED,
@@ -44,7 +44,7 @@ def suboptimal(
         (0, ((SUFFIX, 1, tables.length), None), bytearray(b".") * tables.length)
     ]
     while states:
-        checkpoint()
+        stop_if_abandoned()
         excess, parts, symbols = states.pop()
         while parts:
             part, parts = parts

@@ -98,7 +98,7 @@ def interact(
         # Closing stops the workers at once, also on Ctrl-C.
         with contextlib.closing(folding.map_pairs(job, ones, second, threads)) as results:
             emit(join(results), output)
-        finish(ones.failures)
+        finish(results.failures)
 
     if format != "tsv" and format != "json":
         write(

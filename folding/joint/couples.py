@@ -2,15 +2,15 @@
 
 import itertools
 from collections.abc import Callable, Generator
-from typing import TypeVar
+from functools import partial
 
 from motifgraph._runtime.parallel import parallel_map
 from motifgraph.errors import InputError
-from motifgraph.folding.batches import Signals
+from motifgraph.folding.batches import TOO_LARGE, Batch, Result
+from motifgraph.folding.interruption import Signals
 from motifgraph.sequences import Record, SequenceInput, Sequences
 from motifgraph.sequences.records import split_strands
 
-Result = TypeVar("Result")
 _Pairs = tuple[list[tuple[Record, ...]], list[InputError]]
 
 
@@ -19,46 +19,79 @@ def map_pairs(
     first: SequenceInput,
     second: "SequenceInput | None" = None,
     threads: int | None = None,
-) -> Generator[Result, None, None]:
-    """The function's result for each pair, by the first record and then the second.
+) -> Batch[Result]:
+    """Run a function on each record of one source with each record of another, on all cores.
 
-    Without `second`, each record of `first` is a pair of strands with & between them.
-    A bad record, or a pair that raises `InputError`, fails as in `Sequences`: among the failures of `first`.
+    Parameters
+    ----------
+    function
+        It takes two records, as `joint_ensemble` and `melting_curve` do. If it raises `InputError`, that
+        pair fails. Give it options with `functools.partial`.
+    first, second
+        Files, or any other sources that `read_sequences` takes. Without `second`, each record of `first`
+        is two strands with & between them.
+    threads
+        The most cores to use; by default, all.
+
+    Returns
+    -------
+    Batch
+        The function's result for each pair, by the first record and then the second.
+
+    Examples
+    --------
+    >>> targets = {"match": "ACCUCC", "other": "AAAAAA"}
+    >>> table = mg.folding.map_pairs(mg.equilibrium, "GGAGGU", targets).table()
+    >>> table["id2"], [round(share, 2) for share in table["fraction_bound"]]
+    (['match', 'other'], [0.18, 0.0])
     """
-    if second is None:
-        ones = others = first if isinstance(first, Sequences) else Sequences(first, joined=True)
-        pairs, errors = _own_pairs(ones)
-    else:
-        ones, others = Sequences.of(first), Sequences.of(second)
-        pairs, errors = _all_pairs(ones, others)
+    ones = first if isinstance(first, Sequences) else Sequences(first, joined=second is None)
+    others = None if second is None else Sequences.of(second)
+    # What fails with two sources belongs to neither of them.
+    log = Sequences(()) if others else ones
+    return Batch(function, partial(_results, ones, others, log, threads), log)
+
+
+def _results(
+    ones: Sequences,
+    others: Sequences | None,
+    log: Sequences,
+    threads: int | None,
+    function: Callable[..., Result],
+) -> Generator[Result, None, None]:
+    pairs, errors = _all_pairs(ones, others) if others else _own_pairs(ones)
+    names = [f"{source.name}: " if source.name else "" for source in (ones, others or ones)]
     signals = Signals()
-    names = [f"{source.name}: " if source.name else "" for source in (ones, others)]
-
-    def attempt(pair: tuple[Record, ...]) -> Result | InputError:
-        try:
-            with signals.watched():
-                return function(*pair)
-        except (InputError, MemoryError) as error:
-            cause = error if isinstance(error, InputError) else "too large for the available memory"
-            return InputError(f"{names[0]}record {pair[0].id}, with {names[1]}record {pair[1].id}: {cause}")
-
+    attempt = partial(_attempt, function, names, signals)
     # One pair runs here, where Ctrl-C can interrupt the compiler too.
     results = parallel_map(attempt, pairs, threads if len(pairs) > 1 else 1, task="interacting")
     try:
-        yield from ones.successes(itertools.chain(errors, results))
+        yield from log.successes(itertools.chain(errors, results))
     finally:
         signals.abandoned.set()
+
+
+def _attempt(
+    function: Callable[..., Result], names: list[str], signals: Signals, pair: tuple[Record, ...]
+) -> Result | InputError:
+    try:
+        with signals.watched():
+            return function(*pair)
+    except (InputError, MemoryError) as error:
+        cause = error if isinstance(error, InputError) else TOO_LARGE
+        return InputError(f"{names[0]}record {pair[0].id}, with {names[1]}record {pair[1].id}: {cause}")
 
 
 def _all_pairs(ones: Sequences, others: Sequences) -> _Pairs:
     if ones.name == others.name == "standard input":
         raise InputError("standard input can give only one of the two sets of sequences")
     attempts = [list(source.attempts()) for source in (ones, others)]
-    errors = [attempt for attempt in itertools.chain(*attempts) if isinstance(attempt, InputError)]
-    for source, found in zip((ones, others), attempts):
-        if not any(isinstance(attempt, Record) for attempt in found):
-            list(source.successes(found))
     records = [[attempt for attempt in found if isinstance(attempt, Record)] for found in attempts]
+    for source, found, good in zip((ones, others), attempts, records):
+        source.failures = [str(attempt) for attempt in found if isinstance(attempt, InputError)]
+        if not good:
+            list(source.successes(found))
+    errors = [attempt for attempt in itertools.chain(*attempts) if isinstance(attempt, InputError)]
     return list(itertools.product(*records)), errors
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from motifgraph._kernels.algebra import INFINITE
 from motifgraph._kernels.arrays import Array, Floats, aligned
 from motifgraph._runtime.progress import track
-from motifgraph.folding.batches import checkpoint
+from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.joint.recurrences.candidates import RIVAL_WEIGHTS
 from motifgraph.folding.joint.recurrences.one_strand import fill_strand
 from motifgraph.folding.joint.recurrences.plan import ANY, EXTERIOR, OUTER, QUAD, RUN, STRAND_TABLES, Blocks
@@ -60,13 +60,13 @@ class _Tables:
         order = -1 if tape.backward else 1
         for portion in track(self._portions[::order], task, len(self._portions)):
             for i, k in self._starts[portion][::order]:
-                checkpoint()
+                stop_if_abandoned()
                 visit(tape, self.layout.plan, self._blocks, i, k)
 
     def _through_strands(self, tape: Tape) -> None:
         for side, length in enumerate(self.layout.strands.lengths):
             for row in range(2 * length + 2)[:: -1 if tape.backward else 1]:
-                checkpoint()
+                stop_if_abandoned()
                 fill_strand(tape, self.layout.plan, side, row)
 
     def _backward(self) -> Tape:
@@ -138,7 +138,7 @@ class Minimum(_Tables):
         starts, first = np.array(self._starts), layout.strands.lengths[0]
         number = root // QUAD
         while number >= 0:
-            checkpoint()
+            stop_if_abandoned()
             visit(tape, layout.plan, self._blocks, *self._starts[number])
             # Only the starts that can explain a pending block are visited.
             marked = tape.trail[1 : tape.trail[0] + 1]
