@@ -13,7 +13,7 @@ from motifgraph.errors import OutputError
 
 if TYPE_CHECKING:
     from motifgraph.inputs.structures import Structures
-    from motifgraph.tables import TableFormat
+    from motifgraph.tables import Table, TableFormat
 
 Input: TypeAlias = "Structures | str | Path | None"
 SOME_INPUTS_FAILED = 3
@@ -47,6 +47,12 @@ def emit_rows(
     from motifgraph.tables import stream_rows
 
     emit(stream_rows(header, rows, format), output)
+
+
+def emit_table(table: "Table", format: "TableFormat", output: Path | None) -> None:
+    from motifgraph.tables import format_table
+
+    emit([format_table(table, format)], output)
 
 
 def protect_inputs(

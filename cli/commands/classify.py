@@ -5,10 +5,7 @@ from typing import Annotated
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import emit_rows, finish, protect_inputs
-
-COLUMNS = ("loop_id", "units", "motif_id", "name", "discrepancy", "sequence")
-MOTIF_COLUMNS = ("motif_id", "size", "name", "new", "known_as", "known_instances", "sequence")
+from motifgraph.cli.output import emit_table, finish, protect_inputs
 
 
 def classify(
@@ -34,19 +31,7 @@ def classify(
         from motifgraph.motifs.novelty import classify_motifs
 
         protect_inputs([*inputs, library], output)
-        table = (
-            (
-                own.id,
-                len(own),
-                own.name,
-                not known,
-                known.id if known else "",
-                count,
-                own.exemplar.loop.sequence,
-            )
-            for own, known, count in classify_motifs(inputs[0], library, threads=threads)
-        )
-        emit_rows(MOTIF_COLUMNS, table, format, output)
+        emit_table(classify_motifs(inputs[0], library, threads=threads).table(), format, output)
         return
     from motifgraph.inputs.structures import Structures
     from motifgraph.motifs import classification
@@ -54,13 +39,9 @@ def classify(
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     protect_inputs([structures, library], output, report)
     found = classification.classify(structures, library, threads=threads)
-    rows = (
-        (loop.id, loop.units, motif.id if motif else "", name, value, loop.sequence)
-        for loop, motif, name, value in found
-    )
-    emit_rows(COLUMNS, rows, format, output)
+    emit_table(found.table(), format, output)
     if report:
         from motifgraph.report.check_pages import write_classification_report
 
-        write_classification_report(found, report, structures.failures)
-    finish(structures.failures)
+        write_classification_report(found, report)
+    finish(found.failures)

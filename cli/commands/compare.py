@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import emit_rows, finish, protect_inputs
+from motifgraph.cli.output import emit_table, finish, protect_inputs
 
 
 def compare(
@@ -39,13 +39,9 @@ def compare(
     results = model_checks.compare(
         native, structures, motifs=motifs or bool(report), min_coverage=min_coverage, plddt=plddt
     )
-    if motifs:
-        header = ("model", "loop_id", *model_checks.MotifCheck._fields[1:])
-        emit_rows(header, ((each.model, *check) for each in results for check in each.motifs), format, output)
-    else:
-        emit_rows(model_checks.COLUMNS, (each.row() for each in results), format, output)
+    emit_table(results.table(motifs), format, output)
     if report:
         from motifgraph.report.check_pages import write_comparison_report
 
-        write_comparison_report(results, report, structures.failures)
-    finish(structures.failures)
+        write_comparison_report(results, report)
+    finish(results.failures)

@@ -23,21 +23,20 @@ def loops(
     seed: options.Seed = 0,
 ) -> None:
     """List hairpins, internal loops and junctions, each with a quality status."""
-    from motifgraph.graph.tabulate import LOOP_COLUMNS
+    from motifgraph.graph.loops import LoopList
     from motifgraph.inputs.structures import Structures
     from motifgraph.tables import join_parts
 
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     protect_inputs(structures, output)
     parts = structures.map(functools.partial(_format_rows, rules, format))
-    emit(join_parts(LOOP_COLUMNS, parts, format), output)
+    emit(join_parts(list(LoopList().table()), parts, format), output)
     finish(structures.failures)
 
 
 def _format_rows(rules: str, format: "TableFormat", graph: "InteractionGraph") -> str:
     from motifgraph.graph.loops import extract_loops
-    from motifgraph.graph.tabulate import tabulate_loops
     from motifgraph.motifs.rules import get_rules
     from motifgraph.tables import format_rows
 
-    return format_rows(tabulate_loops(extract_loops(graph, extended=get_rules(rules).extended_loops)), format)
+    return format_rows(extract_loops(graph, extended=get_rules(rules).extended_loops).table(), format)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import emit_rows, finish, protect_inputs
+from motifgraph.cli.output import emit_rows, emit_table, finish, protect_inputs
 
 
 def occupancy(
@@ -25,10 +25,10 @@ def occupancy(
     structures = Structures(inputs, models="all", threads=threads)
     protect_inputs(structures, output)
     if frames:
-        emit_rows(ensembles.Frame._fields, ensembles.summarise_frames(structures), format, output)
+        summaries = ensembles.summarise_frames(structures)
+        emit_rows(ensembles.Frame._fields, summaries, format, output)
+        finish(summaries.failures)
     else:
         results = ensembles.occupancy(structures, near=near)
-        emit_rows(
-            ensembles.Occupied._fields, (row for each in results for row in each.interactions), format, output
-        )
-    finish(structures.failures)
+        emit_table(results.table(), format, output)
+        finish(results.failures)

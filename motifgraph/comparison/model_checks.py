@@ -20,13 +20,13 @@ from motifgraph.graph.units import UnitId
 from motifgraph.inputs.structures import Structures, annotate
 from motifgraph.structure.files.paths import Inputs
 from motifgraph.structure.geometry.discrepancy import discrepancies, poses_of
+from motifgraph.tables import Results, Table
 
-Status: TypeAlias = Literal["present", "partial", "absent"]
+Presence: TypeAlias = Literal["present", "partial", "absent"]
 
 #: The highest discrepancy of a motif that is present, and of one whose shape alone makes it partial.
 PRESENT, PARTIAL = 0.5, 1.0
 MIN_COVERAGE = 0.33
-COLUMNS = ("model", *Scores._fields, "matched", "coverage", "atom_coverage", "mirrored")
 _log = logging.getLogger(__name__)
 
 
@@ -37,7 +37,7 @@ class MotifCheck(NamedTuple):
     type: str
     name: str
     #: None if the model has no bases at all, as a bead model has not.
-    status: Status | None
+    status: Presence | None
     #: Over its unbulged nucleotides; None if the model lacks some of them.
     discrepancy: float | None
     pairs: int
@@ -65,9 +65,20 @@ class ModelComparison:
     #: How many nucleotides have the other hand than in the reference.
     mirrored: int
 
-    def row(self) -> tuple[str | float | None, ...]:
-        """Its values for `COLUMNS`."""
-        return self.model, *self.scores, self.matched, self.coverage, self.atom_coverage, self.mirrored
+
+class Comparisons(Results[ModelComparison]):
+    _has_motifs = True
+
+    def table(self, motifs: bool = False) -> Table:
+        """The table of `compare`: a row for each model, or with `motifs` for each model and motif."""
+        if motifs:
+            if not self._has_motifs:
+                raise InputError("the motifs were not checked; call `compare` with motifs=True")
+            checks = ((each.model, *check) for each in self for check in each.motifs)
+            return Table.from_rows(("model", "loop_id", *MotifCheck._fields[1:]), checks)
+        counts = ("matched", "coverage", "atom_coverage", "mirrored")
+        rows = ((each.model, *each.scores, *(getattr(each, name) for name in counts)) for each in self)
+        return Table.from_rows(("model", *Scores._fields, *counts), rows)
 
 
 class _Compared(NamedTuple):
@@ -87,7 +98,7 @@ def compare(
     min_coverage: float = MIN_COVERAGE,
     plddt: bool = False,
     threads: int | None = None,
-) -> list[ModelComparison]:
+) -> Comparisons:
     """Match each model to the reference by sequence, and score it. `motifs` adds a check of each motif.
 
     A model fails if it has less than the share `min_coverage` of the reference's nucleotides. `plddt` takes
@@ -97,7 +108,7 @@ def compare(
         raise InputError(f"the least coverage must be from 0 to 1, not {min_coverage}")
     graph, structures = annotate(reference, near=True), Structures.of(models, threads)
     job = functools.partial(_compare, graph, find_landmarks(graph) if motifs else [], min_coverage)
-    results, with_spare = [], 0
+    results, with_spare = Comparisons(), 0
     for entry, fields, confidence, has_spare in structures.map(job):
         result = ModelComparison(graph, *fields)
         source = structures.source_of(entry)
@@ -115,6 +126,7 @@ def compare(
             "%s: has further copies of its chains, not scored in the %d of %d models that lack them",
             *(graph.name, with_spare, len(results)),
         )
+    results.failures, results._has_motifs = tuple(structures.failures), motifs
     return results
 
 
@@ -196,7 +208,7 @@ class _Checker:
             int(self.mirrored[indices].sum()),
         )
 
-    def _status(self, landmark: Landmark, discrepancy: float, missing: list[Pair]) -> Status | None:
+    def _status(self, landmark: Landmark, discrepancy: float, missing: list[Pair]) -> Presence | None:
         indices = list(landmark.indices)
         if self.mirrored[indices].any():
             return "absent"

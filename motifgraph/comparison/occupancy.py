@@ -13,8 +13,10 @@ from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
-from motifgraph.inputs.structures import Digest, Result, Structures
+from motifgraph.inputs.source_graphs import Digest, Result
+from motifgraph.inputs.structures import Structures
 from motifgraph.structure.files.paths import Inputs
+from motifgraph.tables import Results, Table
 
 
 class Occupied(NamedTuple):
@@ -48,8 +50,30 @@ class Occupancy:
     interactions: tuple[Occupied, ...]
 
 
-def _over_all_models(inputs: Inputs, threads: int | None, function: Digest[Result]) -> Iterator[Result]:
-    structures = Structures.of(inputs, threads)
+class Occupancies(Results[Occupancy]):
+    def table(self) -> Table:
+        """The table of `occupancy`."""
+        return Table.from_rows(Occupied._fields, (row for each in self for row in each.interactions))
+
+
+class Frames(Iterator[Frame]):
+    def __init__(self, structures: Structures) -> None:
+        self._structures, self._frames = structures, _over_all_models(structures, _summarise)
+
+    def __next__(self) -> Frame:
+        return next(self._frames)
+
+    @property
+    def failures(self) -> tuple[str, ...]:
+        """One message for each input that has failed so far, naming it and the cause."""
+        return tuple(self._structures.failures)
+
+    def table(self) -> Table:
+        """The table of `occupancy --frames`. It reads all inputs afresh, wherever the iterator stands."""
+        return Table.from_rows(Frame._fields, _over_all_models(self._structures, _summarise))
+
+
+def _over_all_models(structures: Structures, function: Digest[Result]) -> Iterator[Result]:
     chosen, structures.models = structures.models, "all"
     try:
         yield from structures.map_inputs(function)
@@ -57,14 +81,16 @@ def _over_all_models(inputs: Inputs, threads: int | None, function: Digest[Resul
         structures.models = chosen
 
 
-def occupancy(inputs: Inputs, *, near: bool = False, threads: int | None = None) -> list[Occupancy]:
+def occupancy(inputs: Inputs, *, near: bool = False, threads: int | None = None) -> Occupancies:
     """Per input, the share of its models that have each interaction. Models are read one at a time."""
-    return list(_over_all_models(inputs, threads, functools.partial(_count, near)))
+    structures = Structures.of(inputs, threads)
+    found = list(_over_all_models(structures, functools.partial(_count, near)))
+    return Occupancies(found, structures.failures)
 
 
-def summarise_frames(inputs: Inputs, *, threads: int | None = None) -> Iterator[Frame]:
+def summarise_frames(inputs: Inputs, *, threads: int | None = None) -> Frames:
     """A summary of each model, as it is read."""
-    return _over_all_models(inputs, threads, _summarise)
+    return Frames(Structures.of(inputs, threads))
 
 
 def _count(near: bool, models: Iterator[InteractionGraph]) -> Iterator[Occupancy]:

@@ -16,6 +16,7 @@ from motifgraph.graph.elements import Element, element_memberships, find_element
 from motifgraph.graph.nesting import crossing_numbers, nested_partners
 from motifgraph.graph.shortcuts import Convertible, Drawable
 from motifgraph.graph.units import UnitId
+from motifgraph.tables import Table
 
 
 class Interaction(NamedTuple):
@@ -182,6 +183,13 @@ class InteractionGraph(Convertible, Drawable):
         columns = (self.source, self.label, self.target, self.crossing, self.long_range, self.rounded_scores)
         for i, label, j, *properties in zip(*(column.tolist() for column in columns)):
             yield Interaction(self.units[i], labels.NAMES[label], self.units[j], *properties)
+
+    def table(self) -> Table:
+        """The interactions, as `annotate` prints them."""
+        units, names = np.array(list(map(str, self.units)), object), np.array(labels.NAMES, object)
+        columns = [units[self.source], names[self.label], units[self.target]]
+        columns += [self.crossing, self.long_range, self.rounded_scores]
+        return Table(zip(Interaction._fields, (column.tolist() for column in columns)))
 
     @property
     def rounded_scores(self) -> Floats:

@@ -18,7 +18,8 @@ from motifgraph.graph.elements import find_elements, loop_type
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.packing import concatenate
 from motifgraph.graph.shortcuts import Drawable
-from motifgraph.graph.units import UnitId
+from motifgraph.graph.units import UnitId, format_units
+from motifgraph.tables import Results, Table
 
 Strands: TypeAlias = tuple[range, ...]
 
@@ -73,7 +74,16 @@ class Loop(Drawable):
         return self.source.subgraph(self.indices)
 
 
-def extract_loops(graph: InteractionGraph, *, extended: bool = True) -> list[Loop]:
+class LoopList(Results[Loop]):
+    def table(self) -> Table:
+        """The table of `loops`."""
+        rows = (
+            (each.id, each.type, each.sequence, format_units(each.units), each.status.value) for each in self
+        )
+        return Table.from_rows(("loop_id", "type", "sequence", "units", "status"), rows)
+
+
+def extract_loops(graph: InteractionGraph, *, extended: bool = True) -> LoopList:
     """The loops of one graph, 5' to 3'. Pseudoknotted nucleotides count as unpaired.
 
     `extended` applies the current Atlas's additions to the rules of 2013: near-canonical pairs lengthen a
@@ -92,7 +102,7 @@ def extract_loops(graph: InteractionGraph, *, extended: bool = True) -> list[Loo
     found.sort(key=lambda strands: [(strand.start, strand.stop) for strand in strands])
     name = graph.name.replace("|", "_model")
     serials: Counter[str] = Counter()
-    loops = []
+    loops = LoopList()
     for strands, status in zip(found, _statuses(graph, found, contacts)):
         serials[kind := loop_type(len(strands))] += 1
         loops.append(Loop(f"{kind}_{name}_{serials[kind]:03d}", graph, strands, status))

@@ -5,40 +5,33 @@ import functools
 import logging
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from motifgraph._runtime.files import InnerFile, PathLike, naming
+from motifgraph._runtime.files import InnerFile, PathLike
 from motifgraph._runtime.parallel import parallel_map
 from motifgraph.errors import InputError
-from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.inputs.outside_annotations import assign_tables, with_near, with_tables
+from motifgraph.graph.interaction_graph import Interaction, InteractionGraph
+from motifgraph.inputs.outside_annotations import assign_tables
+from motifgraph.inputs.source_graphs import (
+    Digest,
+    Outcome,
+    Result,
+    can_reread,
+    data_blocks,
+    read_lazily,
+    read_whole,
+)
 from motifgraph.inputs.sources import EntryNames, Source, find_sources, holds_coordinates
 from motifgraph.store.index_file import Stored
-from motifgraph.store.index_records import IndexRecord, StoredBlock, decode, load
-from motifgraph.structure.annotation.annotator import annotate_models
 from motifgraph.structure.files.paths import Inputs, workers_for
 from motifgraph.structure.reading.data_blocks import DataBlock, SeveralEntries
-from motifgraph.structure.reading.file_models import SEVERAL_MODELS, Models, Note
-from motifgraph.structure.reading.gemmi_models import parse_models
-
-Result = TypeVar("Result")
-Digest: TypeAlias = Callable[[Iterator[InteractionGraph]], Iterable[Result]]
+from motifgraph.structure.reading.file_models import Models, Note
+from motifgraph.tables import Table
 
 #: So many nucleotides from an index take about as long as a file of so many bytes.
 _STORED_BLOCK, _BYTES_PER_STORED_BLOCK = 10_000, 1 << 20
 _REPEAT = "has the same content as {}, and counts once"
 _log = logging.getLogger(__name__)
-
-
-class _Outcome(NamedTuple):
-    results: list[Any]
-    notes: list[Note]
-    failure: str | None = None
-    #: The input turned out to be these entries, which are yet to be read.
-    blocks: Sequence[DataBlock] = ()
 
 
 class Structures:
@@ -54,6 +47,7 @@ class Structures:
         inputs: Inputs,
         *,
         models: Models = "first",
+        near: bool = False,
         annotations: PathLike | Iterable[PathLike] | None = None,
         threads: int | None = None,
     ) -> None:
@@ -64,7 +58,7 @@ class Structures:
         #: Those that `only` has left out, whose names are still taken.
         self._others: list[Source] = []
         self._by_entry: tuple[list[Source], dict[str, Source]] = [], {}
-        self.models, self.threads, self._quiet = models, threads, False
+        self.models, self.near, self.threads, self._quiet = models, near, threads, False
         #: One message per failed input, naming it and the cause.
         self.failures: list[str] = []
         #: What was skipped or repaired, by input.
@@ -111,18 +105,31 @@ class Structures:
         """Make `sources` complete before any is annotated. This costs a reading of each file."""
         names, sources = EntryNames(self._others + self.sources), []
         for source in self.sources:
-            blocks = _data_blocks(source.content) if _can_reread(source) else ()
+            blocks = data_blocks(source)
             sources += self._split(source, blocks, names) if blocks else [source]
         self.sources = sources
 
     def again(self, entries: Collection[str]) -> "Structures | None":
         """Some of the inputs, to read once more without repeating their notes. A pipe cannot be."""
         some = self.only(entries)
-        some.sources, some._quiet = list(filter(_can_reread, some.sources)), True
+        some.sources, some._quiet = list(filter(can_reread, some.sources)), True
         return some if some.sources else None
 
     def __iter__(self) -> Iterator[InteractionGraph]:
-        return self.map_inputs(iter)
+        return self.map_inputs(iter) if self.near else self.map(InteractionGraph.without_near)
+
+    def table(self, notes: bool = False) -> Table:
+        """The table of `annotate`. Each call reads the inputs.
+
+        `notes` lists the residues that were skipped or repaired instead.
+        """
+        if not notes:
+            interactions = (row for graph in self for row in graph.interactions())
+            return Table.from_rows(Interaction._fields, interactions)
+        list(self.map(len))
+        found = [(source, note) for source, own in self.notes.items() for note in own]
+        rows = [(source, str(unit), note.message) for source, note in found for unit in note.units or [""]]
+        return Table.from_rows(("input", "unit", "note"), rows)
 
     def map(self, function: Callable[[InteractionGraph], Result]) -> Iterator[Result]:
         """`function` of each model, computed where the file is read."""
@@ -138,19 +145,19 @@ class Structures:
         if len(self.sources) == 1:
             notes: dict[str, Note] = {}
             try:
-                yield from _stream(function, self.models, self.sources[0], notes)
+                yield from read_lazily(function, self.models, self.sources[0], notes)
             except SeveralEntries as several:
                 self.sources = self._split(self.sources[0], several.blocks, names)
             else:
                 self._record(self.sources[0], list(notes.values()))
                 return
-        job = functools.partial(_process, function, self.models)
+        job = functools.partial(read_whole, function, self.models)
         workers, given = self._workers(), self.sources
         outcomes = (
             parallel_map(job, given, workers, processes=True, task="reading") if workers else map(job, given)
         )
 
-        def by_entry() -> Iterator[tuple[Source, _Outcome]]:
+        def by_entry() -> Iterator[tuple[Source, Outcome]]:
             for number, (source, outcome) in enumerate(zip(given, outcomes, strict=True)):
                 if outcome.blocks:
                     parts = self._split(source, outcome.blocks, names)
@@ -181,11 +188,8 @@ class Structures:
             self._record(repeat, [Note(_REPEAT.format(source))])
         for note in () if self._quiet else notes:
             self.notes.setdefault(str(source), []).append(note)
-            count = (
-                f": {len(note.units)} ({note.units[0]}{', ...' * (len(note.units) > 1)})"
-                if note.units
-                else ""
-            )
+            size = len(note.units)
+            count = f": {size} ({note.units[0]}{', ...' * (size > 1)})" if size else ""
             _log.warning("%s: %s%s", source, note.message, count)
 
     def _workers(self) -> int | None:
@@ -211,7 +215,7 @@ def annotate(structure: Inputs, *, near: bool = False) -> InteractionGraph:
     graphs = list(structures.map_inputs(_first_model if structures.models == "all" else iter))
     # Reading may have found several data blocks.
     _check_one(structures.sources)
-    return graphs[0] if near else graphs[0].without_near()
+    return graphs[0] if near or structures.near else graphs[0].without_near()
 
 
 def _first_model(models: Iterator[InteractionGraph]) -> list[InteractionGraph]:
@@ -237,88 +241,3 @@ def read_graph(source: Inputs, *, near: bool = False) -> InteractionGraph:
     if len(graphs) > 1:
         raise InputError(f"{first}: holds {len(graphs)} structures, and one is expected")
     return graphs[0]
-
-
-def _process(function: Digest[Any], models: Models, source: Source) -> _Outcome:
-    notes: dict[str, Note] = {}
-    try:
-        return _Outcome(list(_stream(function, models, source, notes)), list(notes.values()))
-    except SeveralEntries as several:
-        return _Outcome([], [], blocks=several.blocks)
-    except InputError as error:
-        return _Outcome([], [], str(error))
-
-
-def _can_reread(source: Source) -> bool:
-    return not isinstance(source.content, Path) or source.content.is_file()
-
-
-def _data_blocks(content: Any) -> Sequence[DataBlock]:
-    """None unless there are several. A failure is named when the input is annotated."""
-    try:
-        if isinstance(content, Stored):
-            _load_one(content)
-        elif isinstance(content, os.PathLike):
-            next(parse_models(content, iter))
-    except InputError as error:
-        return error.blocks if isinstance(error, SeveralEntries) else ()
-    return ()
-
-
-def _load_one(stored: Stored) -> IndexRecord:
-    record = load(stored)
-    if record.blocks:
-        raise SeveralEntries([DataBlock(block.name, block) for block in record.blocks])
-    return record
-
-
-def _stream(
-    function: Digest[Result], models: Models, source: Source, notes: dict[str, Note]
-) -> Iterator[Result]:
-    if isinstance(source.content, InputError):
-        raise source.content
-    with naming(str(source)):
-        graphs = _graphs_of(source.content, source.entry, models, notes)
-        if source.tables is not None:
-            graphs = (with_tables(graph, source.tables) for graph in graphs)
-        try:
-            yield from function(graphs)
-            return
-        except SeveralEntries as several:
-            # `naming` would make a plain failure of it.
-            blocks = several.blocks
-    raise SeveralEntries(blocks)
-
-
-def _graphs_of(
-    content: Any, entry: str, models: Models, notes: dict[str, Note]
-) -> Iterator[InteractionGraph]:
-    if isinstance(content, InteractionGraph):
-        yield with_near(_renamed(content, entry))
-    elif isinstance(content, Stored):
-        yield from _stored_models(_load_one(content), entry, models, notes)
-    elif isinstance(content, StoredBlock):
-        yield from _stored_models(content.record, entry, models, notes)
-    else:
-        yield from annotate_models(content, entry, models, notes)
-
-
-def _stored_models(
-    record: IndexRecord, entry: str, models: Models, notes: dict[str, Note]
-) -> Iterator[InteractionGraph]:
-    if record.failure:
-        raise InputError(record.failure)
-    if models == "all" and record.more_models:
-        raise InputError("only its first model is in the index; run `index` with --models all")
-    for graph, stored_notes in islice(decode(record, entry), 1 if models == "first" else None):
-        notes.update({message: Note(message, units) for message, units in stored_notes})
-        if models == "first" and (record.more_models or len(record.graphs) > 1):
-            notes[SEVERAL_MODELS] = Note(SEVERAL_MODELS)
-        yield graph
-
-
-def _renamed(graph: InteractionGraph, name: str) -> InteractionGraph:
-    if name == graph.name:
-        return graph
-    entry = graph.units[0].entry + name.removeprefix(graph.name)
-    return replace(graph, units=tuple(unit._replace(entry=entry) for unit in graph.units))

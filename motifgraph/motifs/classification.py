@@ -18,6 +18,7 @@ from motifgraph.motifs.library_files import bundled_library, read_library
 from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.naming import bundled_cores, name_loops
 from motifgraph.structure.files.paths import Inputs
+from motifgraph.tables import Results, Table
 
 _LOOPS_PER_JOB = 64
 _SAME_LOOP = 0.01
@@ -33,6 +34,16 @@ class Assignment(NamedTuple):
     discrepancy: float | None
 
 
+class Assignments(Results[Assignment]):
+    def table(self) -> Table:
+        """The table of `classify`."""
+        rows = (
+            (loop.id, loop.units, motif.id if motif else "", name, value, loop.sequence)
+            for loop, motif, name, value in self
+        )
+        return Table.from_rows(("loop_id", "units", "motif_id", "name", "discrepancy", "sequence"), rows)
+
+
 def open_library(library: Library | PathLike | None) -> Library:
     if library is None:
         return bundled_library()
@@ -41,7 +52,7 @@ def open_library(library: Library | PathLike | None) -> Library:
 
 def classify(
     inputs: Inputs, library: Library | PathLike | None = None, *, threads: int | None = None
-) -> list[Assignment]:
+) -> Assignments:
     """Each loop that passes the quality checks, with the motif that `cluster` could have added it to.
 
     The loop must match every instance of the motif. The default library is the bundled one.
@@ -53,9 +64,8 @@ def classify(
         logging.getLogger(__name__).warning(
             "loops left out for their status (`loops` lists them): %s", counts
         )
-    return classify_loops(
-        [loop for loop in loops if library.rules.accepts(loop.status)], library, threads=threads
-    )
+    usable = [loop for loop in loops if library.rules.accepts(loop.status)]
+    return Assignments(classify_loops(usable, library, threads=threads), loops.failures)
 
 
 def classify_loops(

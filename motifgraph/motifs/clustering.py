@@ -1,7 +1,7 @@
 """From structures to a motif library."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -9,8 +9,7 @@ from motifgraph._runtime.checkpoints import resumable
 from motifgraph._runtime.files import PathLike
 from motifgraph._runtime.parallel import parallel_map
 from motifgraph.errors import InputError
-from motifgraph.graph.loops import Loop
-from motifgraph.inputs.structures import Structures
+from motifgraph.graph.loops import Loop, LoopList
 from motifgraph.motifs.aligning.matches import Aligner, LoopMatches, comparable_by_type
 from motifgraph.motifs.cores import describe_group
 from motifgraph.motifs.finding import find_loops
@@ -43,13 +42,11 @@ def cluster(
     current Atlas. Motifs that continue one of a `previous` library keep its id, and its pairs of loops are
     not compared again. The result depends neither on the order of the inputs nor on the number of threads.
     """
-    structures, rules, method = Structures.of(inputs, threads), get_rules(rules), check_method(method)
+    rules, method = get_rules(rules), check_method(method)
     if previous is not None and not isinstance(previous, Library):
         previous = read_library(previous, matches=True)
-    loops = find_loops(structures, rules=rules)
-    return cluster_loops(
-        loops, method=method, rules=rules, previous=previous, threads=threads, failures=structures.failures
-    )
+    loops = find_loops(inputs, rules=rules, threads=threads)
+    return cluster_loops(loops, method=method, rules=rules, previous=previous, threads=threads)
 
 
 @resumable()
@@ -60,10 +57,9 @@ def cluster_loops(
     rules: Rules | str = "current",
     previous: Library | None = None,
     threads: int | None = None,
-    failures: Sequence[str] = (),
 ) -> Library:
     """`cluster`, for loops that you have chosen yourself."""
-    rules = get_rules(rules)
+    rules, failures = get_rules(rules), loops.failures if isinstance(loops, LoopList) else ()
     # Sorting makes ties fall the same way for any order of input.
     everything = sorted(loops, key=lambda loop: (loop.id.partition("_")[2].rpartition("_")[0], loop.id))
     if len({loop.id for loop in everything}) < len(everything):
@@ -117,7 +113,7 @@ def cluster_loops(
         motifs, previous.motifs if previous else (), previous.last_handles if previous else {}
     )
     return Library(
-        tuple(motifs), tuple(everything), rules, method, handles, tuple(failures), tuple(limits), compared
+        tuple(motifs), tuple(everything), rules, method, handles, failures, tuple(limits), compared
     )
 
 

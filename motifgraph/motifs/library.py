@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from motifgraph.graph.loops import Loop
+from motifgraph.graph.loops import Loop, LoopList
+from motifgraph.graph.units import format_units
 from motifgraph.motifs.aligning.matches import LoopMatches
 from motifgraph.motifs.grouping import Method
 from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.rules import Rules
+from motifgraph.tables import Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +43,29 @@ class Library:
 
     def __repr__(self) -> str:
         return f"<Library: {len(self)} motifs from {sum(map(len, self))} loops>"
+
+    def table(self) -> Table:
+        """A row for each motif, as in motifs.tsv."""
+        header = ("motif_id", "type", "size", "signature", "name", "core_size", "exemplar")
+        rows = []
+        for motif in self:
+            core_size, exemplar = sum(motif.strand_lengths), motif.exemplar.loop.id
+            rows.append((motif.id, motif.type, len(motif), motif.signature, motif.name, core_size, exemplar))
+        return Table.from_rows(header, rows)
+
+    def instance_table(self) -> Table:
+        """A row for each loop of each motif, as in instances.tsv."""
+        header = ("motif_id", "loop_id", "units", "core_units", "discrepancy", "sequence")
+        rows = []
+        for motif in self:
+            for each in motif.instances:
+                units, core = format_units(each.loop.units), format_units(each.core_units)
+                rows.append((motif.id, each.loop.id, units, core, each.discrepancy, each.loop.sequence))
+        return Table.from_rows(header, rows)
+
+    def loop_table(self) -> Table:
+        """A row for each loop that was found, clustered or not, as in loops.tsv."""
+        return LoopList(self.loops).table()
 
     @cached_property
     def _by_id(self) -> dict[str, Motif]:

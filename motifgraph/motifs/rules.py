@@ -7,33 +7,35 @@ from motifgraph.graph.loops import Status
 
 
 class Rules(NamedTuple):
-    name: str
+    """The defaults are the current release's."""
+
+    name: str = "current"
     #: See `extract_loops`.
-    extended_loops: bool
+    extended_loops: bool = True
     #: Cluster loops that hold modified nucleotides, as their parent bases.
-    modified: bool
+    modified: bool = True
     #: A larger loop matches nothing.
-    max_nucleotides: int
-    #: Keep the best alignment that breaks no rule, and a pair that passes either way. Otherwise judge only
+    max_nucleotides: int = 300
+    #: Keep the best alignment that breaks no rule, and a pair that passes either way. Otherwise test only
     #: the best alignment, and bar a pair that fails either way.
-    best_passing: bool
+    best_passing: bool = True
     #: Bulged nucleotides are left out of a hairpin query, as they always are of other loops.
-    trim_hairpins: bool
+    trim_hairpins: bool = True
     #: A query has at least as many unbulged nucleotides as its target, and is not far smaller in all.
-    similar_sizes: bool
+    similar_sizes: bool = True
     #: A strand with nucleotides between its closing pairs matches only another such strand.
-    interior_needs_interior: bool
+    interior_needs_interior: bool = False
     #: Five-nucleotide internal loops with one bulged base match each other by that base alone.
-    single_bulges: bool
+    single_bulges: bool = True
     #: A base turned over about its glycosidic bond may count as if it were not.
-    flips: bool
+    flips: bool = True
     #: An unmatched nucleotide may make no near pair at all, and only true stacks count against it.
     #: Otherwise its near pairs with matched ones and all its stacks count, and a hairpin allows none.
-    strict_pairs: bool
+    strict_pairs: bool = True
     #: Core positions are those of the member closest to all others, and not those of the first member.
-    central_reference: bool
+    central_reference: bool = True
     #: Junctions of four or more strands have cutoffs of their own.
-    junction_cutoffs: bool
+    junction_cutoffs: bool = True
 
     def accepts(self, status: Status) -> bool:
         return status == Status.VALID or (self.modified and status == Status.MODIFIED)
@@ -50,21 +52,7 @@ class Rules(NamedTuple):
 
 CUTOFF = 1.0
 
-CURRENT = Rules(
-    name="current",
-    extended_loops=True,
-    modified=True,
-    max_nucleotides=300,
-    best_passing=True,
-    trim_hairpins=True,
-    similar_sizes=True,
-    interior_needs_interior=False,
-    single_bulges=True,
-    flips=True,
-    strict_pairs=True,
-    central_reference=True,
-    junction_cutoffs=True,
-)
+CURRENT = Rules()
 OF_2013 = Rules(
     name="2013",
     extended_loops=False,

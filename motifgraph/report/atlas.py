@@ -10,8 +10,6 @@ from motifgraph._runtime.parallel import parallel_map, worker_count
 from motifgraph._runtime.progress import track
 from motifgraph._runtime.text import quoted
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.tabulate import tabulate_loops
-from motifgraph.graph.units import format_units
 from motifgraph.motifs.given_names import MOTIF_TABLE
 from motifgraph.motifs.library import Library
 from motifgraph.motifs.library_files import read_library, store_library
@@ -19,7 +17,7 @@ from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.rules import Rules
 from motifgraph.motifs.similarity import ordered_similarity
 from motifgraph.report.diagrams.drawing import draw
-from motifgraph.report.library_edits import find_given_names, tabulate_motifs
+from motifgraph.report.library_edits import find_given_names
 from motifgraph.report.logo import format_logo
 from motifgraph.report.pages import Card, heat_map, render
 from motifgraph.report.projection import MOST_SHOWN, view_of
@@ -80,9 +78,9 @@ class _Writer:
         self.library = library = self.library or read_library(self.folder)
         folder = self.folder
         if motif_id is None:
-            write_table(folder / MOTIF_TABLE, tabulate_motifs(library))
-            write_table(folder / "instances.tsv", tabulate_instances(library))
-            write_table(folder / "loops.tsv", tabulate_loops(library.loops))
+            write_table(folder / MOTIF_TABLE, library.table())
+            write_table(folder / "instances.tsv", library.instance_table())
+            write_table(folder / "loops.tsv", library.loop_table())
             if self.report:
                 (folder / "index.html").write_text(_gallery_page(library, self.links), "utf-8")
             return
@@ -151,19 +149,3 @@ def _motif_page(motif: Motif, rules: Rules, superposed: list[InteractionGraph]) 
         logo=format_logo([each.core_sequence for each in motif.instances], motif.strand_lengths),
         instances=Table.from_rows(["loop", "sequence", "discrepancy", *positions], rows),
     )
-
-
-def tabulate_instances(library: Library) -> Table:
-    rows = (
-        (
-            motif.id,
-            each.loop.id,
-            format_units(each.loop.units),
-            format_units(each.core_units),
-            each.discrepancy,
-            each.loop.sequence,
-        )
-        for motif in library
-        for each in motif.instances
-    )
-    return Table.from_rows(("motif_id", "loop_id", "units", "core_units", "discrepancy", "sequence"), rows)

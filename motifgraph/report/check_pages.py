@@ -1,11 +1,12 @@
 """The reports of `compare` and `classify`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from motifgraph._runtime.files import PathLike
 from motifgraph._runtime.outputs import write_text
-from motifgraph.comparison.model_checks import COLUMNS, ModelComparison
+from motifgraph.comparison.model_checks import Comparisons, ModelComparison
+from motifgraph.errors import InputError
 from motifgraph.motifs.classification import Assignment
 from motifgraph.report.diagrams.drawing import draw, sketch_within
 from motifgraph.report.diagrams.svg import format_diagram
@@ -16,10 +17,11 @@ from motifgraph.tables import Table
 _MOST_DIAGRAMS, _MOST_CELLS = 120, 60_000
 
 
-def write_comparison_report(
-    results: Sequence[ModelComparison], path: PathLike, warnings: Sequence[str] = ()
-) -> None:
+def write_comparison_report(comparisons: ModelComparison | Iterable[ModelComparison], path: PathLike) -> None:
     """A heat map of models by motifs, for results of `compare(..., motifs=True)`."""
+    results = Comparisons([comparisons] if isinstance(comparisons, ModelComparison) else comparisons)
+    if not results:
+        raise InputError(f"{path}: a report needs at least one comparison")
     reference = results[0].reference.without_near()
     motifs = {check.id: check for result in results for check in result.motifs}
     present = Counter(check.id for result in results for check in result.motifs if check.status == "present")
@@ -32,13 +34,13 @@ def write_comparison_report(
     page = render(
         "compare.html",
         f"Models against {reference.name}",
-        warnings=warnings,
+        warnings=getattr(comparisons, "failures", ()),
         count=len(results),
         motifs=motifs,
         present=present,
         rows=[(result, {check.id: check for check in result.motifs}) for result in shown],
         diagrams=diagrams,
-        scores=Table.from_rows(COLUMNS, (each.row() for each in results)),
+        scores=results.table(),
     )
     write_text(path, page)
 
@@ -49,22 +51,21 @@ def _rank(result: ModelComparison) -> tuple[int, float, float]:
     return -present, -(result.scores.inf_all or 0), result.scores.rmsd
 
 
-def write_classification_report(
-    assignments: Sequence[Assignment], path: PathLike, warnings: Sequence[str] = ()
-) -> None:
+def write_classification_report(assignments: Assignment | Iterable[Assignment], path: PathLike) -> None:
     """The loops, and pictures of them: named families first, then the new ones."""
-    chosen = sorted(assignments, key=lambda each: (not each.name, each.motif is not None))[:_MOST_DIAGRAMS]
+    results = [assignments] if isinstance(assignments, Assignment) else list(assignments)
+    chosen = sorted(results, key=lambda each: (not each.name, each.motif is not None))[:_MOST_DIAGRAMS]
     rows = (
         (loop.id, loop.sequence, motif.id if motif else "new", name, value, loop.units)
-        for loop, motif, name, value in assignments
+        for loop, motif, name, value in results
     )
     page = render(
         "classify.html",
         "Classified loops",
-        warnings=warnings,
-        count=len(assignments),
-        new=sum(each.motif is None for each in assignments),
-        families=Counter(each.name for each in assignments if each.name).most_common(),
+        warnings=getattr(assignments, "failures", ()),
+        count=len(results),
+        new=sum(each.motif is None for each in results),
+        families=Counter(each.name for each in results if each.name).most_common(),
         pictures=[(each, draw(each.loop), view_of([each.loop.graph])) for each in chosen],
         table=Table.from_rows(("loop", "sequence", "motif", "name", "discrepancy", "units"), rows),
     )

@@ -1,4 +1,4 @@
-"""A library's `motifs.tsv`, and what becomes of the names given in it when its folder is replaced."""
+"""What becomes of the names given in a library's `motifs.tsv` when its folder is replaced."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,6 @@ from motifgraph.motifs.given_names import MOTIF_TABLE
 from motifgraph.motifs.library import Library
 from motifgraph.motifs.library_files import has_renamed_motifs, read_library
 from motifgraph.motifs.motif import Motif
-from motifgraph.tables import Table, format_table
 
 
 class GivenNames(NamedTuple):
@@ -68,9 +67,7 @@ def check_library_replaceable(path: PathLike, previous: Library | None) -> None:
 
 def _differs_only_in_names(text: str, library: Library) -> bool:
     """However a spreadsheet has quoted, separated or sorted it."""
-    written = {
-        row["motif_id"]: row for _, row in parse_rows(format_table(tabulate_motifs(library)), "motif_id")
-    }
+    written = {row["motif_id"]: row for _, row in parse_rows(str(library.table()), "motif_id")}
     rows = [row for _, row in parse_rows(text, "motif_id")]
     # Titles and comments are no rows, but they are a user's words.
     return (
@@ -83,19 +80,3 @@ def _differs_only_in_names(text: str, library: Library) -> bool:
             if column != "name"
         )
     )
-
-
-def tabulate_motifs(library: Library) -> Table:
-    rows = (
-        (
-            motif.id,
-            motif.type,
-            len(motif),
-            motif.signature,
-            motif.name,
-            sum(motif.strand_lengths),
-            motif.exemplar.loop.id,
-        )
-        for motif in library
-    )
-    return Table.from_rows(("motif_id", "type", "size", "signature", "name", "core_size", "exemplar"), rows)

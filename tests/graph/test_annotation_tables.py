@@ -7,10 +7,9 @@ from motifgraph.errors import InputError
 from motifgraph.graph.formats import parse_graphs, read_graphs
 from motifgraph.graph.formats.annotation_tables import apply_annotations
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.tabulate import INTERACTION_COLUMNS, tabulate_interactions
 from motifgraph.structure.annotation.annotator import annotate_graph
 from motifgraph.structure.reading.file_models import read_models
-from motifgraph.tables import format_rows, join_parts
+from motifgraph.tables import format_table
 from tests.graph.random_graphs import named_edges
 
 G1, G2, A3, C9 = "1ABC|1|A|G|1", "1ABC|1|A|G|2", "1ABC|1|A|A|3", "1ABC|1|A|C|9"
@@ -130,9 +129,7 @@ def test_a_table_of_another_structure_is_refused(saved, old, new, message):
 def test_our_own_table_of_a_trna_gives_its_graph_back(saved, format):
     bare = next(read_models(Path(__file__).parents[2] / "data/examples/1ehz.cif.gz", "1EHZ")).graph
     graph = annotate_graph(bare)
-    path = saved(
-        "".join(join_parts(INTERACTION_COLUMNS, [format_rows(tabulate_interactions(graph), format)], format))
-    )
+    path = saved(format_table(graph.table(), format))
     applied = apply_annotations(bare, path)
     assert applied == graph
     assert applied.geometry is bare.geometry

@@ -89,7 +89,8 @@ def test_processes_give_the_same_graphs(monkeypatch):
 
 def test_a_graph_stands_for_its_file():
     path = EXAMPLES / "1y26.cif.gz"
-    assert list(mg.Structures(mg.annotate(path))) == [mg.annotate(path, near=True)] != [mg.annotate(path)]
+    again = list(mg.Structures(mg.annotate(path), near=True))
+    assert again == [mg.annotate(path, near=True)] != [mg.annotate(path)]
     assert [graph.name for graph in mg.Structures([mg.annotate(path), mg.annotate(path)])] == [
         "1Y26-1",
         "1Y26-2",
@@ -100,7 +101,7 @@ def test_a_graph_stands_for_its_file():
 def test_written_coordinates_read_back(tmp_path, name):
     graph = mg.annotate(EXAMPLES / "1ehz.cif.gz", near=True)
     mg.write_mmcif(tmp_path / name, [graph, graph], "1EHZ")
-    first, second = mg.Structures(tmp_path / name, models="all")
+    first, second = mg.Structures(tmp_path / name, models="all", near=True)
     assert first == graph
     assert second.name == "1EHZ|2"
     np.testing.assert_allclose(second.geometry.atoms, graph.geometry.atoms, atol=1e-3)

@@ -109,7 +109,7 @@ def test_reports_of_checks_show_results_and_keep_names_as_text(page, tmp_path):
     results = mg.compare(
         EXAMPLES / "1ehz.cif.gz", [path, EXAMPLES / "6y2l.cif.gz", EXAMPLES / "1evv.cif.gz"], motifs=True
     )
-    write_comparison_report(results, tmp_path / "compare.html", [MARKUP])
+    write_comparison_report(mg.Comparisons(results, [MARKUP]), tmp_path / "compare.html")
     page.goto((tmp_path / "compare.html").as_uri())
     assert (
         page.locator("td.present").count()
@@ -117,7 +117,7 @@ def test_reports_of_checks_show_results_and_keep_names_as_text(page, tmp_path):
         > 0
     )
     assert (page.inner_text(".warning"), page.locator("img").count()) == (MARKUP, 0)
-    write_classification_report(mg.classify(path), tmp_path / "classify.html", [MARKUP])
+    write_classification_report(mg.Assignments(mg.classify(path), [MARKUP]), tmp_path / "classify.html")
     page.goto((tmp_path / "classify.html").as_uri())
     assert page.locator("td", has_text="T-loop").count() == 1
     assert (page.inner_text(".warning"), page.locator("img").count()) == (MARKUP, 0)

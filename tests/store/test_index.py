@@ -56,7 +56,7 @@ def test_an_index_stands_for_its_files(folder, db):
     misnamed = gzip.decompress(SMALL[1].read_bytes()).replace(b" G ", b" ZZZ ")
     (folder / SMALL[1].name).write_bytes(misnamed)
     assert mg.index(folder, db) == (len(SMALL), len(SMALL), 0, ())
-    stored, read = mg.Structures(db), mg.Structures(folder)
+    stored, read = mg.Structures(db, near=True), mg.Structures(folder, near=True)
     for first, second in zip(stored, read, strict=True):
         assert first == second
         assert first.score.tolist() == second.score.tolist()
@@ -80,7 +80,7 @@ def test_only_new_changed_and_removed_files_are_handled(folder, db, tmp_path, mo
     mg.write_mmcif(third, [mg.annotate(third).subgraph(range(9))])
     os.utime(third, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert mg.index(folder, db) == (len(SMALL) - 1, 1, 2, ())
-    assert list(mg.Structures(db)) == list(mg.Structures(folder))
+    assert list(mg.Structures(db, near=True)) == list(mg.Structures(folder, near=True))
     assert len(stored_keys(db)) == len(SMALL) - 1
     monkeypatch.setattr(indexing, "annotator_version", lambda: "next")
     assert mg.index(folder, db).annotated == len(SMALL) - 1
@@ -88,18 +88,18 @@ def test_only_new_changed_and_removed_files_are_handled(folder, db, tmp_path, mo
 
 def test_other_inputs_and_an_unmounted_folder_lose_nothing(folder, db, tmp_path):
     mg.index(folder / "deep", db)
-    expected = list(mg.Structures(folder / "deep"))
+    expected = list(mg.Structures(folder / "deep", near=True))
     shutil.rmtree(folder / "deep")
     (folder / "deep").mkdir()
     assert mg.index([folder / "deep", SMALL[1]], db).removed == 0
     mg.index(db, tmp_path / "merged")
-    assert set(mg.Structures(tmp_path / "merged")) == {*expected, mg.annotate(SMALL[1], near=True)}
+    assert set(mg.Structures(tmp_path / "merged", near=True)) == {*expected, mg.annotate(SMALL[1], near=True)}
 
 
 def test_failures_are_recorded_and_named_again(folder, db):
     (folder / "empty.pdb").touch()
     summaries = [mg.index(folder, db) for _ in range(2)]
-    structures = mg.Structures(db)
+    structures = mg.Structures(db, near=True)
     assert len(list(structures)) == len(SMALL)
     assert (
         summaries[0].failures
@@ -122,7 +122,7 @@ def test_models_are_never_silently_missing(tmp_path, db):
 def test_killing_it_at_any_moment_loses_nothing(folder, db):
     process, begun = start(folder, db), time.monotonic()
     process.communicate()
-    duration, expected, unfinished = time.monotonic() - begun, list(mg.Structures(folder)), 0
+    duration, expected, unfinished = time.monotonic() - begun, list(mg.Structures(folder, near=True)), 0
     for moment in np.random.default_rng(0).random(20) * duration * 0.8:
         if len(before := stored_keys(db)) == len(SMALL):
             db.unlink()
@@ -132,7 +132,7 @@ def test_killing_it_at_any_moment_loses_nothing(folder, db):
         process.kill()
         process.communicate()
         with contextlib.suppress(mg.InputError):
-            structures = mg.Structures(db)
+            structures = mg.Structures(db, near=True)
             graphs = list(structures)
             assert set(graphs) <= set(expected)
             assert (len(graphs) < len(expected)) == any(
@@ -141,7 +141,7 @@ def test_killing_it_at_any_moment_loses_nothing(folder, db):
             unfinished += len(graphs) < len(expected)
         assert before <= stored_keys(db)
     mg.index(folder, db)
-    assert list(mg.Structures(db)) == expected
+    assert list(mg.Structures(db, near=True)) == expected
     assert unfinished
 
 
@@ -152,7 +152,7 @@ def test_a_full_disk_loses_nothing(folder, db):
     assert "cannot write" in process.communicate()[1]
     assert (process.returncode, before <= stored_keys(db)) == (1, True)
     mg.index(folder, db)
-    assert list(mg.Structures(db)) == list(mg.Structures(folder))
+    assert list(mg.Structures(db, near=True)) == list(mg.Structures(folder, near=True))
 
 
 def test_two_writers_at_once(folder, db):
@@ -160,7 +160,7 @@ def test_two_writers_at_once(folder, db):
     for writer in writers:
         writer.stdin.close()
     assert [writer.wait() for writer in writers] == [0, 0]
-    assert list(mg.Structures(db)) == list(mg.Structures(folder))
+    assert list(mg.Structures(db, near=True)) == list(mg.Structures(folder, near=True))
 
 
 @pytest.mark.parametrize(
@@ -177,7 +177,7 @@ def test_two_writers_at_once(folder, db):
 def test_a_newer_or_damaged_index_is_refused_and_untouched(db, harm, message):
     mg.index(SMALL[0], db)
     db.write_bytes(harmed := harm(db.read_bytes()))
-    for use in (lambda: list(mg.Structures(db)), lambda: mg.index(SMALL[1], db)):
+    for use in (lambda: list(mg.Structures(db, near=True)), lambda: mg.index(SMALL[1], db)):
         with pytest.raises(mg.InputError, match=message):
             use()
     assert db.read_bytes() == harmed

@@ -4,16 +4,31 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
-from motifgraph._runtime.files import InnerFile, naming
+from motifgraph._runtime.files import InnerFile, PathLike, naming
 from motifgraph._runtime.outputs import written_by
 from motifgraph._runtime.parallel import worker_count
 from motifgraph.errors import InputError
 from motifgraph.graph.entry_names import entry_key, extended_id, pdb_id_of
 
+
+class GraphObject(Protocol):
+    """An `InteractionGraph`. Like the next two it is known by a method, so that its class need not load."""
+
+    def interactions(self) -> Iterator[object]: ...
+
+
+class GemmiStructure(Protocol):
+    def setup_entities(self) -> None: ...
+
+
+class BioStructure(Protocol):
+    def get_models(self) -> object: ...
+
+
 #: A file, a folder, an archive, an index, a PDB id, a graph, a gemmi or Bio.PDB structure, or many of these.
-Inputs: TypeAlias = Any
+Inputs: TypeAlias = PathLike | GraphObject | GemmiStructure | BioStructure | Iterable["Inputs"]
 
 COMPRESSION = r"(\.(gz|bz2|xz|zst))?$"
 STRUCTURE_SUFFIX = re.compile(r"\.(pdb\d*|ent|cif|mmcif|pdbx)" + COMPRESSION, re.IGNORECASE)
@@ -68,7 +83,8 @@ def find_files(inputs: Inputs, folders: list[Path]) -> Iterator[Any]:
     elif type(inputs).__module__.partition(".")[0] in ("gemmi", "Bio") or hasattr(inputs, "interactions"):
         yield inputs
     elif isinstance(inputs, Iterable) and not isinstance(inputs, bytes):
-        for item in inputs:
+        # A `Structures` among other inputs keeps its near interactions, which may come from a table.
+        for item in inputs.map_inputs(iter) if hasattr(inputs, "map_inputs") else inputs:
             yield from find_files(item, folders)
     else:
         raise TypeError(f"expected a path, a graph or a structure, not {type(inputs).__name__}")
