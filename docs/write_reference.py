@@ -12,16 +12,21 @@ FOLDER = Path(__file__).parent / "reference"
 PACKAGES = {
     "motifgraph": "structures, graphs and motifs",
     "motifgraph.networks": "recurrent networks, and search by graph",
+    "motifgraph.sequences": "reading sequences",
+    "motifgraph.alignments": "multiple alignments",
     "motifgraph.folding": "folding one strand or two",
     "motifgraph.covariance": "covariance models",
     "motifgraph.modules": "3D motifs from sequence",
     "motifgraph.assembly": "3D models",
+    "motifgraph.assembly.solver": "placing rigid bodies by backtracking",
 }
 
 
 def offered(package):
     module = importlib.import_module(package)
-    return {name: value for name in module.__all__ if not inspect.ismodule(value := getattr(module, name))}
+    values = {name: getattr(module, name) for name in module.__all__}
+    # Constants, type aliases and subpackages have no `__module__` of ours.
+    return {name: each for name, each in values.items() if "motifgraph" in getattr(each, "__module__", "")}
 
 
 def exports():

@@ -8,6 +8,7 @@ from ._runtime.parallel import use_scheduler as use_scheduler
 from .alignments import read_alignment as read_alignment
 from .assembly.building import build as build
 from .assembly.constraints import Constraints as Constraints
+from .assembly.fragments.fragment_library import cut_fragments as cut_fragments
 from .assembly.models import NoModelError as NoModelError
 from .assembly.models import write_models as write_models
 from .comparison.fidelity import Scores as Scores
