@@ -9,11 +9,10 @@ import typer
 
 from motifgraph.cli import options
 from motifgraph.cli.output import emit, protect_inputs
-from motifgraph.errors import InputError, OutputError
+from motifgraph.errors import OutputError
 
 if TYPE_CHECKING:
-    from motifgraph.graph.interaction_graph import InteractionGraph
-    from motifgraph.graph.loops import Loop
+    from motifgraph.structure.files.paths import Inputs
 
 
 def draw(
@@ -45,25 +44,15 @@ def draw(
         raise typer.BadParameter("give --select or --loop, not both")
     if output and output.suffix.lower() in (".png", ".pdf", ".jpg", ".jpeg", ".eps", ".tif", ".tiff"):
         raise OutputError(f"{output}: diagrams are SVG; name the file .svg")
-    graph = _read(source, sequence, annotations, output)
-    emit(
-        [
-            drawing.draw(
-                _find_loop(graph, loop) if loop is not None else graph,
-                select=select,
-                near=near,
-                stacks=stacks,
-            )
-        ],
-        output,
-    )
+    subject = _subject(source, sequence, annotations, output)
+    emit([drawing.draw(subject, select=select, loop=loop, near=near, stacks=stacks)], output)
 
 
-def _read(
+def _subject(
     source: str, sequence: str | None, annotations: list[Path] | None, output: Path | None
-) -> "InteractionGraph":
+) -> "Inputs":
     from motifgraph.graph.interaction_graph import InteractionGraph
-    from motifgraph.inputs.structures import Structures, read_graph
+    from motifgraph.inputs.structures import Structures
 
     is_file = os.path.lexists(source)
     if is_file and sequence is not None:
@@ -72,13 +61,4 @@ def _read(
         return InteractionGraph.from_dot_bracket(sequence or re.sub("[^&]", "N", source), source)
     structures = Structures(source, annotations=annotations)
     protect_inputs(structures, output)
-    return read_graph(structures, near=True)
-
-
-def _find_loop(graph: "InteractionGraph", loop_id: str) -> "Loop":
-    from motifgraph.graph.loops import extract_loops
-
-    for loop in extract_loops(graph):
-        if loop.id.casefold() == loop_id.casefold():
-            return loop
-    raise InputError(f"{graph.name} has no loop {loop_id}; `motifgraph loops` lists them")
+    return structures

@@ -38,18 +38,15 @@ def script(
     from motifgraph.report.viewer_scripts import write_motif_script, write_script
 
     if table and select is None:
-        write_script(output, read_unit_sets(table, only), Structures(inputs, threads=threads))
+        write_script(read_unit_sets(table, only), output, Structures(inputs, threads=threads))
     elif select is not None and not table and not only:
         graph = annotate(inputs)
-        write_script(
-            output,
-            {"selection_1": [graph.units[row] for row in select_nucleotides(graph, select, gaps=True)]},
-            inputs,
-        )
+        units = [graph.units[row] for row in select_nucleotides(graph, select, gaps=True)]
+        write_script({"selection_1": units}, output, inputs)
     elif only and select is None and len(inputs) == 1:
         motifs = {motif.id: motif for motif in read_library(inputs[0])}
         if only not in motifs:
             raise InputError(f"{inputs[0]}: has no motif {only}")
-        write_motif_script(output, motifs[only])
+        write_motif_script(motifs[only], output)
     else:
         raise typer.BadParameter("give structures with --table or --select, or a library with --only")

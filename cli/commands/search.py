@@ -1,17 +1,13 @@
 """`motifgraph search`."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from motifgraph.cli import options
 from motifgraph.cli.output import HITS_BLOCK, emit_rows, finish, protect_inputs
-
-if TYPE_CHECKING:
-    from motifgraph.inputs.structures import Structures
 
 _ONLY_FOR = {
     "--like": ("select", "by", "same_bases"),
@@ -92,12 +88,12 @@ def search(
     _refuse_idle_options(
         context, [like is not None, not by_shape, like is not None and not by_shape, by_shape]
     )
-    from motifgraph.graph.units import format_units
     from motifgraph.inputs.structures import Structures
 
     structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
     protect_inputs([structures, rins, like], output, superposed, report, coordinates=superposed)
     limits: dict[str, Any] = {"budget": budget} if budget else {}
+    hits: Any
     if by_shape:
         from motifgraph.search.by_shape import search_shape
         from motifgraph.structure.writing.mmcif import write_superposition
@@ -115,46 +111,28 @@ def search(
         )
         if superposed:
             write_superposition(superposed, (hit.superposed for hit in hits if hit.superposed), HITS_BLOCK)
-        ranked = (
-            (hit.query, format_units(hit.units), round(hit.discrepancy, 5), not hits.limits_reached)
-            for hit in hits
-        )
-        emit_rows(("query", "units", "discrepancy", "complete"), ranked, format, output)
-        found: Sequence[Any] = hits
-        stopped = list(hits.limits_reached)
+        emit_rows(hits.COLUMNS, hits.rows(), format, output)
     else:
         from motifgraph import networks
-        from motifgraph.search.results import search_each
+        from motifgraph.search.results import Search
+        from motifgraph.search.selected_pattern import annotated_alike
 
+        patterns: list[Any] = pattern or []
         if like is not None:
-            patterns = [
-                networks.pattern_like(
-                    _query(like, structures, annotations), select, stacks=stacks, same_bases=same_bases
-                )
-            ]
+            query = annotated_alike(like, structures, annotations)
+            patterns = [networks.pattern_like(query, select, stacks=stacks, same_bases=same_bases)]
             print(f"pattern: {patterns[0].name}", file=sys.stderr)
         elif rins:
             patterns = [rin.pattern for rin in networks.read_rins(rins)]
-        else:
-            patterns = list(map(networks.parse_pattern, pattern or ()))
-        parts = search_each(
-            structures, networks.GraphQuery(patterns, near=near, missing=missing or 0, **limits)
-        )
-        if report:
-            parts = iter(kept := list(parts))
-            found = [hit for part in kept for hit in part.hits]
-            stopped = [part.limit_reached for part in kept if part.limit_reached]
-        rows = (
-            (hit.query, format_units(hit.units), hit.missing, not part.limit_reached)
-            for part in parts
-            for hit in part.hits
-        )
-        emit_rows(("query", "units", "missing", "complete"), rows, format, output)
+        hits = Search(structures, networks.GraphQuery(patterns, near=near, missing=missing or 0, **limits))
+        # Only a report needs all hits at once.
+        hits = networks.Occurrences(hits) if report else hits
+        emit_rows(networks.Occurrences.COLUMNS, map(networks.Occurrence.row, hits), format, output)
     if report:
         from motifgraph.report.hit_pages import write_search_report
 
-        write_search_report(found, structures, report, [*structures.failures, *stopped])
-    finish(structures.failures)
+        write_search_report(hits, report, structures)
+    finish(hits.failures)
 
 
 def _refuse_idle_options(context: typer.Context, applies: list[bool]) -> None:
@@ -162,15 +140,3 @@ def _refuse_idle_options(context: typer.Context, applies: list[bool]) -> None:
         for name in names:
             if not allowed and context.params[name] is not None and context.params[name] is not False:
                 context.fail(f"--{name.replace('_', '-')} is only for {purpose}")
-
-
-def _query(like: str, structures: "Structures", annotations: list[Path] | None) -> "Structures":
-    """The query takes the user's tables too, if it is an input or a folder has some for it."""
-    from motifgraph.inputs.structures import Structures
-
-    query = Structures(like, annotations=[path for path in annotations or () if path.is_dir()])
-    tables = {source.entry: source.tables for source in structures.sources}
-    query.sources = [
-        each._replace(tables=tables.get(each.entry) or each.tables or None) for each in query.sources
-    ]
-    return query

@@ -27,27 +27,27 @@ class Convertible:
 
     def to_networkx(self: Any, both_ways: bool = False) -> "nx.MultiDiGraph[str]":
         """Nodes are unit ids and edge keys are labels. `both_ways` adds each pair and stack reversed."""
-        from motifgraph.graph.formats.networkx_graphs import to_networkx
+        from motifgraph.graph.formats.graph_libraries import to_networkx
 
         return to_networkx(self, both_ways)
 
     @staticmethod
     def from_networkx(network: "nx.Graph[Any]") -> "InteractionGraph":
         """An edge without a label is backbone between neighbours, and a cWW pair otherwise."""
-        from motifgraph.graph.formats.networkx_graphs import from_networkx
+        from motifgraph.graph.formats.graph_libraries import from_networkx
 
         return from_networkx(network)
 
     def to_igraph(self: Any, both_ways: bool = False) -> "igraph.Graph":
         """Vertex i is nucleotide i, named by its unit id. The attributes are those of `to_networkx`."""
-        from motifgraph.graph.formats.igraph_graphs import to_igraph
+        from motifgraph.graph.formats.graph_libraries import to_igraph
 
         return to_igraph(self, both_ways)
 
     @staticmethod
     def from_igraph(network: "igraph.Graph") -> "InteractionGraph":
         """Takes the same attributes as `from_networkx`."""
-        from motifgraph.graph.formats.igraph_graphs import from_igraph
+        from motifgraph.graph.formats.graph_libraries import from_igraph
 
         return from_igraph(network)
 
@@ -102,12 +102,12 @@ class Convertible:
 
 
 def _format(graph: "InteractionGraph", format: str) -> str:
-    from motifgraph.graph.formats import format_graphs
+    from motifgraph.graph.formats.graph_files import format_graphs
 
     return format_graphs(graph, format)
 
 
 def _parse(text: str, name: str, format: str) -> "InteractionGraph":
-    from motifgraph.graph.formats import parse_graph
+    from motifgraph.graph.formats.graph_files import parse_graph
 
     return parse_graph(text, name, format)

@@ -3,16 +3,30 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, TypeAlias, overload
+from itertools import repeat
+from typing import Literal, NamedTuple, TypeAlias, overload
 
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.shortcuts import Drawable
-from motifgraph.graph.units import UnitId
+from motifgraph.graph.units import UnitId, format_units
 from motifgraph.networks.network import Network, as_pattern
 from motifgraph.search.patterns import Pattern
+from motifgraph.tables import Table
 
 #: Long-range networks of two elements (2018) or of any number, or local networks as well (2021).
 Scope: TypeAlias = Literal["two-elements", "long-range", "all"]
+OCCURRENCE_COLUMNS = ("rin_id", "units", "representative")
+_COLUMNS = (
+    "rin_id",
+    "name",
+    "size",
+    "count",
+    "representative_count",
+    "mesh",
+    "contains",
+    "motifs",
+    "pattern",
+)
 
 
 @dataclass(frozen=True)
@@ -21,21 +35,13 @@ class Rin(Drawable):
 
     id: str
     network: Network
-    #: If it is exactly a known network.
     name: str = ""
-    #: Its occurrences are those that lie within two secondary structure elements.
     two_elements: bool = False
-    #: The known networks that it holds.
     motifs: tuple[str, ...] = ()
-    #: RINs that are linked by inclusion share a mesh. The largest is 1.
     mesh: int = 0
-    #: The ids of the largest RINs inside this one.
     contains: tuple[str, ...] = ()
-    #: The nucleotides of each occurrence, in the order of the network's nodes.
     occurrences: tuple[tuple[UnitId, ...], ...] = field(default=(), repr=False)
-    #: Per occurrence: it lies in the representative of its molecule, not in a further copy.
     representative: tuple[bool, ...] = field(default=(), repr=False)
-    #: A few occurrences with their coordinates, superposed. A stored catalogue has none.
     examples: tuple[InteractionGraph, ...] = field(default=(), repr=False, compare=False)
 
     @property
@@ -51,14 +57,10 @@ class Rin(Drawable):
         return as_pattern(self.network, self.id, self.two_elements)
 
 
-@dataclass(frozen=True)
-class Chain:
-    #: Like 1EHZ|1|A, followed by the symmetry operator of a copy.
+class Chain(NamedTuple):
     name: str
     length: int
-    #: The name of the best of the near-identical chains.
     group: str
-    #: Discovery used it: it leads its group, or makes a contact between chains that no other does.
     representative: bool
 
 
@@ -71,7 +73,6 @@ class Catalogue(Sequence[Rin]):
     noncanonical: bool
     chains: tuple[Chain, ...]
     failures: tuple[str, ...] = ()
-    #: One message per search that stopped at its budget.
     limits_reached: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -84,9 +85,6 @@ class Catalogue(Sequence[Rin]):
     def __getitem__(self, key: int | str | slice) -> Rin | Sequence[Rin]:
         """By place, id or name."""
         return self._by_key[key] if isinstance(key, str) else self.rins[key]
-
-    def __iter__(self) -> Iterator[Rin]:
-        return iter(self.rins)
 
     def __repr__(self) -> str:
         return f"<Catalogue: {len(self)} RINs in {len(self.meshes)} meshes, from {len(self.chains)} chains>"
@@ -102,3 +100,27 @@ class Catalogue(Sequence[Rin]):
         for rin in sorted(self.rins, key=lambda rin: rin.mesh):
             meshes.setdefault(rin.mesh, []).append(rin)
         return meshes
+
+    def table(self) -> Table:
+        """A row for each RIN, as in rins.tsv."""
+        rows = (
+            (
+                *(rin.id, rin.name, rin.network.size, rin.count, rin.representative_count, rin.mesh),
+                *(rin.contains, rin.motifs, rin.network.notation),
+            )
+            for rin in self.rins
+        )
+        return Table.from_rows(_COLUMNS, rows)
+
+    def occurrence_table(self) -> Table:
+        """A row for each occurrence of each RIN, as in occurrences.tsv."""
+        return Table.from_rows(OCCURRENCE_COLUMNS, self.occurrence_rows())
+
+    def occurrence_rows(self) -> Iterator[tuple[str, str, bool]]:
+        """The rows of `occurrence_table`, one at a time."""
+        for rin in self.rins:
+            yield from zip(repeat(rin.id), map(format_units, rin.occurrences), rin.representative)
+
+    def chain_table(self) -> Table:
+        """A row for each chain of the inputs, as in chains.tsv."""
+        return Table.from_rows(("chain", "length", "group", "representative"), self.chains)

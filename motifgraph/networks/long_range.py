@@ -11,18 +11,24 @@ from motifgraph.networks.network import Network
 from motifgraph.networks.sites import split_parts
 from motifgraph.search import colours
 from motifgraph.search.patterns import connected_parts
+from motifgraph.tables import Results, Table
 
 
 class LongRangeNetwork(NamedTuple):
-    #: The graph's nucleotides, rising. The k-th is node k of `network`.
     indices: tuple[int, ...]
     units: tuple[UnitId, ...]
     network: Network
-    #: Its own name, or else those of the known networks in it, joined by commas. It may be empty.
     name: str
 
 
-def long_range_networks(graph: InteractionGraph, *, min_pairs: int = 1) -> list[LongRangeNetwork]:
+class LongRangeNetworks(Results[LongRangeNetwork]):
+    def table(self) -> Table:
+        """A row for each network: its `name`, its `units`, and its `pattern` as `search` takes it."""
+        rows = ((each.name, each.units, each.network.notation) for each in self)
+        return Table.from_rows(("name", "units", "pattern"), rows)
+
+
+def long_range_networks(graph: InteractionGraph, *, min_pairs: int = 1) -> LongRangeNetworks:
     """The connected networks of the nucleotides that make long-range pairs and of those that they pair with.
 
     Each has all the backbone and pairs among its nucleotides, and at least `min_pairs` long-range pairs.
@@ -48,4 +54,4 @@ def long_range_networks(graph: InteractionGraph, *, min_pairs: int = 1) -> list[
             found.append(
                 LongRangeNetwork(tuple(nodes.tolist()), tuple(graph.units[i] for i in nodes), network, name)
             )
-    return sorted(found)
+    return LongRangeNetworks(sorted(found))

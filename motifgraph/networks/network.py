@@ -20,7 +20,6 @@ _IS_MUTUAL = labels.IS_MUTUAL[colours.LABEL].tolist()
 class Edge(NamedTuple):
     source: int
     target: int
-    #: `b53` for the backbone, or an interaction as read from the source.
     label: str
     long_range: bool = False
 

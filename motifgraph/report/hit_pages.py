@@ -1,7 +1,6 @@
 """The report of `search`."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from motifgraph._runtime.files import PathLike
 from motifgraph._runtime.outputs import write_text
@@ -14,12 +13,14 @@ from motifgraph.report.projection import MOST_SHOWN, view_of
 from motifgraph.structure.files.paths import Inputs
 from motifgraph.tables import Table
 
+if TYPE_CHECKING:
+    from motifgraph.search.by_graph import Occurrences
+    from motifgraph.search.by_shape import ShapeHits
+
 _MOST_QUERIES, _MOST_ROWS = 30, 2000
 
 
-def write_search_report(
-    hits: Sequence[Any], inputs: Inputs, path: PathLike, warnings: Sequence[str] = ()
-) -> None:
+def write_search_report(hits: "Occurrences | ShapeHits", path: PathLike, inputs: Inputs) -> None:
     """For hits by graph or by shape, and the inputs that were searched, of which a few are read again."""
     by_query: dict[str, list[Any]] = {}
     for hit in hits:
@@ -31,10 +32,9 @@ def write_search_report(
     sections = []
     for query, own in shown:
         graphs = superposed_excerpts(excerpts, (hit.units for hit in own[:MOST_SHOWN]))
-        measure = own[0]._fields[2]
         positions = map(str, range(1, len(own[0].units) + 1))
         table = Table.from_rows(
-            ["rank", measure, *positions],
+            ["rank", hits.COLUMNS[2], *positions],
             ((rank, round(hit[2], 4), *hit.units) for rank, hit in enumerate(own, 1)),
         )
         diagrams = [
@@ -43,6 +43,7 @@ def write_search_report(
         ]
         sections.append((query, len(own), view_of(graphs) if graphs else None, diagrams, table))
     counts = Table.from_rows(("query", "hits"), ((query, len(own)) for query, own in by_query.items()))
+    warnings = hits.failures + hits.limits_reached
     page = render(
         "hits.html", "Search hits", warnings=warnings, total=len(hits), queries=len(by_query), counts=counts,
         sections=sections, most=_MOST_ROWS // max(len(shown), 1),

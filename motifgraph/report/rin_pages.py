@@ -5,8 +5,8 @@ from pathlib import Path
 
 from motifgraph._runtime.files import PathLike
 from motifgraph._runtime.outputs import replacing_folder
-from motifgraph.graph.units import format_unit, format_units
-from motifgraph.networks.catalogue import Catalogue, Rin
+from motifgraph.graph.units import format_unit
+from motifgraph.networks.catalogue import OCCURRENCE_COLUMNS, Catalogue, Rin
 from motifgraph.networks.rin_files import FILE_NAME, format_rins
 from motifgraph.report.diagrams.drawing import draw
 from motifgraph.report.mesh import format_mesh
@@ -32,15 +32,10 @@ def fill_rins_folder(
     report: bool = True,
 ) -> None:
     (folder / FILE_NAME).write_text(format_rins(catalogue, not catalogue.limits_reached), "utf-8")
-    write_table(folder / "rins.tsv", tabulate_rins(catalogue))
-    write_table(folder / "chains.tsv", tabulate_chains(catalogue))
-    rows = (
-        (rin.id, format_units(units), representative)
-        for rin in catalogue
-        for units, representative in zip(rin.occurrences, rin.representative)
-    )
+    write_table(folder / "rins.tsv", catalogue.table())
+    write_table(folder / "chains.tsv", catalogue.chain_table())
     with (folder / "occurrences.tsv").open("w", encoding="utf-8", newline="") as stream:
-        stream.writelines(stream_rows(("rin_id", "units", "representative"), rows, "tsv"))
+        stream.writelines(stream_rows(OCCURRENCE_COLUMNS, catalogue.occurrence_rows(), "tsv"))
     if report:
         _write_pages(catalogue, folder, page_name, links)
 
@@ -106,30 +101,3 @@ def _rin_page(rin: Rin, within: list[str], links: Sequence[tuple[str, str]]) -> 
         occurrences=Table.from_rows(["distinct", *map(str, range(1, rin.network.size + 1))], rows),
         most=_SHOWN,
     )
-
-
-def tabulate_rins(catalogue: Catalogue) -> Table:
-    header = (
-        "rin_id",
-        "name",
-        "size",
-        "count",
-        "representative_count",
-        "mesh",
-        "contains",
-        "motifs",
-        "pattern",
-    )
-    rows = (
-        (
-            *(rin.id, rin.name, rin.network.size, rin.count, rin.representative_count, rin.mesh),
-            *(",".join(rin.contains), ",".join(rin.motifs), rin.network.notation),
-        )
-        for rin in catalogue
-    )
-    return Table.from_rows(header, rows)
-
-
-def tabulate_chains(catalogue: Catalogue) -> Table:
-    rows = ((chain.name, chain.length, chain.group, chain.representative) for chain in catalogue.chains)
-    return Table.from_rows(("chain", "length", "group", "representative"), rows)

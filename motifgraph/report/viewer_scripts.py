@@ -30,14 +30,14 @@ _COLOURS = ("orange", "magenta", "cyan", "yellow", "green", "red", "blue", "purp
 
 
 class _Scene(NamedTuple):
-    """One file to load, and by name the (chain, number and insertion code) to select in it."""
+    """One file to load, and by name and chain the residues to select in it."""
 
     name: str
     path: Path
-    selections: dict[str, list[tuple[str, str]]]
+    selections: dict[str, dict[str, list[str]]]
 
 
-def write_script(path: PathLike, selections: Mapping[str, Sequence[UnitId]], inputs: Inputs) -> None:
+def write_script(selections: Mapping[str, Sequence[UnitId]], path: PathLike, inputs: Inputs) -> None:
     """A .pml or .cxc script that shows named sets of nucleotides in the structures that they come from."""
     script = _checked(path, len(selections))
     wanted: dict[tuple[str, int], dict[str, Sequence[UnitId]]] = {}
@@ -65,16 +65,13 @@ def write_script(path: PathLike, selections: Mapping[str, Sequence[UnitId]], inp
     _write(script, scenes, superposed=False)
 
 
-def write_motif_script(path: PathLike, motif: Motif) -> None:
+def write_motif_script(motif: Motif, path: PathLike) -> None:
     """A script that shows a motif's superposed instances, with their cores selected."""
     script = _checked(path, len(motif))
     names = _identifiers(instance.loop.id for instance in motif.instances)
     cores = [{f"core_{name}": instance.core_units} for name, instance in zip(names, motif.instances)]
-    _write(
-        script,
-        [_scene(script, *parts, None) for parts in zip(names, motif.superposed(), cores)],
-        superposed=True,
-    )
+    scenes = [_scene(script, *parts, None) for parts in zip(names, motif.superposed(), cores)]
+    _write(script, scenes, superposed=True)
 
 
 def _checked(path: PathLike, size: int) -> Path:
@@ -91,13 +88,8 @@ def _identifiers(names: Iterable[str]) -> list[str]:
     taken: dict[str, str] = {}
     for name in names:
         stem = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")[:60]
-        stem = (
-            stem
-            if re.match(r"[A-Za-z].*\d", stem)
-            else f"s1_{stem}"
-            if stem[:1].isalpha()
-            else f"s_{stem or 1}"
-        )
+        if not re.match(r"[A-Za-z].*\d", stem):
+            stem = f"s1_{stem}" if stem[:1].isalpha() else f"s_{stem or 1}"
         options = (f"{stem}_{serial}" if serial > 1 else stem for serial in count(1))
         chosen = next(option for option in options if option.lower() not in taken)
         taken[chosen.lower()] = chosen
@@ -126,15 +118,7 @@ def _scene(
         except OSError as error:
             raise OutputError(f"{path.parent}: cannot write: {error.strerror}") from None
         path = _write_copy(path, graph)
-    units = graph.units
-    return _Scene(
-        name,
-        path,
-        {
-            label: [(units[row].chain, f"{units[row].number}{units[row].insertion}") for row in own]
-            for label, own in rows.items()
-        },
-    )
+    return _Scene(name, path, {label: _by_chain(graph, own) for label, own in rows.items()})
 
 
 def _write_copy(path: Path, graph: InteractionGraph) -> Path:
@@ -175,10 +159,10 @@ def _with_plain_names(graph: InteractionGraph) -> InteractionGraph:
     return replace(graph, units=tuple(units))
 
 
-def _by_chain(residues: list[tuple[str, str]]) -> dict[str, list[str]]:
+def _by_chain(graph: InteractionGraph, rows: list[int]) -> dict[str, list[str]]:
     chains: dict[str, list[str]] = {}
-    for chain, residue in residues:
-        chains.setdefault(chain, []).append(residue)
+    for unit in map(graph.units.__getitem__, rows):
+        chains.setdefault(unit.chain, []).append(f"{unit.number}{unit.insertion}")
     return chains
 
 
@@ -198,7 +182,7 @@ def _pymol(scenes: list[_Scene], superposed: bool) -> Iterator[str]:
             # Unescaped, a minus sign would start a range.
             parts = (
                 f"(chain {chain} and resi {'+'.join(numbers)})".replace("-", "\\-")
-                for chain, numbers in _by_chain(residues).items()
+                for chain, numbers in residues.items()
             )
             yield f"select {name}, %{scene.name} and not solvent and ({' or '.join(parts)})"
             yield f"show sticks, {name}"
@@ -216,9 +200,7 @@ def _chimerax(scenes: list[_Scene], superposed: bool) -> Iterator[str]:
         yield f"{'hide' if superposed else 'show'} #{number} cartoons"
         yield f"{'show' if superposed else 'hide'} #{number} atoms"
         for name, residues in scene.selections.items():
-            parts = (
-                f"#{number}/{chain}:{','.join(numbers)}" for chain, numbers in _by_chain(residues).items()
-            )
+            parts = (f"#{number}/{chain}:{','.join(numbers)}" for chain, numbers in residues.items())
             yield f"name frozen {name} {' | '.join(parts)}"
             yield f"show {name} atoms"
             yield f"nucleotides {name} atoms"

@@ -1,8 +1,8 @@
 """Search by graph: where do these patterns occur?"""
 
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, repeat
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -10,15 +10,16 @@ from motifgraph._kernels.arrays import Bools, Ints, offsets
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.units import UnitId
+from motifgraph.graph.units import UnitId, format_units
 from motifgraph.matching.labelled import MAX_LABELS, LabelledGraph, coloured_graph
 from motifgraph.matching.vf2 import BUDGET, Matches, find_matches
 from motifgraph.search import colours
 from motifgraph.search.notation import parse_pattern
 from motifgraph.search.patterns import ANY_BASE, Pattern
-from motifgraph.search.results import Found, Hits, search_all
+from motifgraph.search.results import Found, Hits, Search
 from motifgraph.structure.files.paths import Inputs
 
+Patterns: TypeAlias = str | Pattern | Iterable[str | Pattern]
 #: Per colour, that of the true interaction if it is a near one.
 _AS_TRUE = colours.colour_of(labels.WITHOUT_NEAR[colours.LABEL].astype(int), colours.REACH) + (
     np.arange(len(colours.LABEL)) % 2
@@ -27,10 +28,21 @@ _AS_TRUE = colours.colour_of(labels.WITHOUT_NEAR[colours.LABEL].astype(int), col
 
 class Occurrence(NamedTuple):
     query: str
-    #: In the order of the pattern's nodes.
     units: tuple[UnitId, ...]
-    #: How many of the pattern's edges it lacks.
     missing: int = 0
+    complete: bool = True
+
+    def row(self) -> tuple[str, str, int, bool]:
+        """Its row in the table of a search."""
+        return self.query, format_units(self.units), self.missing, self.complete
+
+
+class Occurrences(Hits[Occurrence]):
+    COLUMNS = Occurrence._fields
+
+    def rows(self) -> Iterator[tuple[object, ...]]:
+        """The rows of `table`, one at a time."""
+        return map(Occurrence.row, self)
 
 
 class GraphQuery:
@@ -41,16 +53,18 @@ class GraphQuery:
     """
 
     def __init__(
-        self, patterns: Sequence[Pattern], *, near: bool = False, missing: int = 0, budget: int = BUDGET
+        self, patterns: Patterns, *, near: bool = False, missing: int = 0, budget: int = BUDGET
     ) -> None:
-        self.names = [pattern.name for pattern in patterns]
+        listed = [patterns] if isinstance(patterns, str | Pattern) else patterns
+        parsed = [parse_pattern(each) if isinstance(each, str) else each for each in listed]
+        self.names = [pattern.name for pattern in parsed]
         self.missing, self.budget = missing, budget
-        self.two_elements = np.array([pattern.two_elements for pattern in patterns], bool)
-        self.bounds = offsets([len(pattern.bases) for pattern in patterns])
+        self.two_elements = np.array([pattern.two_elements for pattern in parsed], bool)
+        self.bounds = offsets([len(pattern.bases) for pattern in parsed])
         choices: dict[frozenset[int], int] = {}
         links = [
             (start + source, start + target, choices.setdefault(accepted, len(choices)))
-            for start, pattern in zip(self.bounds.tolist(), patterns)
+            for start, pattern in zip(self.bounds.tolist(), parsed)
             for source, target, accepted in pattern.links
         ]
         if len(choices) > MAX_LABELS:
@@ -63,7 +77,7 @@ class GraphQuery:
         if near:
             self.accepts |= self.accepts[:, _AS_TRUE]
         self.wanted = self.accepts.sum(axis=0) > 0
-        bases = [each for pattern in patterns for each in pattern.bases]
+        bases = [each for pattern in parsed for each in pattern.bases]
         masks = {each: sum(1 << ANY_BASE.index(base) for base in each) for each in set(bases)}
         self.masks = np.array([masks[each] for each in bases], int)
 
@@ -71,7 +85,8 @@ class GraphQuery:
         target = colours.as_labelled(len(graph), colours.coloured_edges(graph, self.wanted))
         matches = self.match(target, graph.bases, graph.memberships)
         names = (self.names[pattern] for pattern in matches.patterns.tolist())
-        hits = list(map(Occurrence, names, units_of(matches, graph.units), matches.missing.tolist()))
+        units, missing = units_of(matches, graph.units), matches.missing.tolist()
+        hits = list(map(Occurrence, names, units, missing, repeat(bool(matches.complete))))
         limit = f"{graph.name}: the search stopped at its limit, so occurrences are missing; narrow the query"
         return Found(hits, None if matches.complete else limit)
 
@@ -118,14 +133,14 @@ def _within_two_elements(matches: Matches, memberships: Ints) -> Bools:
 
 def search_pattern(
     inputs: Inputs,
-    patterns: str | Pattern | Iterable[str | Pattern],
+    patterns: Patterns,
     *,
     near: bool = False,
     missing: int = 0,
     budget: int = BUDGET,
     threads: int | None = None,
-) -> Hits[Occurrence]:
+) -> Occurrences:
     """Every occurrence of one or more patterns, by structure and then by pattern. See `GraphQuery`."""
-    listed = [patterns] if isinstance(patterns, str | Pattern) else patterns
-    parsed = [parse_pattern(each) if isinstance(each, str) else each for each in listed]
-    return search_all(inputs, GraphQuery(parsed, near=near, missing=missing, budget=budget), threads)
+    return Occurrences(
+        Search(inputs, GraphQuery(patterns, near=near, missing=missing, budget=budget), threads)
+    )

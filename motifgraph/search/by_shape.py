@@ -4,7 +4,6 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from motifgraph.graph.units import UnitId, format_units
 from motifgraph.inputs.excerpts import superposed_on_first
 from motifgraph.search import shape_kernel as fields
 from motifgraph.search.by_site import SiteQuery
-from motifgraph.search.results import Found, Hits, read_selection, search_all
+from motifgraph.search.results import Found, Hits, Search, read_selection
 from motifgraph.search.shape_kernel import ShapeSearch, advance
 from motifgraph.search.shape_plan import plan_passes
 from motifgraph.search.site_kernel import Bases
@@ -38,11 +37,18 @@ _log = logging.getLogger(__name__)
 
 class ShapeHit(NamedTuple):
     query: str
-    #: In the order of the query's nucleotides.
     units: tuple[UnitId, ...]
     discrepancy: float
-    #: Its nucleotides, moved onto the query, if that was asked for.
     superposed: InteractionGraph | None = None
+
+
+class ShapeHits(Hits[ShapeHit]):
+    COLUMNS = ("query", "units", "discrepancy", "complete")
+
+    def rows(self) -> Iterator[tuple[object, ...]]:
+        """The rows of `table`, one at a time."""
+        complete = not self.limits_reached
+        return ((hit.query, format_units(hit.units), round(hit.discrepancy, 5), complete) for hit in self)
 
 
 class ShapeQuery:
@@ -197,7 +203,7 @@ def search_shape(
     superposed: bool = False,
     budget: int = BUDGET,
     threads: int | None = None,
-) -> Hits[ShapeHit]:
+) -> ShapeHits:
     """The hits of the selected nucleotides of `like`, or of all of them, best first. See `ShapeQuery`."""
     query = ShapeQuery(
         like,
@@ -215,6 +221,6 @@ def search_shape(
             len(query.poses),
             query.cutoff,
         )
-    found = search_all(inputs, query, threads)
-    hits = tuple(sorted(found, key=lambda hit: hit.discrepancy))
-    return replace(found, hits=hits, exhaustive=query.exhaustive)
+    hits = ShapeHits(Search(inputs, query, threads), query.exhaustive)
+    hits.sort(key=lambda hit: hit.discrepancy)
+    return hits

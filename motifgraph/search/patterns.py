@@ -18,10 +18,8 @@ class Pattern(NamedTuple):
     """A connected graph whose nodes and edges may each allow several labels."""
 
     name: str
-    #: Per node, the bases that it may be.
     bases: tuple[str, ...]
     links: tuple[Link, ...]
-    #: An occurrence must lie within two secondary structure elements.
     two_elements: bool = False
 
 

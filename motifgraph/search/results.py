@@ -1,15 +1,16 @@
 """What searches by graph and by shape share: reading the query, and going through the structures."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar, overload
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from motifgraph.errors import InputError
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.selection import select_nucleotides
 from motifgraph.inputs.structures import Structures, annotate
 from motifgraph.structure.files.paths import Inputs
+from motifgraph.tables import Results, Table
 
 Hit = TypeVar("Hit")
 _log = logging.getLogger(__name__)
@@ -19,55 +20,47 @@ class Found(NamedTuple, Generic[Hit]):
     """The hits in one graph."""
 
     hits: list[Hit]
-    #: Says so if the search stopped at a limit.
     limit_reached: str | None = None
 
 
-@dataclass(frozen=True)
-class Hits(Sequence[Hit]):
-    """The hits in all inputs."""
+class Search(Iterable[Hit]):
+    """The hits of a query, structure by structure. What went wrong is known once all have been taken."""
 
-    hits: tuple[Hit, ...]
-    #: One message per input that could not be read.
-    failures: tuple[str, ...] = ()
-    #: One message per structure whose search stopped at a limit, and so may lack hits.
-    limits_reached: tuple[str, ...] = ()
-    #: False if only the best match at each site is listed, as for a large query by shape.
-    exhaustive: bool = True
-
-    def __len__(self) -> int:
-        return len(self.hits)
-
-    @overload
-    def __getitem__(self, index: int) -> Hit: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Hit]: ...
-    def __getitem__(self, index: int | slice) -> Hit | Sequence[Hit]:
-        return self.hits[index]
+    def __init__(
+        self, inputs: Inputs, query: Callable[[InteractionGraph], Found[Hit]], threads: int | None = None
+    ) -> None:
+        self._structures, self._query = Structures.of(inputs, threads), query
+        self.failures: tuple[str, ...] = ()
+        self.limits_reached: tuple[str, ...] = ()
 
     def __iter__(self) -> Iterator[Hit]:
-        return iter(self.hits)
+        for found in self._structures.map(self._query):
+            if found.limit_reached:
+                _log.warning("%s", found.limit_reached)
+                self.limits_reached += (found.limit_reached,)
+            yield from found.hits
+        self.failures = tuple(self._structures.failures)
+
+
+class Hits(Results[Hit]):
+    """The hits in all inputs."""
+
+    COLUMNS: ClassVar[tuple[str, ...]]
+
+    def __init__(self, search: Search[Hit], exhaustive: bool = True) -> None:
+        super().__init__(list(search), search.failures)
+        self.limits_reached, self.exhaustive = search.limits_reached, exhaustive
 
     def __repr__(self) -> str:
         return f"<{len(self)} hits{', incomplete' if self.failures or self.limits_reached else ''}>"
 
+    @abstractmethod
+    def rows(self) -> Iterator[tuple[object, ...]]:
+        """The rows of `table`, one at a time."""
 
-def search_each(
-    structures: Structures, search: Callable[[InteractionGraph], Found[Hit]]
-) -> Iterator[Found[Hit]]:
-    for found in structures.map(search):
-        if found.limit_reached:
-            _log.warning("%s", found.limit_reached)
-        yield found
-
-
-def search_all(
-    inputs: Inputs, search: Callable[[InteractionGraph], Found[Hit]], threads: int | None
-) -> Hits[Hit]:
-    structures = Structures.of(inputs, threads)
-    parts = list(search_each(structures, search))
-    limits = tuple(part.limit_reached for part in parts if part.limit_reached)
-    return Hits(tuple(hit for part in parts for hit in part.hits), tuple(structures.failures), limits)
+    def table(self) -> Table:
+        """The table that `motifgraph search` prints."""
+        return Table.from_rows(self.COLUMNS, self.rows())
 
 
 def read_selection(structure: Inputs, selection: str | None) -> tuple[InteractionGraph, list[int]]:

@@ -1,9 +1,12 @@
 """A pattern from nucleotides of a structure."""
 
+from pathlib import Path
+
 import numpy as np
 
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
+from motifgraph.inputs.structures import Structures
 from motifgraph.search.notation import parse_pattern
 from motifgraph.search.patterns import Pattern, connected_parts
 from motifgraph.search.results import read_selection
@@ -33,3 +36,13 @@ def pattern_like(
         f"no backbone, pairs or stacks in the selection connect {apart} to {part.units[0]}; "
         "select the nucleotides between them, or search by shape"
     )
+
+
+def annotated_alike(like: str, structures: Structures, annotations: list[Path] | None) -> Structures:
+    """A query takes the annotation tables of a search too, if it is an input or a folder has some for it."""
+    query = Structures(like, annotations=[path for path in annotations or () if path.is_dir()])
+    tables = {source.entry: source.tables for source in structures.sources}
+    query.sources = [
+        each._replace(tables=tables.get(each.entry) or each.tables or None) for each in query.sources
+    ]
+    return query

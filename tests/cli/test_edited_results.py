@@ -251,10 +251,10 @@ def test_a_file_and_a_folder_keep_their_modes(run):
 def test_an_edited_copy_of_a_viewer_script_is_kept(tmp_path):
     motif = mg.read_library(RELEASED).motifs[1]
     for _ in range(2):
-        mg.write_motif_script(tmp_path / "view.pml", motif)
+        mg.write_motif_script(motif, tmp_path / "view.pml")
     (copy,) = (tmp_path / "s1_view_files").iterdir()
     copy.write_text(edited := copy.read_text() + "# mine\n")
-    mg.write_motif_script(tmp_path / "view.pml", motif)
+    mg.write_motif_script(motif, tmp_path / "view.pml")
     assert copy.read_text() == edited
     assert f"{copy.stem}.2.cif" in (tmp_path / "view.pml").read_text()
 

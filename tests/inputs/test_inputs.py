@@ -61,7 +61,7 @@ def test_functions_do_not_narrow_the_structures_they_are_given(tmp_path):
     graph = mg.annotate(SMALL)
     mg.write_mmcif(tmp_path / "frames.cif", [graph, graph])
     structures = mg.Structures([tmp_path / "frames.cif", SMALL])
-    mg.write_script(tmp_path / "a.pml", {"first": graph.units[:2]}, structures)
+    mg.write_script({"first": graph.units[:2]}, tmp_path / "a.pml", structures)
     assert [each.frames for each in mg.occupancy(structures)] == [2, 1]
     assert [each.name for each in structures] == ["frames", "1Q9A"]
 

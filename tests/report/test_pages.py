@@ -7,7 +7,6 @@ import pytest
 import motifgraph as mg
 from motifgraph.data import EXAMPLES
 from motifgraph.report.check_pages import write_classification_report, write_comparison_report
-from motifgraph.report.hit_pages import write_search_report
 from motifgraph.report.pages import VIEWER_URL
 from motifgraph.report.prediction_pages import write_ensemble_report, write_models_report
 from motifgraph.sequences import Record
@@ -139,10 +138,9 @@ def test_a_mesh_leads_to_its_rins(page, demo):
 
 def test_the_report_of_a_search_shows_its_hits(page, tmp_path):
     inputs = [EXAMPLES / "430d.cif.gz", EXAMPLES / "1q9a.cif.gz"]
-    hits = [
-        hit._replace(query=MARKUP) for hit in mg.search_shape(inputs, inputs[1], "A:2655-2657,A:2664-2665")
-    ]
-    write_search_report(hits, inputs, tmp_path / "hits.html")
+    hits = mg.search_shape(inputs, inputs[1], "A:2655-2657,A:2664-2665")
+    hits[:] = [hit._replace(query=MARKUP) for hit in hits]
+    mg.write_search_report(hits, tmp_path / "hits.html", inputs)
     page.goto((tmp_path / "hits.html").as_uri())
     assert page.inner_text("h2").startswith(MARKUP)
     assert page.locator("tbody tr").count() == page.locator(".diagram svg").count() == len(hits) == 2

@@ -68,7 +68,7 @@ def awkward(tmp_path):
 )
 def test_pymol_selects_the_intended_residues(awkward, tmp_path, rows):
     path, graph = awkward
-    mg.write_script(tmp_path / "view.pml", {"all; quit": [graph.units[row] for row in rows]}, path)
+    mg.write_script({"all; quit": [graph.units[row] for row in rows]}, tmp_path / "view.pml", path)
     (found,) = run_pymol(tmp_path / "view.pml").values()
     assert_same_points(found, sugars(graph, rows))
 
@@ -76,7 +76,7 @@ def test_pymol_selects_the_intended_residues(awkward, tmp_path, rows):
 @needs_pymol
 def test_pymol_shows_a_motifs_superposed_cores(tmp_path):
     motif = next(motif for motif in mg.bundled_library() if motif.name == "sarcin-ricin" and len(motif) > 1)
-    mg.write_motif_script(tmp_path / "view.pml", motif)
+    mg.write_motif_script(motif, tmp_path / "view.pml")
     found = run_pymol(tmp_path / "view.pml")
     for instance, graph in zip(motif.instances, motif.superposed()):
         assert_same_points(found[f"core_{instance.loop.id}"], sugars(graph, instance.core))
@@ -84,7 +84,7 @@ def test_pymol_shows_a_motifs_superposed_cores(tmp_path):
 
 def test_chimerax_script(awkward, tmp_path):
     path, graph = awkward
-    mg.write_script(tmp_path / "view.cxc", {"hit 1": [graph.units[row] for row in (1, 9, 11)]}, path)
+    mg.write_script({"hit 1": [graph.units[row] for row in (1, 9, 11)]}, tmp_path / "view.cxc", path)
     lines = (tmp_path / "view.cxc").read_text().splitlines()
     assert lines[0].startswith(f'open "{path}" ')
     assert "name frozen hit_1 #101/LONG:-5,2A | #101/a:0" in lines
@@ -94,7 +94,7 @@ def test_chimerax_script(awkward, tmp_path):
 def test_a_file_name_never_becomes_a_command(tmp_path, suffix):
     path = tmp_path / '=a"; quit\nquit.cif'
     path.write_bytes(gzip.decompress(SARCIN.read_bytes()).replace(b"1Q9A", b"model"))
-    mg.write_script(tmp_path / f"view{suffix}", {"x\nquit": mg.annotate(path).units[:2]}, path)
+    mg.write_script({"x\nquit": mg.annotate(path).units[:2]}, tmp_path / f"view{suffix}", path)
     lines = (tmp_path / f"view{suffix}").read_text().splitlines()
     assert not [
         line for line in lines if ";" in line or line.startswith("quit") or line.count('"') not in (0, 2)

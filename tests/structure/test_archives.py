@@ -96,7 +96,7 @@ def test_members_are_compared_and_read_again(tmp_path, name):
     assert [each.model for each in mg.compare(EXAMPLES / "1q9a.cif.gz", archive)] == ["a", "b"]
     units = list(mg.Structures(archive))[1].units[:3]
     assert fetch_excerpts(mg.Structures(archive), [units])[units].units == units
-    mg.write_script(tmp_path / "view.pml", {"hit": units}, archive)
+    mg.write_script({"hit": units}, tmp_path / "view.pml", archive)
     (copy,) = (tmp_path / "s1_view_files").iterdir()
     assert str(copy) in (tmp_path / "view.pml").read_text()
 

@@ -110,6 +110,6 @@ def test_each_block_takes_its_own_table(tmp_path):
 def test_a_block_is_found_again(three, tmp_path, entry):
     units = mg.annotate(EXAMPLES / f"{entry}.cif.gz").units[:3]
     assert fetch_excerpts(mg.Structures(three), [units])[units].units == units
-    mg.write_script(tmp_path / "view.pml", {"hit": units}, three)
+    mg.write_script({"hit": units}, tmp_path / "view.pml", three)
     # A viewer would load every block of the file itself.
     assert "three.cif" not in (tmp_path / "view.pml").read_text()

@@ -94,7 +94,7 @@ def written(tmp_path_factory):
     (folder / "atlas.cif").write_bytes(gzip.decompress(packed.read_bytes()))
     graphs["atlas"] = motif.superposed()
 
-    mg.write_motif_script(folder / "view.pml", motif)
+    mg.write_motif_script(motif, folder / "view.pml")
     shutil.copy(folder / "s1_view_files" / f"{motif.exemplar.loop.id}.cif", folder / "viewer.cif")
     graphs["viewer"] = motif.superposed()[:1]
     return folder, graphs

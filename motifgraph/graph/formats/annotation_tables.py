@@ -194,7 +194,7 @@ def _with_rows(
     return replace(graph, source=source[keep], target=target[keep], label=label[keep], score=score[keep])
 
 
-def parse_annotations(text: str) -> list[InteractionGraph]:
+def parse_annotations(text: str, _name: str = "") -> list[InteractionGraph]:
     """A graph for each entry and model, of the nucleotides that the table names, linked by their numbers."""
     if not (models := _rows_by_model(text)):
         raise InputError(_NO_EDGES)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +17,8 @@ from motifgraph.graph.units import UnitId, parent_base
 FORMAT_VERSION = 1
 
 Attributes = Mapping[str, Any]
-
-
-class AttributedEdge(NamedTuple):
-    source: Hashable
-    target: Hashable
-    attributes: Attributes
+#: Source, target and attributes.
+AttributedEdge = tuple[Hashable, Hashable, Attributes]
 
 
 def graph_attributes(graph: InteractionGraph) -> dict[str, Any]:
@@ -70,6 +66,11 @@ def as_rows(columns: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(columns, values)) for values in zip(*columns.values())]
 
 
+def with_key_as_label(key: object, attributes: Attributes) -> Attributes:
+    """In a multigraph, an edge's key stands in for its label, if it is text."""
+    return {"label": key, **attributes} if isinstance(key, str) else attributes
+
+
 def build_graph(
     nodes: Iterable[tuple[Hashable, Attributes]],
     edges: Iterable[AttributedEdge],
@@ -88,11 +89,11 @@ def build_graph(
             i, label, j = _read_edge(edge, ranks, units, directed)
             if label != labels.BACKBONE:
                 rows.append((i, j, label))
-                scores.append(parse_score(edge.attributes.get("score")))
+                scores.append(parse_score(edge[2].get("score")))
             elif following.setdefault(i, j) != j:
                 raise InputError("the backbone branches")
         except InputError as error:
-            raise InputError(f"edge from {quoted(edge.source)} to {quoted(edge.target)}: {error}") from None
+            raise InputError(f"edge from {quoted(edge[0])} to {quoted(edge[1])}: {error}") from None
     order = _follow_backbone(following, units)
     places = np.argsort(order)
     source, target, codes = np.array(rows, int).reshape(-1, 3).T
@@ -190,12 +191,13 @@ def _read_node(key: Hashable, attributes: Attributes, default: UnitId) -> tuple[
 def _read_edge(
     edge: AttributedEdge, ranks: Mapping[Hashable, int], units: list[UnitId], directed: bool
 ) -> tuple[int, int, int]:
-    if edge.source not in ranks or edge.target not in ranks:
+    source, target, attributes = edge
+    if source not in ranks or target not in ranks:
         raise InputError("one of its ends is not a node")
-    i, j = ranks[edge.source], ranks[edge.target]
+    i, j = ranks[source], ranks[target]
     if i == j:
         raise InputError("it must join two different nucleotides")
-    name = edge.attributes.get("label") or edge.attributes.get("interaction") or edge.attributes.get("LW")
+    name = attributes.get("label") or attributes.get("interaction") or attributes.get("LW")
     if name is None:
         i, j = sorted((i, j))
         return i, labels.BACKBONE if j == i + 1 and units[i].precedes(units[j]) else labels.CWW, j

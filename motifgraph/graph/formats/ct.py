@@ -5,6 +5,7 @@ next nucleotide ends a strand.
 """
 
 import re
+from collections.abc import Iterable
 
 from motifgraph._runtime.text import PADDING, line_error, numbered_lines, quoted
 from motifgraph.graph.interaction_graph import InteractionGraph
@@ -25,7 +26,11 @@ def is_ct_row(line: str) -> bool:
     return _ROW.fullmatch(line.strip(PADDING)) is not None
 
 
-def format_ct(graph: InteractionGraph) -> str:
+def format_ct(graphs: Iterable[InteractionGraph]) -> str:
+    return "".join(map(_format_record, graphs))
+
+
+def _format_record(graph: InteractionGraph) -> str:
     width = max(5, len(str(len(graph))))
     linked = graph.linked.tolist()
     lines = [f"{len(graph):{width}} {graph.name}\n"]

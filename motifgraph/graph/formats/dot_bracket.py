@@ -1,7 +1,7 @@
 """Dot-bracket notation, as ViennaRNA writes it, with further brackets for pseudoknots."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, groupby, pairwise
 from string import ascii_lowercase, ascii_uppercase
@@ -102,8 +102,8 @@ def _round_candidates(graph: InteractionGraph, first: Ints, partner: Ints) -> Bo
     return nested
 
 
-def format_dot_bracket(graph: InteractionGraph) -> str:
-    return ">{}\n{}\n{}\n".format(graph.name, *to_dot_bracket(graph))
+def format_dot_bracket(graphs: Iterable[InteractionGraph]) -> str:
+    return "".join(">{}\n{}\n{}\n".format(graph.name, *to_dot_bracket(graph)) for graph in graphs)
 
 
 @dataclass

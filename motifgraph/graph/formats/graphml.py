@@ -9,15 +9,10 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
+from motifgraph._runtime.files import naming
 from motifgraph._runtime.text import line_error
 from motifgraph.errors import InputError
-from motifgraph.graph.formats.attributes import (
-    AttributedEdge,
-    build_graph,
-    edge_columns,
-    graph_attributes,
-    node_columns,
-)
+from motifgraph.graph.formats.attributes import build_graph, edge_columns, graph_attributes, node_columns
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.secondary import Names
 
@@ -99,16 +94,14 @@ def parse_graphml(text: str, name: str = "rna") -> list[InteractionGraph]:
 
     names, graphs = Names(name), []
     for place, element in enumerate(_children(root, space + "graph"), 1):
-        try:
+        with naming(f"graph {place}"):
             nodes = [(node.get("id"), data(node, "node")) for node in _children(element, space + "node")]
             edges = [
-                AttributedEdge(edge.get("source", ""), edge.get("target", ""), data(edge, "edge"))
+                (edge.get("source", ""), edge.get("target", ""), data(edge, "edge"))
                 for edge in _children(element, space + "edge")
             ]
             directed = element.get("edgedefault") != "undirected"
             graphs.append(build_graph(nodes, edges, data(element, "graph"), directed, names.take("")))
-        except InputError as error:
-            raise InputError(f"graph {place}: {error}") from None
     return graphs
 
 

@@ -7,15 +7,16 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from motifgraph._runtime.files import naming
 from motifgraph._runtime.text import load_json
 from motifgraph.errors import InputError
 from motifgraph.graph.formats.attributes import (
-    AttributedEdge,
     as_rows,
     build_graph,
     edge_columns,
     graph_attributes,
     node_columns,
+    with_key_as_label,
 )
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.secondary import Names
@@ -43,15 +44,11 @@ def from_node_link(data: object, name: str = "rna") -> InteractionGraph:
     edges = _objects(data, "links" if "links" in data else "edges", ["source", "target"])
     return build_graph(
         [(node["id"], node) for node in nodes],
-        [AttributedEdge(edge["source"], edge["target"], _with_key_as_label(edge)) for edge in edges],
+        [(edge["source"], edge["target"], with_key_as_label(edge.get("key"), edge)) for edge in edges],
         data.get("graph", {}),
         bool(data.get("directed", True)),
         str(data.get("id") or name),
     )
-
-
-def _with_key_as_label(edge: dict[str, Any]) -> dict[str, Any]:
-    return {"label": edge["key"], **edge} if isinstance(edge.get("key"), str) else edge
 
 
 def _objects(data: dict[str, Any], key: str, required: list[str]) -> list[dict[str, Any]]:
@@ -75,8 +72,6 @@ def parse_node_link(text: str, name: str = "rna") -> list[InteractionGraph]:
         return [from_node_link(data, name)]
     names, graphs = Names(name), []
     for place, item in enumerate(data, 1):
-        try:
+        with naming(f"graph {place}"):
             graphs.append(from_node_link(item, names.take("")))
-        except InputError as error:
-            raise InputError(f"graph {place}: {error}") from None
     return graphs

@@ -7,24 +7,29 @@ import numpy as np
 
 from motifgraph._runtime.files import PathLike
 from motifgraph._runtime.outputs import write_text
+from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
-from motifgraph.graph.loops import Loop
+from motifgraph.graph.loops import Loop, extract_loops
+from motifgraph.graph.selection import select_nucleotides
+from motifgraph.graph.shortcuts import Drawable
 from motifgraph.motifs.motif import Motif
 from motifgraph.report.diagrams.sketch import Sketch, sketch_of, sketch_of_motif, sketch_of_rin
 from motifgraph.report.diagrams.svg import format_diagram
 
 if TYPE_CHECKING:
     from motifgraph.networks.catalogue import Rin
+    from motifgraph.structure.files.paths import Inputs
 
 _LARGEST_IN_NOTEBOOK = 1000
 
 
 def draw(
-    subject: "InteractionGraph | Loop | Motif | Rin",
+    subject: "Inputs | Loop | Motif | Rin",
     path: PathLike | None = None,
     *,
     select: str | None = None,
+    loop: str | None = None,
     near: bool = False,
     stacks: bool = False,
 ) -> str:
@@ -33,6 +38,14 @@ def draw(
     `select` picks nucleotides of a graph, like "A:10-14,A:22". `near` adds the near pairs that the graph
     has, dashed, and `stacks` those between nucleotides that are not neighbours, dotted.
     """
+    if not isinstance(subject, Drawable):
+        from motifgraph.inputs.structures import read_graph
+
+        subject = read_graph(subject, near=True)
+    if loop is not None:
+        if select is not None or not isinstance(subject, InteractionGraph):
+            raise InputError("`loop` names a loop of a structure or graph, and does not go with `select`")
+        subject = _find_loop(subject, loop)
     if isinstance(subject, Motif):
         sketch, title = sketch_of_motif(subject), subject.id
     elif isinstance(subject, Loop):
@@ -40,14 +53,19 @@ def draw(
     elif not isinstance(subject, InteractionGraph):
         sketch, title = sketch_of_rin(subject), subject.id
     else:
-        from motifgraph.graph.selection import select_nucleotides
-
         chosen = sorted(select_nucleotides(subject, select, gaps=True)) if select is not None else None
         sketch, title = sketch_within(_shown(subject, near), chosen, stacks), subject.name
     text = format_diagram(sketch, title)
     if path is not None:
         write_text(path, text)
     return text
+
+
+def _find_loop(graph: InteractionGraph, loop_id: str) -> Loop:
+    for loop in extract_loops(graph):
+        if loop.id.casefold() == loop_id.casefold():
+            return loop
+    raise InputError(f"{graph.name} has no loop {loop_id}; `motifgraph loops` lists them")
 
 
 def _shown(graph: InteractionGraph, near: bool) -> InteractionGraph:
