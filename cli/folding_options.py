@@ -1,12 +1,13 @@
-"""What `fold` and `ensemble` share: the model, the restraints, and running over SEQUENCES."""
+"""What `fold`, `ensemble` and `interact` share: their options, and the writing of a batch."""
 
 import contextlib
 import functools
 import inspect
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -15,12 +16,17 @@ from motifgraph.cli.output import emit, finish, protect_inputs
 from motifgraph.errors import InputError
 
 if TYPE_CHECKING:
-    from motifgraph.folding.problem import Conditions
-    from motifgraph.graph.interaction_graph import InteractionGraph
-    from motifgraph.sequences import Record
-    from motifgraph.tables import TableFormat
+    from motifgraph.folding.batches import Batch
+    from motifgraph.folding.conditions import Conditions
+    from motifgraph.sequences import Record, Sequences
+    from motifgraph.tables import Table, TableFormat
 
-Result = TypeVar("Result")
+
+def _check_precision(precision: float) -> float:
+    if not precision > 0:
+        raise typer.BadParameter("must be positive")
+    return precision
+
 
 Temperature = Annotated[
     float, typer.Option("--temperature", "-T", min=-50, max=150, metavar="C", help="In degrees Celsius.")
@@ -48,6 +54,17 @@ ShapeFile = Annotated[
 ]
 ShapeSlope = Annotated[float, typer.Option(metavar="M", help="In kcal/mol, for Deigan's SHAPE term.")]
 ShapeIntercept = Annotated[float, typer.Option(metavar="B", help="In kcal/mol, for Deigan's SHAPE term.")]
+Bound = Annotated[bool, typer.Option("--bound", help="Bound log Q by perturbed folds.")]
+Precision = Annotated[
+    float,
+    typer.Option(
+        metavar="NATS", callback=_check_precision, help="How near the estimate the upper bound must come."
+    ),
+]
+MaxSamples = Annotated[int, typer.Option(min=2, metavar="N", help="The sample budget of --bound.")]
+MinProbability = Annotated[
+    float, typer.Option(min=0, max=1, metavar="P", help="The least probable pair to list or draw.")
+]
 
 
 def at_most_one(given: dict[str, Any]) -> None:
@@ -75,6 +92,39 @@ class Common:
     scheduler: options.Scheduler = None
     seed: options.Seed = 0
 
+    def read(
+        self, source: str, outputs: Sequence[Path | None], has_structure: bool
+    ) -> "tuple[Sequences, Conditions]":
+        from motifgraph.folding.model import Model
+        from motifgraph.folding.restraints import read_bonuses, read_shape
+        from motifgraph.sequences import Sequences
+
+        at_most_one({"--constraint": self.constraint, "--constrained": self.constrained})
+        bonuses, shape = self.bonuses, self.shape
+        # What is given by position cannot be shared among strands, so these stay joined and are refused.
+        sequences = Sequences(
+            source, joined=any((has_structure, self.constraint, self.constrained, bonuses, shape))
+        )
+        protect_inputs([sequences.path, bonuses, shape, self.parameters], *outputs)
+        model = Model(
+            self.temperature, int(self.dangles), not self.no_lonely_pairs, self.max_span, self.parameters
+        )
+        conditions: Conditions = {
+            "model": model,
+            "constraint": self.constraint,
+            "constrained": self.constrained,
+            "bonuses": read_bonuses(bonuses) if bonuses else None,
+            "shape": read_shape(shape, self.shape_slope, self.shape_intercept) if shape else None,
+        }
+        if bonuses or shape:
+            expect_one(sequences, "--bonuses" if bonuses else "--shape")
+        return sequences, conditions
+
+
+def expect_one(sequences: "Sequences", option: str) -> None:
+    if len(sequences.peek(2)) > 1:
+        raise InputError(f"{sequences.name or 'input'}: has several records, but {option} is for one")
+
 
 def with_common(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of `Common` in place of the command's parameter `common`."""
@@ -89,89 +139,42 @@ def with_common(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-class Batch:
-    """A command's sequences and conditions."""
+def write(batch: "Batch[Any]", pieces: Iterable[str], output: Path | None) -> None:
+    # Closing stops the workers at once, also on Ctrl-C.
+    with contextlib.closing(batch):
+        emit(pieces, output)
+    finish(batch.failures)
 
-    def __init__(
-        self, sequences: str, common: Common, outputs: Sequence[Path | None], has_structure: bool = False
-    ) -> None:
-        from motifgraph.folding.model import Model
-        from motifgraph.folding.restraints import read_bonuses, read_shape
-        from motifgraph.sequences import Sequences
 
-        at_most_one({"--constraint": common.constraint, "--constrained": common.constrained})
-        self._threads, self._constrained = common.threads, common.constrained
-        bonuses, shape = common.bonuses, common.shape
-        # What is given by position cannot be shared among strands, so these stay joined and are refused.
-        by_position = has_structure or any((common.constraint, common.constrained, bonuses, shape))
-        self.sequences = Sequences(sequences, joined=by_position)
-        protect_inputs([self.sequences.path, bonuses, shape, common.parameters], *outputs)
-        self._conditions: Conditions = {
-            "model": Model(
-                common.temperature,
-                int(common.dangles),
-                not common.no_lonely_pairs,
-                common.max_span,
-                common.parameters,
-            ),
-            "constraint": common.constraint,
-            "bonuses": read_bonuses(bonuses) if bonuses else None,
-            "shape": read_shape(shape, common.shape_slope, common.shape_intercept) if shape else None,
-        }
-        if bonuses or shape:
-            self.expect_one("--bonuses" if bonuses else "--shape")
+def write_table(batch: "Batch[Any]", format: "TableFormat", output: Path | None, **which: object) -> None:
+    """`which` are the options of the results' `table`."""
+    from motifgraph.tables import join_parts
 
-    def expect_one(self, option: str) -> None:
-        if len(self.sequences.peek(2)) > 1:
-            raise InputError(
-                f"{self.sequences.name or 'input'}: has several records, but {option} is for one"
-            )
+    parts = batch.tables(**which).through(functools.partial(_formatted, format))
 
-    def conditions_of(self, record: "Record") -> "Conditions":
-        if not self._constrained:
-            return self._conditions
-        if not record.structure:
-            raise InputError("has no constraint below its sequence")
-        return {**self._conditions, "constraint": record.structure}
+    def pieces() -> Iterator[str]:
+        header, first = next(parts)
+        yield from join_parts(header, itertools.chain([first], (rows for _, rows in parts)), format)
 
-    def write(
-        self,
-        job: "Callable[[Record, Conditions], Result]",
-        join: Callable[[Iterator[Result]], Iterable[str]],
-        output: Path | None,
-    ) -> None:
-        """Run the job on every record, and write the text that `join` makes of the results."""
-        from motifgraph.folding.batches import map_sequences
+    write(parts, pieces(), output)
 
-        results = map_sequences(
-            lambda record: job(record, self.conditions_of(record)), self.sequences, self._threads
-        )
-        # Closing stops the workers at once, also on Ctrl-C.
-        with contextlib.closing(results):
-            emit(join(results), output)
-        finish(self.sequences.failures)
 
-    def write_rows(
-        self,
-        job: "Callable[[Record, Conditions], Iterable[Sequence[Any]]]",
-        header: str,
-        format: "TableFormat",
-        output: Path | None,
-    ) -> None:
-        """The job gives a record's rows, but for their first column, which is its id."""
-        from motifgraph.tables import Table, format_rows, join_parts
+def _formatted(
+    format: "TableFormat", tabulate: "Callable[..., Table]", *records: "Record"
+) -> tuple[list[str], str]:
+    from motifgraph.tables import format_rows
 
-        columns = ["id", *header.split()]
+    table = tabulate(*records)
+    return list(table), format_rows(table, format)
 
-        def text(record: "Record", conditions: "Conditions") -> str:
-            rows = ((record.id, *row) for row in job(record, conditions))
-            return format_rows(Table.from_rows(columns, rows), format)
 
-        self.write(text, lambda parts: join_parts(columns, parts, format), output)
+def write_graphs(batch: "Batch[Any]", format: str, output: Path | None, *cutoff: float) -> None:
+    from motifgraph.graph.formats import format_graphs
 
-    def write_graphs(
-        self, job: "Callable[[Record, Conditions], InteractionGraph]", format: str, output: Path | None
-    ) -> None:
-        from motifgraph.graph.formats import format_graphs
+    graphs = batch.through(functools.partial(_graph, cutoff))
+    with contextlib.closing(graphs):
+        write(graphs, [format_graphs(graphs, format.replace("node-link", "json"))], output)
 
-        self.write(job, lambda graphs: [format_graphs(graphs, format.replace("node-link", "json"))], output)
+
+def _graph(cutoff: tuple[float, ...], function: Callable[..., Any], *records: "Record") -> Any:
+    return function(*records).to_graph(*cutoff)

@@ -1,3 +1,4 @@
+from .batches import Batch as Batch
 from .batches import map_sequences as map_sequences
 from .bounds import Bound as Bound
 from .bounds import bound as bound
@@ -10,6 +11,8 @@ from .ensembles import log_partition as log_partition
 from .evaluation import Evaluation as Evaluation
 from .evaluation import LoopEnergy as LoopEnergy
 from .evaluation import evaluate as evaluate
+from .fold_batches import evaluate_all as evaluate_all
+from .fold_batches import fold_all as fold_all
 from .joint.cost import Cost as Cost
 from .joint.cost import estimate_cost as estimate_cost
 from .joint.couples import map_pairs as map_pairs
@@ -26,14 +29,15 @@ from .joint.joint_ensembles import joint_partition as joint_partition
 from .joint.joint_evaluation import evaluate_joint as evaluate_joint
 from .joint.joint_minimum import JointFold as JointFold
 from .joint.joint_minimum import interact as interact
+from .joint.joint_minimum import interact_all as interact_all
 from .joint.terms import Terms as Terms
 from .minimum import Fold as Fold
 from .minimum import fold as fold
-from .minimum import fold_all as fold_all
 from .model import Model as Model
 from .nussinov_pairs import format_brackets as format_brackets
 from .nussinov_pairs import nussinov as nussinov
 from .restraints import Shape as Shape
 from .restraints import read_bonuses as read_bonuses
 from .restraints import read_shape as read_shape
+from .suboptima import Suboptima as Suboptima
 from .suboptima import suboptimal as suboptimal

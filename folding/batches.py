@@ -1,6 +1,7 @@
 """Many sequences on all cores, in order."""
 
 import contextlib
+import inspect
 import itertools
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
@@ -16,6 +17,8 @@ from motifgraph.tables import Table
 Result = TypeVar("Result")
 Wrapped = TypeVar("Wrapped")
 Attempt = Record | InputError
+#: Gives the outcome of a function for each input: a result, or an InputError.
+_Runner = Callable[[Callable[..., Any]], Generator[Any, None, None]]
 
 TOO_LARGE = "too large for the available memory"
 # Short sequences travel together until their squared lengths add up to this.
@@ -38,49 +41,66 @@ class Batch(Iterator[Result]):
     ([-5.4], ("record typo: 'J' at position 3 is not a base or an IUPAC code",))
     """
 
-    def __init__(
-        self,
-        _function: Callable[..., Result],
-        _run: Callable[[Callable[..., Any]], Generator[Any, None, None]],
-        _source: Sequences,
-    ) -> None:
+    def __init__(self, _function: Callable[..., Result], _run: _Runner, _source: Sequences) -> None:
         self._function, self._run, self._source = _function, _run, _source
-        self._results: Generator[Result, None, None] | None = None
+        self._tabulate: Callable[..., Table] = _own_table
+        self._failures: list[str] = []
+        self._results = _successes(_run(_function), _source, self._failures)
 
     def __next__(self) -> Result:
-        self._results = self._results or self._run(self._function)
         return next(self._results)
 
     @property
     def failures(self) -> tuple[str, ...]:
         """A message for each input that has failed so far, naming it and the cause."""
-        return tuple(self._source.failures)
+        return tuple(self._failures)
 
     def close(self) -> None:
         """Stop the workers, if the rest is not wanted."""
-        self._results = self._results or self._run(self._function)
         self._results.close()
 
     def table(self, **options: object) -> Table:
         """The tables of all results as one. The options are those of each result's `table`."""
-        parts = self._through(partial(_columns, options))
+        parts = self.tables(**options).through(_columns)
         whole = Table(next(parts))
         for part in parts:
             for name, column in part.items():
                 whole[name] += column
         return whole
 
-    def _through(self, wrapper: Callable[..., Wrapped]) -> "Batch[Wrapped]":
-        """In place of this batch, one whose workers call `wrapper(function, *records)`."""
-        if self._results:
+    def tables(self, **options: object) -> "Batch[Table]":
+        """In place of this batch, one of each result's table, for output that would not fit in memory."""
+        return self.through(partial(self._tabulate, **options))
+
+    def through(self, wrapper: Callable[..., Wrapped]) -> "Batch[Wrapped]":
+        """In place of this batch, one whose workers call `wrapper(function, *records)`, not the function."""
+        if inspect.getgeneratorstate(self._results) != inspect.GEN_CREATED:
             raise InputError("a batch can be read only once; keep its table, or a list of its results")
         self.close()
-        return Batch(partial(wrapper, self._function), self._run, self._source)
+        wrapped = Batch(partial(wrapper, self._function), self._run, self._source)
+        self._failures = wrapped._failures
+        return wrapped
 
 
-def _columns(options: dict[str, object], function: Callable[..., Any], *records: Record) -> dict[str, Any]:
-    # A checkpoint can hold a plain dict.
-    return dict(function(*records).table(**options))
+def _successes(
+    outcomes: Generator[Any, None, None], source: Sequences, failures: list[str]
+) -> Generator[Any, None, None]:
+    def noted(outcome: object) -> object:
+        if isinstance(outcome, InputError):
+            failures.append(str(outcome))
+        return outcome
+
+    with contextlib.closing(outcomes):
+        yield from source.successes(map(noted, outcomes))
+
+
+def _own_table(function: Callable[..., Any], *records: Record, **options: object) -> Any:
+    return function(*records).table(**options)
+
+
+def _columns(function: Callable[..., Table], *records: Record) -> dict[str, list[Any]]:
+    # Unlike a Table, a plain dict can be read back from a checkpoint.
+    return dict(function(*records))
 
 
 def map_sequences(
@@ -111,12 +131,12 @@ def map_sequences(
     ['((((....))))', '(((......)))', '....']
     """
     sequences = Sequences.of(source)
-    return Batch(function, partial(_results, sequences, threads), sequences)
+    return Batch(function, partial(_outcomes, sequences, threads), sequences)
 
 
-def _results(
+def _outcomes(
     sequences: Sequences, threads: int | None, function: Callable[[Record], Result]
-) -> Generator[Result, None, None]:
+) -> Generator[Result | InputError, None, None]:
     signals, jobs = Signals(), _jobs(sequences.attempts())
     run = partial(_run_job, function, sequences, signals)
     # The first records run here, where Ctrl-C can interrupt the compiler too, unless they are long.
@@ -129,7 +149,7 @@ def _results(
 
     rest = parallel_map(run, Counted(itertools.chain(head[here:], jobs), count_rest), threads, task="folding")
     try:
-        yield from sequences.successes(itertools.chain.from_iterable(itertools.chain(first, rest)))
+        yield from itertools.chain.from_iterable(itertools.chain(first, rest))
     finally:
         signals.abandoned.set()
 

@@ -2,45 +2,63 @@
 
 import abc
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias, Unpack
 
 import numpy as np
 
 from motifgraph._kernels.arrays import Ints, ranges
 from motifgraph.errors import InputError
-from motifgraph.folding.batches import map_sequences
-from motifgraph.folding.confidence import Sampling
+from motifgraph.folding.batches import Batch
+from motifgraph.folding.columns import broadcast
+from motifgraph.folding.conditions import Conditions, map_under
+from motifgraph.folding.confidence import ROUNDING, Limits, Sampling, warn_if_imprecise
 from motifgraph.folding.ensembles import draw_structures, generator
 from motifgraph.folding.model import Algebra
 from motifgraph.folding.partition import Summation
-from motifgraph.folding.problem import Conditions, FoldingProblem, fill, trace_structures
+from motifgraph.folding.problem import FoldingProblem, fill, trace_structures
 from motifgraph.sequences import Record, SequenceInput
+from motifgraph.tables import Table
 
 Scheme: TypeAlias = Literal["branch", "pair"]
 # The lower bound gains little from later samples.
 _TRACED_SAMPLES = 40
 # A sample of the branch scheme holds many structures, and drawing several together is cheaper.
 _TRACED_SUMS, _DRAWS_PER_SUM = 6, 6
-# Covers rounding, where the lower bound is the whole sum.
-_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class Bound:
-    """Bounds on the natural logarithm of the partition function."""
+class Bound(Limits):
+    """Bounds on log Q, the natural logarithm of the partition function.
+
+    Attributes
+    ----------
+    id
+        The name of the sequence.
+    log_q_lower
+        Certain: the exact sum over the structures made of pairs that the samples used.
+    log_q_estimate
+        The mean of the samples. Its expectation is at least log Q, but it can itself fall below.
+    log_q_upper
+        A one-sided 99% confidence limit of that expectation.
+    samples
+        How many samples were drawn.
+    precise
+        False if the samples ran out before the limit came within the precision of the mean.
+
+    Examples
+    --------
+    >>> found = mg.bound("GGGGAAAACCCC")
+    >>> round(found.log_q_estimate, 2), found.samples, found.precise
+    ()
+    """
 
     id: str
-    #: Certain: the exact sum over the structures made of pairs that the samples used.
-    log_q_lower: float
-    #: The mean of the samples. Its expectation is at least log Q, but it can itself fall below.
-    log_q_estimate: float
-    #: A one-sided 99% confidence limit of that expectation.
-    log_q_upper: float
-    samples: int
-    #: False if the samples ran out before the limit came within the precision of the mean.
-    precise: bool
+
+    def table(self) -> Table:
+        """One row, as from `motifgraph ensemble --bound`. The bounds are rounded outwards."""
+        return broadcast(id=self.id, **self._limit_columns())
 
 
 class Perturbation(abc.ABC):
@@ -107,7 +125,34 @@ def bound(
     seed: int = 0,
     **conditions: Unpack[Conditions],
 ) -> Bound:
-    """A certain lower bound on log Q, and an upper one at 99% confidence."""
+    """Enclose log Q by folding with random perturbations (Hazan and Jaakkola 2012).
+
+    Parameters
+    ----------
+    sequence
+        The bases of one strand, as text or a record. T is read as U, and other IUPAC codes never pair.
+    scheme
+        What is perturbed: "branch" sums loops exactly and perturbs the branches of multiloops; "pair"
+        perturbs every pair, and gives a looser bound.
+    sampling
+        When to stop sampling; by default, as `Sampling()` says.
+    seed
+        The same seed gives the same result.
+    **conditions
+        The energy model and the restraints, as for `fold`.
+
+    Returns
+    -------
+    Bound
+        A certain lower bound, and an upper one at 99% confidence. A warning is logged if the samples run
+        out.
+
+    Examples
+    --------
+    >>> found = mg.bound("GGGGAAAACCCC", scheme="pair")
+    >>> found.log_q_lower < mg.folding.log_partition("GGGGAAAACCCC") < found.log_q_upper
+    True
+    """
     if scheme not in SCHEMES:
         raise InputError(f"the scheme must be one of {', '.join(SCHEMES)}, not {scheme!r}")
     problem = FoldingProblem(sequence, **conditions)
@@ -118,9 +163,9 @@ def bound(
     structures += perturbation.traced
     del perturbation
     lower = _restricted_sum(problem, np.concatenate(structures).reshape(-1, problem.length))
-    return Bound(
-        problem.id, lower, estimate.mean, max(estimate.limit, lower), estimate.samples, estimate.precise
-    )
+    found = Bound(*estimate.above(lower), problem.id)
+    warn_if_imprecise(found.id, found, sampling)
+    return found
 
 
 def bound_all(
@@ -130,10 +175,32 @@ def bound_all(
     seed: int = 0,
     threads: int | None = None,
     **conditions: Unpack[Conditions],
-) -> Iterator[Bound]:
-    """`bound` for each record of a FASTA file or list, in order, on all cores."""
-    return map_sequences(
-        lambda record: bound(record, scheme, sampling, seed, **conditions), sequences, threads
+) -> Batch[Bound]:
+    """`bound` for each record of a file or list, in order, on all cores.
+
+    Parameters
+    ----------
+    sequences
+        A file, or any other source that `read_sequences` takes.
+    scheme, sampling, seed
+        As for `bound`. A record's result does not depend on its place in the file.
+    threads
+        The most cores to use; by default, all.
+    **conditions
+        The energy model and the restraints, as for `fold`.
+
+    Returns
+    -------
+    Batch of Bound
+        Its `table()` is that of `motifgraph ensemble --bound`.
+
+    Examples
+    --------
+    >>> mg.bound_all(["GGGGAAAACCCC", "AAAA"]).table()["log_q_estimate"]
+    []
+    """
+    return map_under(
+        conditions, partial(bound, scheme=scheme, sampling=sampling, seed=seed), sequences, threads
     )
 
 
@@ -148,4 +215,4 @@ def _restricted_sum(problem: FoldingProblem, structures: Ints) -> float:
     """log Q over the structures whose pairs all occur in these."""
     rows, first = np.nonzero(structures > np.arange(problem.length))
     log_q = Summation(problem.restricted(first, structures[rows, first])).run()
-    return max(log_q - _ROUNDING * (problem.length + abs(log_q)), -math.inf if problem.gated else 0.0)
+    return max(log_q - ROUNDING * (problem.length + abs(log_q)), -math.inf if problem.gated else 0.0)

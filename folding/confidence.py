@@ -1,5 +1,6 @@
 """A one-sided confidence limit for the mean of perturbed optima, with sampling until it is narrow."""
 
+import logging
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,11 +8,14 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from motifgraph.errors import InputError
+from motifgraph.folding.columns import rounded
 
 CONFIDENCE = 0.99
 #: Fewer samples give too poor a variance to stop on.
 MIN_SAMPLES = 20
 _NORMAL_QUANTILE = NormalDist().inv_cdf(CONFIDENCE)
+#: For each base and each nat. It covers rounding, where the lower bound is the whole sum.
+ROUNDING = 1e-9
 _GUMBEL_SKEWNESS = 1.14
 # Student's 99% quantiles for 1 to 4 degrees of freedom, where the series is not yet accurate.
 _FIRST_QUANTILES = (31.821, 6.965, 4.541, 3.747)
@@ -25,15 +29,61 @@ class Estimate(NamedTuple):
     #: False if the samples ran out before the limit came within the precision of the mean.
     precise: bool
 
+    def above(self, lower: float) -> tuple[float, float, float, int, bool]:
+        """The fields of `Limits`, given a certain lower bound."""
+        return lower, self.mean, max(self.limit, lower), self.samples, self.precise
+
+
+@dataclass(frozen=True, eq=False)
+class Limits:
+    """What the bounds of one strand and of two share. `Bound` describes the fields."""
+
+    log_q_lower: float
+    log_q_estimate: float
+    log_q_upper: float
+    samples: int
+    precise: bool
+
+    def _limit_columns(self) -> dict[str, object]:
+        # Rounded outwards, so that they remain bounds.
+        return {
+            "log_q_lower": math.floor(self.log_q_lower * 1e4) / 1e4,
+            "log_q_estimate": rounded(self.log_q_estimate),
+            "log_q_upper": math.ceil(self.log_q_upper * 1e4) / 1e4,
+            "samples": self.samples,
+            "precise": self.precise,
+        }
+
+
+def warn_if_imprecise(name: str, found: Limits, sampling: "Sampling | None") -> None:
+    if not (found.precise or (sampling and sampling.samples)):
+        logging.getLogger(__name__).warning(
+            "%s: the budget of %d samples ended with the upper bound %.2f nats above the estimate",
+            *(name, found.samples, found.log_q_upper - found.log_q_estimate),
+        )
+
 
 @dataclass(frozen=True)
 class Sampling:
-    """When to stop."""
+    """When `bound` and `joint_bound` stop drawing samples.
 
-    #: In nats: how near the mean the limit must come.
+    Parameters
+    ----------
+    precision
+        In nats: how near the estimate the upper bound must come. It is first tested after 20 samples.
+    max_samples
+        Stop here, even if that precision is not reached.
+    samples
+        Take exactly this many instead.
+
+    Examples
+    --------
+    >>> mg.bound("GGGGAAAACCCC", sampling=mg.folding.Sampling(samples=5)).samples
+    5
+    """
+
     precision: float = 1.0
     max_samples: int = 2000
-    #: Take exactly this many instead.
     samples: int | None = None
 
     def __post_init__(self) -> None:
@@ -44,6 +94,7 @@ class Sampling:
 
     @property
     def budget(self) -> int:
+        """The most samples that will be drawn."""
         return self.max_samples if self.samples is None else self.samples
 
     def estimate(self, draw: Callable[[], float]) -> Estimate:

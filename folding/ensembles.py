@@ -2,25 +2,28 @@
 
 import math
 import zlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
 from motifgraph._kernels.arrays import Floats, Ints
 from motifgraph.errors import InputError
-from motifgraph.folding.batches import map_sequences
+from motifgraph.folding.batches import Batch
+from motifgraph.folding.columns import LEAST_LISTED, broadcast, one_table, rounded, significant
+from motifgraph.folding.conditions import Conditions, map_under
 from motifgraph.folding.evaluation import score_loops
 from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.model import MAX_INTERIOR, Algebra
 from motifgraph.folding.nussinov_pairs import best_nesting, format_brackets
 from motifgraph.folding.partition import Pairs, Summation
-from motifgraph.folding.problem import Conditions, FoldingProblem, trace_structures
+from motifgraph.folding.problem import FoldingProblem, trace_structures
 from motifgraph.folding.restraints import parse_nested
 from motifgraph.folding.suboptima import MAX_SYMBOLS
 from motifgraph.sequences import Record, SequenceInput
+from motifgraph.tables import Table
 
 if TYPE_CHECKING:
     from motifgraph.graph.interaction_graph import InteractionGraph
@@ -31,13 +34,31 @@ _LARGEST_MATRIX = 30_000
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """All structures of a sequence, weighted by their Boltzmann factors. Positions count from 0."""
+    """All structures of a sequence, weighted by their Boltzmann factors.
+
+    Positions count from 0, except in tables.
+
+    Attributes
+    ----------
+    id, sequence
+        The name and the bases, in upper case with U for T.
+    log_q
+        The natural logarithm of the partition function.
+    pairs
+        The arrays `first`, `second` and `probability`, of every pair whose probability exceeds 1e-13.
+
+    Examples
+    --------
+    >>> found = mg.ensemble("GGGGAAAACCCC")
+    >>> found.centroid, round(found.probability("((((....))))"), 2)
+    ('((((....))))', 0.84)
+    >>> found.table(pairs=True, min_probability=0.5)["j"]
+    [12, 11, 10, 9]
+    """
 
     id: str
     sequence: str
-    #: The natural logarithm of the partition function.
     log_q: float
-    #: Every pair whose probability exceeds 1e-13.
     pairs: Pairs = field(repr=False)
     _problem: FoldingProblem = field(repr=False)
 
@@ -140,18 +161,84 @@ class Ensemble:
             return 0.0
         return math.exp(min(Summation(problem.constrained("".join(symbols))).run() - self.log_q, 0))
 
+    def table(
+        self,
+        *,
+        pairs: bool = False,
+        unpaired: bool = False,
+        samples: int | None = None,
+        structure: str | None = None,
+        contains: str | None = None,
+        min_probability: float = LEAST_LISTED,
+        gamma: float = 1.0,
+        seed: int = 0,
+    ) -> Table:
+        """The summary that `motifgraph ensemble` prints, or the table of one of its options.
+
+        Parameters
+        ----------
+        pairs
+            List the probability of each pair, down to `min_probability`.
+        unpaired
+            List each base's probability of being unpaired.
+        samples
+            Draw this many structures, with `seed`.
+        structure
+            Give the probability of this structure.
+        contains
+            Give the probability of this pattern, with a symbol per base: ( ) pairs, x unpaired, . free.
+        gamma
+            The weight of pairs in the summary's MEA structure.
+        """
+        one_table(pairs=pairs, unpaired=unpaired, samples=samples, structure=structure, contains=contains)
+        table = partial(broadcast, id=self.id)
+        if pairs:
+            i, j, shares = self.pairs.at_least(min_probability)
+            return table(i=(i + 1).tolist(), j=(j + 1).tolist(), probability=significant(shares.tolist()))
+        if unpaired:
+            positions = list(range(1, len(self.sequence) + 1))
+            return table(position=positions, base=list(self.sequence), probability=significant(self.unpaired))
+        if samples is not None:
+            drawn = self.sample(samples, seed)
+            return table(sample=list(range(1, samples + 1)), structure=drawn)
+        if structure is not None:
+            return table(structure=structure, probability=significant([self.probability(structure)]))
+        if contains is not None:
+            partner = parse_nested(contains, len(self.sequence), "pattern").tolist()
+            paired = [(i, j) for i, j in enumerate(partner) if j > i]
+            share = self.joint_probability(paired, [i for i, symbol in enumerate(contains) if symbol == "x"])
+            return table(pattern=contains, probability=significant([share]))
+        log_q, energy, diversity = map(rounded, (self.log_q, self.energy, self.diversity))
+        return table(
+            log_q=log_q, energy=energy, centroid=self.centroid, mea=self.mea(gamma), diversity=diversity
+        )
+
     def to_graph(self, cutoff: float = 0.01) -> "InteractionGraph":
         """A graph with a cWW edge for each pair of at least this probability, which is the edge's score."""
-        from motifgraph.graph.labels import CWW
-        from motifgraph.graph.secondary import secondary_graph
-
-        first, second, score = self.pairs.at_least(cutoff)
-        bare = secondary_graph(self.sequence, [-1] * len(self.sequence), name=self.id)
-        return replace(bare, source=first, target=second, label=np.full(len(score), CWW), score=score)
+        return self.pairs.at_least(cutoff).to_graph(self.id, self.sequence)
 
 
 def ensemble(sequence: str | Record, **conditions: Unpack[Conditions]) -> Ensemble:
-    """The partition function and pair probabilities (McCaskill 1990)."""
+    """The partition function and the probability of every pair (McCaskill 1990).
+
+    Parameters
+    ----------
+    sequence
+        The bases of one strand, as text or a record. T is read as U, and other IUPAC codes never pair.
+    **conditions
+        The energy model and the restraints, as for `fold`.
+
+    Returns
+    -------
+    Ensemble
+        It also gives representative structures, samples, and the probability of any structure.
+
+    Examples
+    --------
+    >>> found = mg.ensemble("GGGGAAAACCCC", temperature=50)
+    >>> round(found.energy, 2), found.mea(), round(float(found.probabilities[0, 11]), 2)
+    ()
+    """
     problem = FoldingProblem(sequence, **conditions)
     problem.check_memory(Algebra.BOLTZMANN, 3)
     summation = Summation(problem)
@@ -161,13 +248,51 @@ def ensemble(sequence: str | Record, **conditions: Unpack[Conditions]) -> Ensemb
 
 def ensemble_all(
     sequences: SequenceInput, threads: int | None = None, **conditions: Unpack[Conditions]
-) -> Iterator[Ensemble]:
-    """`ensemble` for each record of a FASTA file or list, in order, on all cores."""
-    return map_sequences(lambda record: ensemble(record, **conditions), sequences, threads)
+) -> Batch[Ensemble]:
+    """`ensemble` for each record of a file or list, in order, on all cores.
+
+    Parameters
+    ----------
+    sequences
+        A file, or any other source that `read_sequences` takes.
+    threads
+        The most cores to use; by default, all.
+    **conditions
+        The energy model and the restraints, as for `fold`.
+
+    Returns
+    -------
+    Batch of Ensemble
+        Its `table` takes the options of `Ensemble.table`, and gives what `motifgraph ensemble` prints.
+
+    Examples
+    --------
+    >>> mg.ensemble_all(["GGGGAAAACCCC", "AAAA"]).table()["centroid"]
+    ['((((....))))', '....']
+    """
+    return map_under(conditions, ensemble, sequences, threads)
 
 
 def log_partition(sequence: str | Record, **conditions: Unpack[Conditions]) -> float:
-    """log Q alone, in under half the time of `ensemble`."""
+    """The logarithm of the partition function alone, in under half the time of `ensemble`.
+
+    Parameters
+    ----------
+    sequence
+        The bases of one strand, as text or a record. T is read as U, and other IUPAC codes never pair.
+    **conditions
+        The energy model and the restraints, as for `fold`.
+
+    Returns
+    -------
+    float
+        log Q, a natural logarithm. The open chain alone weighs 1.
+
+    Examples
+    --------
+    >>> round(mg.folding.log_partition("GGGGAAAACCCC"), 2)
+    0
+    """
     return Summation(FoldingProblem(sequence, **conditions)).checked_run()
 
 

@@ -11,35 +11,103 @@ from motifgraph._kernels.arrays import Array, Floats, Ints
 from motifgraph._kernels.jit import kernel
 from motifgraph._kernels.lanes import at, put
 from motifgraph.errors import InputError
+from motifgraph.folding.conditions import Conditions
 from motifgraph.folding.kernels.loop_weights import hairpin, interior, multiloop_closing, probed_stack, stem
 from motifgraph.folding.minimum import Fold
 from motifgraph.folding.model import EXTERIOR, LONGEST_LOOP, MULTI, Algebra, extrapolation, loop_weights
-from motifgraph.folding.problem import Conditions, FoldingProblem
+from motifgraph.folding.problem import FoldingProblem
 from motifgraph.sequences import Record
+from motifgraph.tables import Table
 
 _KINDS = ("exterior", "hairpin", "stack", "bulge", "interior", "multiloop")
 _EXTERIOR, _HAIRPIN, _STACK, _BULGE, _INTERIOR, _MULTILOOP = range(6)
 
 
 class LoopEnergy(NamedTuple):
-    #: exterior, hairpin, stack, bulge, interior or multiloop.
+    """One loop of a structure, and its free energy.
+
+    Attributes
+    ----------
+    kind
+        exterior, hairpin, stack, bulge, interior or multiloop.
+    start, end
+        The pair that closes it, from 0. For the exterior loop, the first and last base.
+    energy
+        In kcal/mol, with the bonus of that pair.
+
+    Examples
+    --------
+    >>> mg.evaluate("GGGGAAAACCCC", "((((....))))").loops[-1]
+    LoopEnergy(kind='hairpin', start=3, end=8, energy=4.5)
+    """
+
     kind: str
-    #: The pair that closes it, from 0. For the exterior loop, the first and last base.
     start: int
     end: int
-    #: In kcal/mol, with the bonus of that pair.
     energy: float
 
 
 @dataclass(frozen=True)
 class Evaluation(Fold):
-    #: The exterior loop, and then the others from 5' to 3'.
+    """A `Fold` that also has the energy of each loop.
+
+    Attributes
+    ----------
+    id, sequence, structure, energy
+        As in `Fold`.
+    loops
+        A `LoopEnergy` for the exterior loop, and then for the others from 5' to 3'.
+
+    Examples
+    --------
+    >>> table = mg.evaluate("GGGGAAAACCCC", "((((....))))").table(loops=True)
+    >>> table["start"], table["energy"]
+    ([1, 1, 2, 3, 4], [0.0, -3.3, -3.3, -3.3, 4.5])
+    """
+
     loops: tuple[LoopEnergy, ...]
 
+    def table(self, loops: bool = False) -> Table:
+        """One row, as for a `Fold`. With `loops`, a row for each loop, as from `motifgraph fold --loops`."""
+        if not loops:
+            return super().table()
+        rows = ((self.id, kind, start + 1, end + 1, energy) for kind, start, end, energy in self.loops)
+        return Table.from_rows(("id", "loop", "start", "end", "energy"), rows)
 
-def evaluate(sequence: str | Record, structure: str, **conditions: Unpack[Conditions]) -> Evaluation:
-    """The energy of a structure in dot-bracket notation. Its interior loops may be of any size."""
+
+def evaluate(
+    sequence: str | Record, structure: str | None = None, **conditions: Unpack[Conditions]
+) -> Evaluation:
+    """The free energy of a given structure, loop by loop.
+
+    Parameters
+    ----------
+    sequence
+        The bases of one strand, as text or a record. T is read as U, and other IUPAC codes never pair.
+    structure
+        In dot-bracket notation, without pseudoknots. Its interior loops may be of any size. By default,
+        the structure below the record's sequence.
+    **conditions
+        The energy model and the restraints, as for `fold`.
+
+    Returns
+    -------
+    Evaluation
+        The energy of the whole and of each loop, in kcal/mol.
+
+    Raises
+    ------
+    InputError
+        If the model cannot form one of the pairs, or the structure breaks the constraint.
+
+    Examples
+    --------
+    >>> mg.evaluate("GGGGAAAACCCC", ".(((....))).").energy
+    0
+    """
     problem = FoldingProblem(sequence, **conditions)
+    if structure is None and not (structure := getattr(sequence, "structure", "")):
+        raise InputError("has no structure below its sequence")
     partner = problem.parse(structure)
     if (position := problem.violation(partner)) is not None:
         raise InputError(f"the structure breaks the constraint at position {position + 1}")

@@ -39,19 +39,45 @@ _FINE_UNIT = 256
 
 @dataclass(frozen=True)
 class Model:
-    """The conditions of a fold. The defaults are ViennaRNA's."""
+    """The energy model and its conditions. The defaults are ViennaRNA's.
 
-    #: Degrees Celsius.
+    Every function that takes `model=` also takes these parameters as keywords in its place. A `Model` reads
+    its parameter file once, so make one for many calls.
+
+    Parameters
+    ----------
+    temperature
+        In degrees Celsius, from -50 to 150.
+    dangles
+        2: the neighbours of a helix in an exterior or multibranch loop always count. 0: they never do.
+    lonely_pairs
+        False forbids helices of one pair. As in ViennaRNA, an ensemble only loses pairs that can never
+        stack.
+    max_span
+        The most nucleotides that a pair may span, its own two included.
+    parameters
+        "turner2004", "dna" (Mathews 2004), or the path of a ViennaRNA parameter file.
+    smooth
+        Ensembles use unrounded energies and smoothed dangles. False gives them exactly those of
+        `evaluate`.
+
+    Attributes
+    ----------
+    energies
+        The tables that `parameters` names, in 0.01 kcal/mol.
+
+    Examples
+    --------
+    >>> cold = mg.folding.Model(temperature=20)
+    >>> mg.fold("GGGGAAAACCCC", model=cold) == mg.fold("GGGGAAAACCCC", temperature=20)
+    True
+    """
+
     temperature: float = 37.0
-    #: 2: the neighbours of a helix in an exterior or multibranch loop always count. 0: they never do.
     dangles: int = 2
-    #: False forbids helices of one pair. As in ViennaRNA, an ensemble only loses pairs that can never stack.
     lonely_pairs: bool = True
-    #: The most nucleotides that a pair may span, its own two included.
     max_span: int | None = None
-    #: "turner2004", "dna" (Mathews 2004), or the path of a ViennaRNA parameter file.
     parameters: PathLike = "turner2004"
-    #: Ensembles use unrounded energies and smoothed dangles. False gives them exactly those of `evaluate`.
     smooth: bool = True
     energies: Parameters = field(init=False, repr=False)
 
@@ -66,7 +92,7 @@ class Model:
 
     @property
     def rt(self) -> float:
-        """In kcal/mol."""
+        """The gas constant times the temperature, in kcal/mol."""
         return GAS_CONSTANT * (self.temperature + ZERO_CELSIUS)
 
 

@@ -16,10 +16,26 @@ _SLICE = 50_000_000
 
 
 def nussinov(scores: str | Array, min_loop: int = MIN_HAIRPIN) -> tuple[Ints, float]:
-    """Each position's partner (from 0, or -1) in the best nested structure, and its score.
+    """The nested set of pairs with the highest total score (Nussinov's algorithm).
 
-    `scores` is a square matrix, of which the upper triangle is read, or a sequence, whose AU, GC and GU
-    pairs score 1. Only pairs with a positive score and at least `min_loop` positions between them form.
+    Parameters
+    ----------
+    scores
+        A square matrix, of which the upper triangle is read, or a sequence, whose AU, GC and GU pairs
+        score 1. Only pairs with a positive score form. At most 10,000 positions.
+    min_loop
+        The fewest positions between the two of a pair.
+
+    Returns
+    -------
+    partner, score
+        Each position's partner, from 0, or -1; and the sum of the pairs' scores.
+
+    Examples
+    --------
+    >>> partner, score = mg.nussinov("GAGAAAACUC")
+    >>> partner.tolist(), score
+    ([9, 8, 7, -1, -1, -1, -1, 2, 1, 0], 3.0)
     """
     if len(scores) > MAX_LENGTH:
         raise InputError(f"{len(scores):,} positions are more than the limit of {MAX_LENGTH:,}")
@@ -131,6 +147,22 @@ def _trace(lists: _Lists, best: Floats, pending: Ints, partner: Ints) -> float:
 
 
 def format_brackets(partner: Ints) -> str:
-    """Dot-bracket notation for nested partners."""
+    """Dot-bracket notation for nested pairs.
+
+    Parameters
+    ----------
+    partner
+        An array of each position's partner, from 0, or -1. Pairs must not cross.
+
+    Returns
+    -------
+    str
+        A symbol for each position.
+
+    Examples
+    --------
+    >>> mg.folding.format_brackets(mg.nussinov("GAGAAAACUC")[0])
+    '(((....)))'
+    """
     side = np.where(partner < 0, 0, np.where(partner > np.arange(len(partner)), 1, 2))
     return np.frombuffer(b".()", np.uint8)[side].tobytes().decode()

@@ -7,7 +7,8 @@ greatly in stability, and that is summed in logarithms.
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from motifgraph.folding.kernels.layout import Tables
 from motifgraph.folding.kernels.outside import sweep_rows
 from motifgraph.folding.model import Algebra
 from motifgraph.folding.problem import FoldingProblem, fill, slices
+
+if TYPE_CHECKING:
+    from motifgraph.graph.interaction_graph import InteractionGraph
 
 #: Pairs that are less probable than this are not listed.
 LEAST_PROBABILITY = 1e-13
@@ -38,6 +42,15 @@ class Pairs(NamedTuple):
     def at_least(self, cutoff: float) -> "Pairs":
         kept = self.probability >= cutoff
         return Pairs(self.first[kept], self.second[kept], self.probability[kept])
+
+    def to_graph(self, name: str, *strands: str) -> "InteractionGraph":
+        """With a cWW edge for each pair, whose score is its probability. Positions run on across strands."""
+        from motifgraph.graph.labels import CWW
+        from motifgraph.graph.secondary import secondary_graph
+
+        bases, (first, second, score) = "".join(strands), self
+        bare = secondary_graph(bases, [-1] * len(bases), [len(each) for each in strands[:-1]], name)
+        return replace(bare, source=first, target=second, label=np.full(len(score), CWW), score=score)
 
 
 class _Scaling(NamedTuple):

@@ -3,14 +3,14 @@
 import bisect
 import copy
 import math
-from collections.abc import Sequence
-from typing import TypedDict
+from typing import Unpack, cast
 
 import numpy as np
 
 from motifgraph._kernels.arrays import Array, Floats, Ints, aligned, offsets
 from motifgraph.alphabet import TURNER_CODES
 from motifgraph.errors import InputError
+from motifgraph.folding.conditions import Conditions, with_model
 from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.kernels.inside import fill_rows
 from motifgraph.folding.kernels.layout import SCRATCH_ROWS, SITE, Tables, lay_out, may_pair, scratch_stride
@@ -18,7 +18,6 @@ from motifgraph.folding.kernels.traceback import LISTED, ROW, trace
 from motifgraph.folding.model import MIN_HAIRPIN, NO_BASE, Algebra, Model, loop_weights
 from motifgraph.folding.restraints import (
     MAX_POSITION,
-    Bonuses,
     Shape,
     check_pairs,
     check_total,
@@ -35,28 +34,17 @@ _SLICE = 100_000_000
 _SPARSE_FROM = 150
 
 
-class Conditions(TypedDict, total=False):
-    """The keywords that every folding function takes."""
-
-    model: Model | None
-    #: A symbol per base: . free, x unpaired, | paired, < paired downstream, > upstream, ( ) this pair.
-    constraint: str | None
-    bonuses: Bonuses | None
-    shape: Shape | Sequence[float] | Floats | None
-
-
 class FoldingProblem:
-    def __init__(
-        self,
-        sequence: str | Record,
-        model: Model | None = None,
-        constraint: str | None = None,
-        bonuses: Bonuses | None = None,
-        shape: Shape | Sequence[float] | Floats | None = None,
-    ) -> None:
+    def __init__(self, sequence: str | Record, **conditions: Unpack[Conditions]) -> None:
+        conditions = with_model(conditions, Conditions)
         record = sequence if isinstance(sequence, Record) else Record(LITERAL_ID, sequence)
+        constraint, bonuses, shape = (
+            _constraint(record, conditions),
+            conditions.get("bonuses"),
+            conditions.get("shape"),
+        )
         self.id, self.sequence = record.id, clean_sequence(record.sequence)
-        self.model = model or _DEFAULT_MODEL
+        self.model = cast("Model", conditions["model"])
         self.constraint, self.bonuses = constraint, bonuses
         self.shape = shape if shape is None or isinstance(shape, Shape) else Shape(shape)
         self.length = length = len(self.sequence)
@@ -124,8 +112,9 @@ class FoldingProblem:
 
     def constrained(self, constraint: str) -> "FoldingProblem":
         """The same problem under another constraint."""
+        record = Record(self.id, self.sequence)
         return FoldingProblem(
-            Record(self.id, self.sequence), self.model, constraint, self.bonuses, self.shape
+            record, model=self.model, constraint=constraint, bonuses=self.bonuses, shape=self.shape
         )
 
     def restricted(self, first: Ints, second: Ints) -> "FoldingProblem":
@@ -231,4 +220,11 @@ def trace_structures(tables: Tables, variates: Array | None = None, count: int =
     return partner, symbols.tobytes().decode()
 
 
-_DEFAULT_MODEL = Model()
+def _constraint(record: Record, conditions: Conditions) -> str | None:
+    if "constrained" not in conditions:
+        return conditions.get("constraint")
+    if "constraint" in conditions:
+        raise TypeError("give either constraint= or constrained=True, not both")
+    if not record.structure:
+        raise InputError("has no constraint below its sequence")
+    return record.structure

@@ -27,16 +27,34 @@ _SYMBOLS = {"structure": ".()", "pattern": ".x()", "constraint": ".x|<>()"}
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """Reactivities as Deigan's pseudo-energy, slope * ln(reactivity + 1) + intercept, per base of a stack."""
+    """SHAPE reactivities as a restraint on folding, by Deigan's method.
 
-    #: One for each base. Negative values and NaN mean no data.
+    Each base of a stack costs slope * ln(reactivity + 1) + intercept.
+
+    Parameters
+    ----------
+    reactivities
+        One for each base. Negative values and NaN mean no data.
+    slope, intercept
+        Of the pseudo-energy, in kcal/mol.
+    bases
+        The bases that a file names, with N for the others. They must match the sequence, and the data may
+        then end before it does.
+
+    Examples
+    --------
+    >>> reactive_ends = mg.folding.Shape([3] + [-1] * 10 + [3])
+    >>> mg.fold("GGGGAAAACCCC", shape=reactive_ends).structure
+    0
+    """
+
     reactivities: Sequence[float] | Floats
     slope: float = 1.8
     intercept: float = -0.6
-    #: From a file: the bases that it names, with N for the others. The data may then end early.
     bases: str | None = None
 
     def energies(self, sequence: str) -> Floats:
+        """The pseudo-energy of each base of this sequence, in kcal/mol."""
         values = np.asarray(self.reactivities, float)
         if (
             values.ndim != 1
@@ -133,7 +151,28 @@ def check_total(gains: Floats, span: int) -> None:
 
 
 def read_shape(path: PathLike, slope: float = Shape.slope, intercept: float = Shape.intercept) -> Shape:
-    """Lines of a position from 1, optionally its base, and a reactivity. Or ShapeMapper's .map or profile."""
+    r"""Read SHAPE reactivities, for the keyword `shape` of `fold` and its like.
+
+    Parameters
+    ----------
+    path
+        Lines of a position from 1, optionally its base, and a reactivity. Or ShapeMapper's .map or
+        profile.
+    slope, intercept
+        Of the pseudo-energy, in kcal/mol.
+
+    Returns
+    -------
+    Shape
+        With NaN for the positions that the file leaves out.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("probing.txt").write_text("1 G 0.9\n3 G 0.1\n")
+    >>> mg.folding.read_shape("probing.txt").reactivities
+    (0.9, nan, 0.1)
+    """
     found: dict[int, tuple[str, float]] = {}
     with naming(path):
         text = read_text(path)
@@ -155,7 +194,25 @@ def read_shape(path: PathLike, slope: float = Shape.slope, intercept: float = Sh
 
 
 def read_bonuses(path: PathLike) -> dict[tuple[int, int], float]:
-    """Lines of two positions from 1 and an energy in kcal/mol."""
+    r"""Read energies to add to pairs, for the keyword `bonuses` of `fold` and its like.
+
+    Parameters
+    ----------
+    path
+        Lines of two positions from 1 and an energy in kcal/mol. A negative one favours the pair.
+
+    Returns
+    -------
+    dict
+        The energy of each pair, by its positions from 0.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("bonuses.txt").write_text("2 12 -2.5\n")
+    >>> mg.folding.read_bonuses("bonuses.txt")
+    {(1, 11): -2.5}
+    """
     bonuses: dict[tuple[int, int], float] = {}
     with naming(path):
         for line, cells in _rows(read_text(path)):

@@ -7,6 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from motifgraph.errors import InputError
+from motifgraph.folding.conditions import Conditions
 from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.kernels.layout import Tables
 from motifgraph.folding.kernels.traceback import (
@@ -19,8 +20,9 @@ from motifgraph.folding.kernels.traceback import (
     list_alternatives,
 )
 from motifgraph.folding.minimum import Fold, minimise
-from motifgraph.folding.problem import Conditions, FoldingProblem
+from motifgraph.folding.problem import FoldingProblem
 from motifgraph.sequences import Record
+from motifgraph.tables import Results, Table
 
 MAX_STRUCTURES = 1_000_000
 MAX_SYMBOLS = 1 << 30
@@ -28,10 +30,52 @@ _WIDEST_BAND = 100_000
 _Part = tuple[int, int, int]
 
 
+class Suboptima(Results[Fold]):
+    """The structures near the minimum: a list of `Fold`, by rising energy.
+
+    Examples
+    --------
+    >>> mg.suboptimal("GGGGAAAACCCC", band=2).table()["energy"]
+    [-5.4, -4.2]
+    """
+
+    def table(self) -> Table:
+        """A row for each structure, as from `motifgraph ensemble --suboptimal`."""
+        rows = ((found.id, found.structure, found.energy) for found in self)
+        return Table.from_rows(("id", "structure", "energy"), rows)
+
+
 def suboptimal(
     sequence: str | Record, band: float, limit: int = MAX_STRUCTURES, **conditions: Unpack[Conditions]
-) -> list[Fold]:
-    """Each structure within `band` kcal/mol of the best, once, by rising energy. Over `limit` is an error."""
+) -> Suboptima:
+    """Every structure within a band of the minimum free energy (Wuchty et al. 1999).
+
+    Parameters
+    ----------
+    sequence
+        The bases of one strand, as text or a record. T is read as U, and other IUPAC codes never pair.
+    band
+        How far above the minimum a structure may lie, in kcal/mol.
+    limit
+        The most structures to list.
+    **conditions
+        The energy model and the restraints, as for `fold`.
+
+    Returns
+    -------
+    Suboptima
+        Each structure once, by rising energy.
+
+    Raises
+    ------
+    InputError
+        If the band holds more than `limit` structures.
+
+    Examples
+    --------
+    >>> [(found.structure, found.energy) for found in mg.suboptimal("GGGGAAAACCCC", band=2)]
+    []
+    """
     if not band >= 0:
         raise InputError(f"the energy band cannot be {band}")
     problem = FoldingProblem(sequence, **conditions)
@@ -65,9 +109,9 @@ def suboptimal(
         if len(found) + len(states) >= limit:
             raise InputError(f"more than {limit:,} structures lie within {band} kcal/mol; narrow the band")
         found.append((excess, symbols.decode()))
-    return [
+    return Suboptima(
         Fold(problem.id, problem.sequence, text, (least + excess) / 100) for excess, text in sorted(found)
-    ]
+    )
 
 
 def _alternatives(

@@ -1,7 +1,7 @@
 """`motifgraph ensemble`."""
 
-import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -10,25 +10,13 @@ import typer
 from motifgraph import folding
 from motifgraph.cli import folding_options as shared
 from motifgraph.cli import options
-from motifgraph.cli.ensemble_options import (
-    BOUND_COLUMNS,
-    Bound,
-    MaxSamples,
-    MinProbability,
-    Precision,
-    bound_row,
-    rounded,
-    significant,
-)
 from motifgraph.errors import InputError
 
 if TYPE_CHECKING:
-    from motifgraph.folding.bounds import Scheme
-    from motifgraph.folding.problem import Conditions
-    from motifgraph.sequences import Record
+    from motifgraph.folding.conditions import Conditions
+    from motifgraph.sequences import Record, Sequences
 
 Format = Literal["tsv", "json", "graphml", "node-link"]
-Rows = Iterable[tuple[Any, ...]]
 
 
 @shared.with_common
@@ -39,7 +27,7 @@ def ensemble(
         Format, typer.Option(help="A table (tsv, json), or a graph with weighted pairs.")
     ] = "tsv",
     pairs: Annotated[bool, typer.Option("--pairs", help="List the probability of each pair.")] = False,
-    min_probability: MinProbability = 1e-5,
+    min_probability: shared.MinProbability = 1e-5,
     unpaired: Annotated[
         bool, typer.Option("--unpaired", help="List each base's probability of being unpaired.")
     ] = False,
@@ -63,126 +51,75 @@ def ensemble(
     gamma: Annotated[
         float, typer.Option(min=0, metavar="G", help="The weight of pairs in the MEA structure.")
     ] = 1.0,
-    bound: Bound = False,
+    bound: shared.Bound = False,
     scheme: Annotated[
         Literal["branch", "pair"],
         typer.Option(help="What --bound perturbs: multiloop branches, or all pairs."),
     ] = "branch",
-    precision: Precision = 1.0,
-    max_samples: MaxSamples = 2000,
+    precision: shared.Precision = 1.0,
+    max_samples: shared.MaxSamples = 2000,
     *,
     common: shared.Common,
 ) -> None:
     """Sum over all secondary structures: probabilities, representative structures, samples and bounds."""
-    given = dict(locals())
-    _check_usage(given)
-    batch = shared.Batch(sequences, common, [output, dot_plot, report], bool(structure or contains))
+    listing = {"pairs": pairs, "unpaired": unpaired, "structure": structure, "contains": contains}
+    unsummed = {"--bound": bound, "--suboptimal": suboptimal}
+    modes = unsummed | {f"--{name}": value for name, value in listing.items()}
+    as_graph = format not in ("tsv", "json")
+    shared.at_most_one(modes | {"--samples": None if bound else samples, f"--format {format}": as_graph})
+    shared.at_most_one(unsummed | {"--dot-plot": dot_plot})
+    if scheme != "branch" and not bound:
+        raise typer.BadParameter("--scheme needs --bound")
+    if not gamma > 0:
+        raise typer.BadParameter("--gamma must be positive")
+    if dot_plot and dot_plot.suffix.lower() not in (".svg", ".pdf", ".png"):
+        raise typer.BadParameter("the file of --dot-plot must end in .svg, .pdf or .png")
+    records, conditions = common.read(sequences, [output, dot_plot, report], bool(structure or contains))
     if report:
-        _write_report(batch, report, gamma)
-    if dot_plot:
-        batch.expect_one("--dot-plot")
+        _write_report(records, conditions, report, gamma)
 
-    def summed(record: "Record", conditions: "Conditions") -> "folding.Ensemble":
-        found = folding.ensemble(record, **conditions)
-        if dot_plot:
-            from motifgraph.report.dot_plot import write_dot_plot
-
-            write_dot_plot(found, dot_plot, folding.fold(record, **conditions).structure, min_probability)
-        return found
-
-    if format != "tsv" and format != "json":
-        batch.write_graphs(lambda *job: summed(*job).to_graph(min_probability), format, output)
-    elif bound:
+    batch: folding.Batch[Any]
+    which: dict[str, object] = {}
+    if bound:
         sampling = folding.Sampling(precision, max_samples, samples)
-        batch.write_rows(
-            functools.partial(_bound_rows, scheme, sampling, common.seed), BOUND_COLUMNS, format, output
-        )
+        batch = folding.bound_all(records, scheme, sampling, common.seed, common.threads, **conditions)
     elif suboptimal is not None:
-        batch.write_rows(functools.partial(_suboptimal_rows, suboptimal), "structure energy", format, output)
+        near_best = partial(folding.suboptimal, band=suboptimal, **conditions)
+        batch = folding.map_sequences(near_best, records, common.threads)
     else:
-        header, rows = _choose_table(given)
-        batch.write_rows(lambda *job: rows(summed(*job)), header, format, output)
+        batch = folding.ensemble_all(records, common.threads, **conditions)
+        which = dict(listing, samples=samples, min_probability=min_probability, gamma=gamma, seed=common.seed)
+    if dot_plot:
+        shared.expect_one(records, "--dot-plot")
+        batch = batch.through(partial(_plotted, dot_plot, min_probability, conditions))
+    if format == "tsv" or format == "json":
+        shared.write_table(batch, format, output, **which)
+    else:
+        shared.write_graphs(batch, format, output, min_probability)
 
 
-def _write_report(batch: shared.Batch, path: Path, gamma: float) -> None:
+def _plotted(
+    path: Path, cutoff: float, conditions: "Conditions", summed: Callable[..., Any], record: "Record"
+) -> Any:
+    from motifgraph.report.dot_plot import write_dot_plot
+
+    write_dot_plot(found := summed(record), path, folding.fold(record, **conditions).structure, cutoff)
+    return found
+
+
+def _write_report(sequences: "Sequences", conditions: "Conditions", path: Path, gamma: float) -> None:
     from motifgraph.report.prediction_pages import MOST_ENSEMBLES, write_ensemble_report
 
-    records, ensembles, warnings = batch.sequences.peek(MOST_ENSEMBLES + 1), [], []
+    records, ensembles, warnings = sequences.peek(MOST_ENSEMBLES + 1), [], []
     for record in records[:MOST_ENSEMBLES]:
         if isinstance(record, InputError):
             warnings.append(str(record))
             continue
         try:
-            ensembles.append(folding.ensemble(record, **batch.conditions_of(record)))
+            ensembles.append(folding.ensemble(record, **conditions))
         except InputError as error:
-            warnings.append(str(batch.sequences.blame(record.id, error)))
+            warnings.append(str(sequences.blame(record.id, error)))
     if len(records) > MOST_ENSEMBLES:
         warnings.append(f"Only the first {MOST_ENSEMBLES} sequences are shown.")
     if ensembles:
         write_ensemble_report(ensembles, path, gamma=gamma, warnings=warnings)
-
-
-def _check_usage(given: dict[str, Any]) -> None:
-    flags = {"--" + name.replace("_", "-"): value for name, value in given.items()}
-    modes = ["--bound", "--suboptimal", "--pairs", "--unpaired", "--structure", "--contains"]
-    graph = {f"--format {given['format']}": given["format"] not in ("tsv", "json")}
-    shared.at_most_one({name: flags[name] for name in modes + ["--samples"] * (not given["bound"])} | graph)
-    shared.at_most_one({name: flags[name] for name in ("--bound", "--suboptimal", "--dot-plot")})
-    if given["scheme"] != "branch" and not given["bound"]:
-        raise typer.BadParameter("--scheme needs --bound")
-    if not given["gamma"] > 0:
-        raise typer.BadParameter("--gamma must be positive")
-    if given["dot_plot"] and given["dot_plot"].suffix.lower() not in (".svg", ".pdf", ".png"):
-        raise typer.BadParameter("the file of --dot-plot must end in .svg, .pdf or .png")
-
-
-def _choose_table(given: dict[str, Any]) -> "tuple[str, Callable[[folding.Ensemble], Rows]]":
-    if given["pairs"]:
-        return "i j probability", functools.partial(_pair_rows, given["min_probability"])
-    if given["unpaired"]:
-        return "position base probability", lambda found: zip(
-            range(1, len(found.sequence) + 1), found.sequence, map(significant, found.unpaired)
-        )
-    if given["samples"]:
-        return "sample structure", lambda found: enumerate(
-            found.sample(given["samples"], given["common"].seed), 1
-        )
-    if (structure := given["structure"]) is not None:
-        return "structure probability", lambda found: [(structure, significant(found.probability(structure)))]
-    if given["contains"] is not None:
-        return "pattern probability", functools.partial(_pattern_rows, given["contains"])
-    return "log_q energy centroid mea diversity", functools.partial(_summary_rows, given["gamma"])
-
-
-def _summary_rows(gamma: float, found: "folding.Ensemble") -> Iterator[tuple[Any, ...]]:
-    yield (
-        rounded(found.log_q),
-        rounded(found.energy),
-        found.centroid,
-        found.mea(gamma),
-        rounded(found.diversity),
-    )
-
-
-def _pair_rows(least: float, found: "folding.Ensemble") -> Rows:
-    first, second, probability = found.pairs.at_least(least)
-    return zip((first + 1).tolist(), (second + 1).tolist(), map(significant, probability.tolist()))
-
-
-def _pattern_rows(pattern: str, found: "folding.Ensemble") -> Iterator[tuple[Any, ...]]:
-    from motifgraph.folding.restraints import parse_nested
-
-    partner = parse_nested(pattern, len(found.sequence), "pattern").tolist()
-    pairs = [(i, j) for i, j in enumerate(partner) if j > i]
-    unpaired = [i for i, symbol in enumerate(pattern) if symbol == "x"]
-    yield pattern, significant(found.joint_probability(pairs, unpaired))
-
-
-def _suboptimal_rows(band: float, record: "Record", conditions: "Conditions") -> Rows:
-    return ((found.structure, found.energy) for found in folding.suboptimal(record, band, **conditions))
-
-
-def _bound_rows(
-    scheme: "Scheme", sampling: "folding.Sampling", seed: int, record: "Record", conditions: "Conditions"
-) -> Iterator[tuple[Any, ...]]:
-    yield bound_row(record.id, folding.bound(record, scheme, sampling, seed, **conditions), sampling)

@@ -1,18 +1,16 @@
 """`motifgraph fold`."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from motifgraph import folding
 from motifgraph.cli import folding_options as shared
 from motifgraph.cli import options
-from motifgraph.errors import InputError
 
 if TYPE_CHECKING:
     from motifgraph.folding.minimum import Fold
-    from motifgraph.folding.problem import Conditions
     from motifgraph.sequences import Record
 
 Format = Literal["dbn", "tsv", "json", "bpseq", "ct", "graphml", "node-link"]
@@ -39,35 +37,23 @@ def fold(
     shared.at_most_one({"--structure": structure, "--evaluate": evaluate})
     if loops and format not in ("dbn", "tsv", "json"):
         raise typer.BadParameter("--loops gives a table; use --format tsv or json")
-    batch = shared.Batch(sequences, common, [output], evaluate or structure is not None)
-
-    def result(record: "Record", conditions: "Conditions") -> "Fold":
-        if evaluate and not record.structure:
-            raise InputError("has no structure below its sequence")
-        if evaluate or structure is not None:
-            return folding.evaluate(
-                record, record.structure if structure is None else structure, **conditions
-            )
-        return folding.fold(record, **conditions)
-
-    def text(record: "Record", conditions: "Conditions") -> str:
-        found = result(record, conditions)
-        header = f">{record.id} {record.description}".rstrip() + "\n" if record.has_header else ""
-        return f"{header}{found.sequence}\n{found.structure} ({found.energy:6.2f})\n"
-
-    def row(record: "Record", conditions: "Conditions") -> Iterator[tuple[Any, ...]]:
-        found = result(record, conditions)
-        yield found.sequence, found.structure, found.energy
-
-    def loop_rows(record: "Record", conditions: "Conditions") -> Iterator[tuple[Any, ...]]:
-        for loop in folding.evaluate(record, result(record, conditions).structure, **conditions).loops:
-            yield loop.kind, loop.start + 1, loop.end + 1, loop.energy
-
-    if loops:
-        batch.write_rows(loop_rows, "loop start end energy", "json" if format == "json" else "tsv", output)
+    given = evaluate or structure is not None
+    records, conditions = common.read(sequences, [output], given)
+    batch = (
+        folding.evaluate_all(records, structure, common.threads, **conditions)
+        if given
+        else folding.fold_all(records, common.threads, **conditions)
+    )
+    if loops or format in ("tsv", "json"):
+        shared.write_table(batch, "json" if format == "json" else "tsv", output, loops=loops)
     elif format == "dbn":
-        batch.write(text, iter, output)
-    elif format == "tsv" or format == "json":
-        batch.write_rows(row, "sequence structure energy", format, output)
+        texts = batch.through(_as_rnafold)
+        shared.write(texts, texts, output)
     else:
-        batch.write_graphs(lambda record, conditions: result(record, conditions).to_graph(), format, output)
+        shared.write_graphs(batch, format, output)
+
+
+def _as_rnafold(function: "Callable[[Record], Fold]", record: "Record") -> str:
+    found = function(record)
+    header = f">{record.id} {record.description}".rstrip() + "\n" if record.has_header else ""
+    return f"{header}{found.sequence}\n{found.structure} ({found.energy:6.2f})\n"

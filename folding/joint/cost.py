@@ -40,6 +40,21 @@ _turn = threading.Lock()
 
 
 class Cost(NamedTuple):
+    """What a job on two strands will take. `str` puts it in words.
+
+    Attributes
+    ----------
+    seconds
+        The time on one core of an AMD Zen 3.
+    bytes
+        The peak memory.
+
+    Examples
+    --------
+    >>> print(mg.folding.Cost(seconds=300, bytes=2**30))
+    about 5 min and 1.0 GB
+    """
+
     seconds: float
     bytes: float
 
@@ -62,7 +77,30 @@ def estimate_cost(
     samples: int = USUAL_SAMPLES,
     **conditions: Unpack[JointConditions],
 ) -> Cost:
-    """The time and the peak memory of `interact`, `joint_partition`, `joint_ensemble` or `joint_bound`."""
+    """The time and the memory of a job on two strands, without running it.
+
+    Parameters
+    ----------
+    first, second
+        The two strands, each from 5' to 3', as text or a record.
+    job
+        "minimum" for `interact`, "sum" for `joint_partition`, "probabilities" for `joint_ensemble`, or
+        "bound" for `joint_bound`.
+    samples
+        How many the bound will draw.
+    **conditions
+        The energy model, `terms` and `max_region`, as for `interact`.
+
+    Returns
+    -------
+    Cost
+        A rough estimate, in seconds and bytes.
+
+    Examples
+    --------
+    >>> print(mg.folding.estimate_cost("GCAU" * 25, "AUGC" * 25, "sum", max_region=30))
+    0
+    """
     strands = Strands(first, second, **conditions)
     return _Sizes(strands).cost(job, samples, strands.max_region)
 

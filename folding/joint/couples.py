@@ -48,17 +48,12 @@ def map_pairs(
     ones = first if isinstance(first, Sequences) else Sequences(first, joined=second is None)
     others = None if second is None else Sequences.of(second)
     # What fails with two sources belongs to neither of them.
-    log = Sequences(()) if others else ones
-    return Batch(function, partial(_results, ones, others, log, threads), log)
+    return Batch(function, partial(_outcomes, ones, others, threads), Sequences(()) if others else ones)
 
 
-def _results(
-    ones: Sequences,
-    others: Sequences | None,
-    log: Sequences,
-    threads: int | None,
-    function: Callable[..., Result],
-) -> Generator[Result, None, None]:
+def _outcomes(
+    ones: Sequences, others: Sequences | None, threads: int | None, function: Callable[..., Result]
+) -> Generator[Result | InputError, None, None]:
     pairs, errors = _all_pairs(ones, others) if others else _own_pairs(ones)
     names = [f"{source.name}: " if source.name else "" for source in (ones, others or ones)]
     signals = Signals()
@@ -66,7 +61,7 @@ def _results(
     # One pair runs here, where Ctrl-C can interrupt the compiler too.
     results = parallel_map(attempt, pairs, threads if len(pairs) > 1 else 1, task="interacting")
     try:
-        yield from log.successes(itertools.chain(errors, results))
+        yield from itertools.chain(errors, results)
     finally:
         signals.abandoned.set()
 

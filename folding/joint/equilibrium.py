@@ -5,24 +5,27 @@ import dataclasses
 import functools
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias, Unpack
 
 import numpy as np
 
 from motifgraph.errors import InputError
+from motifgraph.folding.columns import significant
+from motifgraph.folding.conditions import with_model
 from motifgraph.folding.joint.cost import Cost, announce, estimate_cost
 from motifgraph.folding.joint.joint_ensembles import joint_partition
 from motifgraph.folding.joint.joint_results import Joint, question
 from motifgraph.folding.joint.strands import JointConditions, Strands
-from motifgraph.folding.model import Model
 from motifgraph.sequences import Record
+from motifgraph.tables import Table
 
 #: In mol/L.
 USUAL_CONCENTRATIONS = (1e-6, 1e-6)
 _LEAST_CONCENTRATION, _MOST_CONCENTRATION = 1e-30, 10
 _HALVINGS = 80
+_COLUMNS = "temperature", "monomer1", "monomer2", "dimer11", "dimer22", "dimer12", "fraction_bound"
 _Species: TypeAlias = tuple[float, float, float, float, float]
 # In degrees, and the halvings that reach it from the usual step.
 _MELTING_PRECISION, _REFINEMENTS = 0.1, 6
@@ -30,7 +33,29 @@ _MELTING_PRECISION, _REFINEMENTS = 0.1, 6
 
 @dataclass(frozen=True, eq=False)
 class Equilibrium(Joint):
-    """Concentrations in mol/L. Strands that are alike still count as two kinds, as if one were labelled."""
+    """How much of each monomer and dimer a solution of two strands holds.
+
+    Strands that are alike still count as two kinds, as if one were labelled.
+
+    Attributes
+    ----------
+    id1, id2, sequence1, sequence2
+        The names and bases of the strands.
+    max_region
+        The limit on the interacting region in bases, or None if it excluded nothing.
+    temperature
+        In degrees Celsius.
+    monomer1, monomer2, dimer11, dimer22, dimer12
+        The concentration of each free strand, of each with itself, and of the two together, in mol/L.
+    fraction_bound
+        The share of the scarcer strand that is bound to the other. Of alike strands, the share in any
+        dimer.
+
+    Examples
+    --------
+    >>> f"{mg.equilibrium("GGAGGU", "ACCUCC").dimer12:.1e}"
+    0
+    """
 
     temperature: float
     monomer1: float
@@ -38,15 +63,45 @@ class Equilibrium(Joint):
     dimer11: float
     dimer22: float
     dimer12: float
-    #: The share of the scarcer strand that is bound to the other. Of alike strands, the share in any dimer.
     fraction_bound: float
+
+    def table(self) -> Table:
+        """One row, as from `motifgraph interact --concentrations`."""
+        return self._table(**_columns([self]))
 
 
 @dataclass(frozen=True, eq=False)
 class Melting(Joint):
+    """How the dimer of two strands comes apart as it is warmed.
+
+    Attributes
+    ----------
+    id1, id2, sequence1, sequence2
+        The names and bases of the strands.
+    max_region
+        The limit on the interacting region in bases, or None if it excluded nothing.
+    curve
+        An `Equilibrium` for each temperature, from cold to warm.
+    melting_temperature
+        Where `fraction_bound` last falls through a half, to 0.1 degrees Celsius. None if it never does.
+
+    Examples
+    --------
+    >>> table = mg.melting_curve("GGAGGU", "ACCUCC", temperatures=[10, 50]).table()
+    >>> table["temperature"], [round(share, 2) for share in table["fraction_bound"]]
+    ()
+    """
+
     curve: tuple[Equilibrium, ...]
-    #: Where `fraction_bound` last falls through a half, in degrees Celsius. None if it never does.
     melting_temperature: float | None
+
+    def table(self) -> Table:
+        """A row for each temperature, as from `motifgraph interact --melt`."""
+        return self._table(**_columns(self.curve), melting_temperature=self.melting_temperature)
+
+
+def _columns(states: Sequence[Equilibrium]) -> dict[str, list[float]]:
+    return {name: significant(getattr(state, name) for state in states) for name in _COLUMNS}
 
 
 def equilibrium(
@@ -55,10 +110,31 @@ def equilibrium(
     concentrations: tuple[float, float] = USUAL_CONCENTRATIONS,
     **conditions: Unpack[JointConditions],
 ) -> Equilibrium:
-    """From the total concentration of each strand (Dimitrov and Zuker 2004)."""
+    """The monomers and dimers of two strands in solution (Dimitrov and Zuker 2004).
+
+    Parameters
+    ----------
+    first, second
+        The two strands, each from 5' to 3', as text or a record.
+    concentrations
+        The total of each strand, in mol/L.
+    **conditions
+        The energy model, `terms` and `max_region`, as for `interact`.
+
+    Returns
+    -------
+    Equilibrium
+        The concentrations of both monomers and all three dimers.
+
+    Examples
+    --------
+    >>> round(mg.equilibrium("GGAGGU", "ACCUCC", (1e-4, 1e-4), temperature=25).fraction_bound, 2)
+    0
+    """
     if not all(_LEAST_CONCENTRATION <= each <= _MOST_CONCENTRATION for each in concentrations):
         limits = f"from {_LEAST_CONCENTRATION} to {_MOST_CONCENTRATION} mol/L"
         raise InputError(f"concentrations must be {limits}, not {' and '.join(map(str, concentrations))}")
+    conditions = with_model(conditions, JointConditions)
     strands = Strands(first, second, **conditions)
     one, two = strands.sequences
     association = functools.cache(lambda *pair: joint_partition(*pair, **conditions).log_association)
@@ -106,10 +182,36 @@ def melting_curve(
     temperatures: Iterable[float] = range(0, 101, 5),
     **conditions: Unpack[JointConditions],
 ) -> Melting:
-    """`equilibrium` at each temperature, which takes the place of the model's."""
+    """`equilibrium` over a range of temperatures, and the melting temperature.
+
+    Parameters
+    ----------
+    first, second
+        The two strands, each from 5' to 3', as text or a record.
+    concentrations
+        The total of each strand, in mol/L.
+    temperatures
+        In degrees Celsius. They take the place of the model's temperature.
+    **conditions
+        As for `interact`, but without `temperature`.
+
+    Returns
+    -------
+    Melting
+        The curve, and the temperature at which half is bound.
+
+    Examples
+    --------
+    >>> mg.melting_curve("GGAGGU", "ACCUCC", (1e-4, 1e-4), temperatures=range(20, 80, 10)).melting_temperature
+    0
+    """
+    if "temperature" in conditions:
+        raise TypeError("a melting curve has no single temperature; give a list as temperatures=")
+    conditions = with_model(conditions, JointConditions)
+    strands = Strands(first, second, **conditions)
 
     def at(temperature: float) -> Equilibrium:
-        model = dataclasses.replace(conditions.get("model") or Model(), temperature=float(temperature))
+        model = dataclasses.replace(strands.model, temperature=float(temperature))
         return equilibrium(first, second, concentrations, **(conditions | {"model": model}))
 
     degrees = sorted(temperatures)
@@ -126,4 +228,4 @@ def melting_curve(
             steps = bisect.bisect(between, False, 1, key=lambda warmth: at(warmth).fraction_bound < 0.5)
             melting = round(float(between[steps - 1]), 1)
             break
-    return Melting(*question(Strands(first, second, **conditions)), curve, melting)
+    return Melting(*question(strands), curve, melting)

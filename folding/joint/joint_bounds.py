@@ -8,7 +8,8 @@ import numpy as np
 
 from motifgraph._kernels.arrays import Array, Floats
 from motifgraph._runtime.progress import track
-from motifgraph.folding.confidence import Sampling
+from motifgraph.folding.columns import LEAST_LISTED
+from motifgraph.folding.confidence import ROUNDING, Limits, Sampling
 from motifgraph.folding.ensembles import generator
 from motifgraph.folding.joint.cost import USUAL_SAMPLES, affordable
 from motifgraph.folding.joint.joint_ensembles import summed
@@ -28,24 +29,54 @@ from motifgraph.folding.joint.recurrences.tape_layout import JointPairs, Layout
 from motifgraph.folding.joint.strands import JointConditions, Strands
 from motifgraph.folding.joint.terms import ENERGY_UNIT
 from motifgraph.sequences import Record
-
-# Covers rounding, where the lower bound is the whole sum.
-_ROUNDING = 1e-9
+from motifgraph.tables import Table
 
 
 @dataclass(frozen=True, eq=False)
-class JointBound(Joint):
-    """Bounds on `log_q` of `joint_partition`, with the fields of `Bound`."""
+class JointBound(Limits, Joint):
+    """Bounds on `log_q` of `joint_partition`.
 
-    #: Certain: the exact sum over the structures whose interacting region has only pairs that samples used.
-    log_q_lower: float
-    log_q_estimate: float
-    log_q_upper: float
-    samples: int
-    precise: bool
-    #: The share of the samples that have each bond, by its position on the first strand and on the second.
-    #: It only estimates the probability, however many samples there are.
+    Attributes
+    ----------
+    id1, id2, sequence1, sequence2
+        The names and bases of the strands.
+    max_region
+        The limit on the interacting region in bases, or None if it excluded nothing.
+    log_q_lower
+        Certain: the exact sum over the structures whose interacting region has only pairs that samples
+        used.
+    log_q_estimate, log_q_upper, samples, precise
+        As in `Bound`.
+    estimated_bonds
+        The share of the samples that have each pair between the strands, by its position on the first and
+        on the second, from 0. It only estimates the probability, however many samples there are.
+
+    Examples
+    --------
+    >>> found = mg.joint_bound("GGAGGU", "ACCUCC", mg.folding.Sampling(samples=5))
+    >>> found.table(sites=True)["position"]
+    [1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 5, 6]
+    """
+
     estimated_bonds: Floats
+
+    def table(
+        self, *, pairs: bool = False, sites: bool = False, min_probability: float = LEAST_LISTED
+    ) -> Table:
+        """The columns that `--bound` adds to `motifgraph interact`, or its table with `--pairs` or `--sites`.
+
+        Parameters
+        ----------
+        pairs
+            List the estimated probability of each bond, down to `min_probability`.
+        sites
+            List each base's estimated probability of a bond.
+        """
+        if pairs or sites:
+            return self._bond_table(
+                self.estimated_bonds, "estimated_probability", pairs, sites, min_probability
+            )
+        return self._table(**self._limit_columns())
 
 
 class HelixPerturbation:
@@ -138,7 +169,32 @@ def joint_bound(
     seed: int = 0,
     **conditions: Unpack[JointConditions],
 ) -> JointBound:
-    """A certain lower bound on log Q, and an upper one at 99% confidence."""
+    """Enclose log Q of two strands by folding them with random perturbations.
+
+    It needs less memory than the exact sum, and so reaches longer strands.
+
+    Parameters
+    ----------
+    first, second
+        The two strands, each from 5' to 3', as text or a record.
+    sampling
+        When to stop sampling; by default, as `Sampling()` says.
+    seed
+        The same seed gives the same result.
+    **conditions
+        The energy model, `terms` and `max_region`, as for `interact`.
+
+    Returns
+    -------
+    JointBound
+        A certain lower bound, an upper one at 99% confidence, and estimated probabilities.
+
+    Examples
+    --------
+    >>> found = mg.joint_bound("GGAGGU", "ACCUCC")
+    >>> found.log_q_lower <= mg.joint_partition("GGAGGU", "ACCUCC").log_q <= found.log_q_upper
+    True
+    """
     strands, sampling = Strands(first, second, **conditions), sampling or Sampling()
     with affordable(strands, "bound", sampling.samples or min(sampling.budget, USUAL_SAMPLES)):
         perturbation = HelixPerturbation(Layout(strands), seed)
@@ -148,6 +204,5 @@ def joint_bound(
         del perturbation, draws
         seen = JointPairs(*(drawn + optimal > 0 for drawn, optimal in zip(counts, best)))
         lower = summed(Layout(strands, seen)).log_total()
-    lower = max(lower - _ROUNDING * (sum(strands.lengths) + math.fabs(lower)), 0)
-    bounds = lower, estimate.mean, max(estimate.limit, lower), estimate.samples, estimate.precise
-    return JointBound(*question(strands), *bounds, counts.bonds[:, ::-1] / estimate.samples)
+    lower = max(lower - ROUNDING * (sum(strands.lengths) + math.fabs(lower)), 0)
+    return JointBound(*question(strands), *estimate.above(lower), counts.bonds[:, ::-1] / estimate.samples)

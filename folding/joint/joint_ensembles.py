@@ -8,6 +8,7 @@ import numpy as np
 
 from motifgraph._kernels.arrays import Floats
 from motifgraph.errors import InputError
+from motifgraph.folding.columns import LEAST_LISTED, rounded
 from motifgraph.folding.joint.cost import affordable
 from motifgraph.folding.joint.joint_results import Joint, end_to_end, question
 from motifgraph.folding.joint.recurrences.filling import Minimum, Sum
@@ -15,6 +16,7 @@ from motifgraph.folding.joint.recurrences.tape_layout import Layout
 from motifgraph.folding.joint.strands import JointConditions, Strands
 from motifgraph.folding.joint.terms import ENERGY_UNIT
 from motifgraph.sequences import Record
+from motifgraph.tables import Table
 
 if TYPE_CHECKING:
     from motifgraph.graph.interaction_graph import InteractionGraph
@@ -25,33 +27,94 @@ _STRONGEST_PAIR, _SAFE_LOG = 6.5, 600
 
 @dataclass(frozen=True, eq=False)
 class JointPartition(Joint):
-    """Natural logarithms of partition functions. Alike strands still count as distinct."""
+    """The partition functions of two strands, as natural logarithms.
 
-    #: Of all joint structures, those without a bond included.
+    Strands that are alike still count as distinct.
+
+    Attributes
+    ----------
+    id1, id2, sequence1, sequence2
+        The names and bases of the strands.
+    max_region
+        The limit on the interacting region in bases, or None if it excluded nothing.
+    log_q
+        Of all joint structures, those without a pair between the strands included.
+    log_q_bonded
+        Of those with such a pair.
+    log_q1, log_q2
+        Of each strand alone.
+
+    Examples
+    --------
+    >>> round(mg.joint_partition("GGAGGU", "ACCUCC").log_association, 2)
+    0
+    """
+
     log_q: float
-    #: Of those with a bond.
     log_q_bonded: float
-    #: Of each strand alone.
     log_q1: float
     log_q2: float
 
     @property
     def log_association(self) -> float:
-        """Of the equilibrium constant of binding, in L/mol. A strand with itself has half as many states."""
+        """The log of the constant of binding, in L/mol. A strand with itself has half as many states."""
         return (
             self.log_q_bonded - self.log_q1 - self.log_q2 - math.log(2) * (self.sequence1 == self.sequence2)
         )
 
+    def table(self) -> Table:
+        """One row, with the columns that `--ensemble` adds to `motifgraph interact`."""
+        return self._table(**self._sum_columns())
+
+    def _sum_columns(self) -> dict[str, object]:
+        association = rounded(self.log_association) if self.log_q_bonded > -math.inf else None
+        return {"log_q": rounded(self.log_q), "log_association": association}
+
 
 @dataclass(frozen=True, eq=False)
 class JointEnsemble(JointPartition):
-    #: Of each pair (i, j) with i < j, over both strands end to end, from 0.
+    """A `JointPartition` that also has the probability of every pair.
+
+    Attributes
+    ----------
+    id1, id2, sequence1, sequence2
+        The names and bases of the strands.
+    max_region
+        The limit on the interacting region in bases, or None if it excluded nothing.
+    log_q, log_q_bonded, log_q1, log_q2
+        As in `JointPartition`.
+    probabilities
+        The matrix of each pair (i, j) with i < j, over both strands end to end, from 0.
+
+    Examples
+    --------
+    >>> table = mg.joint_ensemble("GGAGGU", "ACCUCC").table(pairs=True, min_probability=0.9)
+    >>> table["i"], table["j"]
+    ()
+    """
+
     probabilities: Floats
 
     @property
     def bonds(self) -> Floats:
         """The probability of each bond, by its position on the first strand and on the second."""
         return self.probabilities[: len(self.sequence1), len(self.sequence1) :]
+
+    def table(
+        self, *, pairs: bool = False, sites: bool = False, min_probability: float = LEAST_LISTED
+    ) -> Table:
+        """The row of a `JointPartition`, or the table of `motifgraph interact --pairs` or `--sites`.
+
+        Parameters
+        ----------
+        pairs
+            List the probability of each bond, down to `min_probability`.
+        sites
+            List each base's probability of a bond.
+        """
+        if pairs or sites:
+            return self._bond_table(self.bonds, "probability", pairs, sites, min_probability)
+        return super().table()
 
     def to_graph(self, cutoff: float = 0.01) -> "InteractionGraph":
         """A graph with a cWW edge for each pair of at least this probability, which is the edge's score."""
@@ -61,7 +124,25 @@ class JointEnsemble(JointPartition):
 def joint_partition(
     first: str | Record, second: str | Record, **conditions: Unpack[JointConditions]
 ) -> JointPartition:
-    """The partition function alone, in a quarter of the time of `joint_ensemble`."""
+    """The partition function of two strands alone, in a quarter of the time of `joint_ensemble`.
+
+    Parameters
+    ----------
+    first, second
+        The two strands, each from 5' to 3', as text or a record.
+    **conditions
+        The energy model, `terms` and `max_region`, as for `interact`.
+
+    Returns
+    -------
+    JointPartition
+        log Q of the two together and apart, and their constant of binding.
+
+    Examples
+    --------
+    >>> round(mg.joint_partition("GGCGCAGGAGGAGCGCC", "GCUGCACCUCCAGCAGC").log_q, 2)
+    0
+    """
     strands = Strands(first, second, **conditions)
     with affordable(strands, "sum"):
         return JointPartition(*_totals(summed(Layout(strands))))
@@ -70,7 +151,25 @@ def joint_partition(
 def joint_ensemble(
     first: str | Record, second: str | Record, **conditions: Unpack[JointConditions]
 ) -> JointEnsemble:
-    """The partition function, with the probability of every bond and arc."""
+    """The exact sum over all joint structures, with the probability of every pair.
+
+    Parameters
+    ----------
+    first, second
+        The two strands, each from 5' to 3', as text or a record.
+    **conditions
+        The energy model, `terms` and `max_region`, as for `interact`.
+
+    Returns
+    -------
+    JointEnsemble
+        Its tables are those of `motifgraph interact --pairs` and `--sites`.
+
+    Examples
+    --------
+    >>> round(float(mg.joint_ensemble("GGCGCAGGAGGAGCGCC", "GCUGCACCUCCAGCAGC").bonds[8, 8]), 2)
+    0
+    """
     strands = Strands(first, second, **conditions)
     with affordable(strands, "probabilities"):
         tables = summed(Layout(strands))

@@ -4,12 +4,13 @@ import functools
 import itertools
 import re
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 from motifgraph.alphabet import CANONICAL_PAIRS
 from motifgraph.errors import InputError
+from motifgraph.folding.conditions import with_model
 from motifgraph.folding.evaluation import evaluate
-from motifgraph.folding.joint.strands import Strands
+from motifgraph.folding.joint.strands import Strands, TermKeywords
 from motifgraph.folding.joint.terms import MAX_SKIP, Terms
 from motifgraph.folding.model import Model
 from motifgraph.sequences import Record
@@ -35,11 +36,35 @@ def evaluate_joint(
     second: str | Record,
     structure1: str,
     structure2: str,
-    model: Model | None = None,
-    terms: Terms | None = None,
+    **conditions: Unpack[TermKeywords],
 ) -> float:
-    """In kcal/mol. Both structures run from 5' to 3', with ( ) for arcs and [ or ] for bonded bases."""
-    strands = Strands(first, second, model, terms)
+    """The free energy of a given joint structure of two strands.
+
+    Parameters
+    ----------
+    first, second
+        The two strands, each from 5' to 3', as text or a record.
+    structure1, structure2
+        From 5' to 3', with ( ) for pairs within the strand and [ or ] for bases that pair with the other.
+    **conditions
+        The energy model and `terms`, as for `interact`.
+
+    Returns
+    -------
+    float
+        In kcal/mol.
+
+    Raises
+    ------
+    InputError
+        If the model does not allow the structure.
+
+    Examples
+    --------
+    >>> mg.folding.evaluate_joint("GGG", "CCC", "[[[", "]]]")
+    -2.17
+    """
+    strands = Strands(first, second, **with_model(conditions, TermKeywords))
     one, two = (_read(*given, strands.model) for given in zip(strands.sequences, (structure1, structure2)))
     if len(one.bonded) != len(two.bonded):
         raise InputError(
@@ -105,16 +130,15 @@ def _hybrid_energy(one: _Strand, two: _Strand, hybrid: list[Bond], strands: Stra
     if len(hybrid) < 2:
         raise InputError(f"the bond at position {i + 1} is alone, but a hybrid has at least two")
     covered = one.loop_of[i] >= 0 or two.loop_of[j] >= 0
-    energy = terms.start(covered)
+    energy = float(terms.start(covered))
     for i, j in hybrid[0], hybrid[-1]:
         energy += terms.weak_end * ("A" in one.sequence[i] + two.sequence[j])
     for (i, j), (p, q) in itertools.pairwise(hybrid):
         if max(p - i, j - q) - 1 > MAX_SKIP:
             raise InputError(f"the hybrid skips more than {MAX_SKIP} bases after position {i + 1}")
-        energy += terms.step(
-            _interior(one.sequence[i : p + 1], two.sequence[q : j + 1], strands.model), covered
-        )
-    return float(energy)
+        step = _interior(one.sequence[i : p + 1], two.sequence[q : j + 1], strands.model)
+        energy += float(terms.step(step, covered))
+    return energy
 
 
 @functools.lru_cache(_REMEMBERED)

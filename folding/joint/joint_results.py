@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from motifgraph._kernels.arrays import Floats
+from motifgraph.folding.columns import broadcast, one_table, significant
 from motifgraph.folding.joint.recurrences.tape_layout import JointPairs
 from motifgraph.folding.joint.strands import Strands
+from motifgraph.folding.partition import Pairs
+from motifgraph.tables import Table
 
 if TYPE_CHECKING:
     from motifgraph.graph.interaction_graph import InteractionGraph
@@ -22,18 +25,31 @@ class Joint:
     #: The limit on the interacting region, if it is below the length of a strand.
     max_region: int | None
 
+    def _table(self, **columns: object) -> Table:
+        return broadcast(id1=self.id1, id2=self.id2, **columns, max_region=self.max_region)
+
+    def _bond_table(self, bonds: Floats, title: str, pairs: bool, sites: bool, least: float) -> Table:
+        """The probability of each bond, or else of any bond at each base."""
+        one_table(pairs=pairs, sites=sites)
+        if pairs:
+            i, j, shares = _listed(bonds, least)
+            return self._table(i=(i + 1).tolist(), j=(j + 1).tolist(), **{title: significant(shares)})
+        first, second = bonds.shape
+        return self._table(
+            strand=[1] * first + [2] * second,
+            position=[*range(1, first + 1), *range(1, second + 1)],
+            base=list(self.sequence1 + self.sequence2),
+            **{title: significant([*bonds.sum(1), *bonds.sum(0)])},
+        )
+
     def _graph(self, weights: Floats, cutoff: float) -> "InteractionGraph":
-        from dataclasses import replace
+        name = f"{self.id1}+{self.id2}" + (f"_max_region_{self.max_region}" if self.max_region else "")
+        return _listed(weights, cutoff).to_graph(name, self.sequence1, self.sequence2)
 
-        from motifgraph.graph.labels import CWW
-        from motifgraph.graph.secondary import secondary_graph
 
-        joined, name = self.sequence1 + self.sequence2, f"{self.id1}+{self.id2}"
-        name += f"_max_region_{self.max_region}" if self.max_region else ""
-        bare = secondary_graph(joined, [-1] * len(joined), [len(self.sequence1)], name)
-        first, second = np.nonzero((weights >= cutoff) & (weights > 0))
-        label = np.full(len(first), CWW)
-        return replace(bare, source=first, target=second, label=label, score=weights[first, second])
+def _listed(weights: Floats, cutoff: float) -> Pairs:
+    first, second = np.nonzero(weights > 0)
+    return Pairs(first, second, weights[first, second]).at_least(cutoff)
 
 
 def question(strands: Strands) -> tuple[str, str, str, str, int | None]:

@@ -1,44 +1,43 @@
 """Two checked sequences with their model, and what may pair in and between them."""
 
-from typing import TypedDict
+from typing import Unpack, cast
 
 import numpy as np
 
 from motifgraph._kernels.arrays import Bools
 from motifgraph.alphabet import encode_turner
 from motifgraph.errors import InputError
+from motifgraph.folding.conditions import ModelKeywords, with_model
 from motifgraph.folding.joint.terms import Terms
 from motifgraph.folding.model import MIN_HAIRPIN, PAIR_TYPES, Model
 from motifgraph.sequences import LITERAL_ID, Record, clean_sequence
 
 MAX_LENGTH = 3000
-_DEFAULT_MODEL = Model()
 
 
-class JointConditions(TypedDict, total=False):
-    """The keywords that every function on two strands takes."""
+class TermKeywords(ModelKeywords, total=False):
+    """The keywords that set the energy of a joint structure."""
 
-    model: Model | None
     terms: Terms | None
-    #: The most bases of either strand in the interacting region: the bonds, and the arcs that cover only
-    #: some of them. The rest of each strand folds freely, also around the region.
+
+
+class JointConditions(TermKeywords, total=False):
+    """The keywords of every search over two strands. `interact` describes them."""
+
     max_region: int | None
 
 
 class Strands:
     def __init__(
-        self,
-        first: str | Record,
-        second: str | Record,
-        model: Model | None = None,
-        terms: Terms | None = None,
-        max_region: int | None = None,
+        self, first: str | Record, second: str | Record, **conditions: Unpack[JointConditions]
     ) -> None:
+        conditions = with_model(conditions, JointConditions)
+        terms, max_region = conditions.get("terms"), conditions.get("max_region")
         records = [each if isinstance(each, Record) else Record(LITERAL_ID, each) for each in (first, second)]
         self.ids = records[0].id, records[1].id
         self.sequences = clean_sequence(records[0].sequence), clean_sequence(records[1].sequence)
         self.lengths = len(self.sequences[0]), len(self.sequences[1])
-        self.model = model or _DEFAULT_MODEL
+        self.model = cast("Model", conditions["model"])
         self.terms = (terms or Terms()).at(self.model.temperature)
         if not self.model.lonely_pairs:
             raise InputError("the model of two strands always allows lonely pairs")

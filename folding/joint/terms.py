@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from motifgraph._kernels.arrays import Floats
 from motifgraph.folding.model import ZERO_CELSIUS
 
 #: Every energy of a joint structure is a whole multiple of this many kcal/mol.
@@ -16,24 +18,44 @@ MAX_SKIP = 13
 
 @dataclass(frozen=True)
 class Terms:
-    """In kcal/mol at 37 degrees Celsius. They are entropies, so they grow with the absolute temperature."""
+    """The energies of binding between two strands, by default piRNA's (Chitsaz et al. 2009).
 
-    #: To start a hybrid in the exterior loop of both strands.
+    A hybrid is a run of pairs between the strands, and an arc is a pair within one. The energies are in
+    kcal/mol at 37 degrees Celsius. They are entropies, so they grow with the absolute temperature.
+
+    Parameters
+    ----------
+    exterior_start
+        To start a hybrid in the exterior loop of both strands.
+    covered_start
+        To start one under an arc of either strand.
+    weak_end
+        For each end of a hybrid that is A-U.
+    kissing_base
+        In a kissing loop, for each unpaired base outside the hybrids.
+    kissing_arc
+        In a kissing loop, for each arc, the closing one included.
+    exterior_weakening, covered_weakening
+        A step of a hybrid whose ordinary energy is e costs e + weakening * abs(e), at any temperature.
+
+    Examples
+    --------
+    >>> costly = mg.folding.Terms(exterior_start=20)
+    >>> mg.interact("GGAGGU", "ACCUCC", terms=costly).binding_energy
+    0.0
+    """
+
     exterior_start: float = 4.1
-    #: To start one under an arc of either strand.
     covered_start: float = 5.1
-    #: For each end of a hybrid that is A-U.
     weak_end: float = 0.45
-    #: In a kissing loop, for each unpaired base outside the hybrids.
     kissing_base: float = 0.1
-    #: In a kissing loop, for each arc, the closing one included.
     kissing_arc: float = 0.1
-    #: A step whose ordinary energy is e costs e + weakening * |e|, at any temperature.
     exterior_weakening: float = 0.05
     covered_weakening: float = 0.08
 
     @functools.lru_cache(16)  # noqa: B019 (terms are tiny)
     def at(self, temperature: float) -> "Terms":
+        """The terms at this temperature, in degrees Celsius."""
         warmth = (temperature + ZERO_CELSIUS) / (37 + ZERO_CELSIUS)
         return Terms(
             **{
@@ -42,12 +64,14 @@ class Terms:
             }
         )
 
-    def start(self, covered: Any) -> Any:
+    def start(self, covered: ArrayLike) -> Floats:
+        """The energy to start a hybrid, under an arc if `covered`. It takes arrays too."""
         return np.where(covered, self.covered_start, self.exterior_start)
 
-    def step(self, energy: Any, covered: Any) -> Any:
+    def step(self, energy: ArrayLike, covered: ArrayLike) -> Floats:
+        """What a step of a hybrid costs, given its ordinary energy. It takes arrays too."""
         weakening = np.where(covered, self.covered_weakening, self.exterior_weakening)
-        return whole_units(energy + weakening * np.abs(energy))
+        return np.asarray(whole_units(energy + weakening * np.abs(energy)))
 
 
 def whole_units(energy: Any) -> Any:

@@ -51,7 +51,7 @@ def test_pruning_changes_nothing(seed):
 
 def test_a_pair_sample_is_the_best_perturbed_structure():
     sequence, model = "GGGCGCAUAGCGCAUUGCCC", Model(smooth=False)
-    problem, energies = FoldingProblem(sequence, model), slow.energies(sequence, model)
+    problem, energies = FoldingProblem(sequence, model=model), slow.energies(sequence, model)
     perturbation = SCHEMES["pair"](problem, 0)
     for _ in range(10):
         value, bonus = perturbation.draw(), perturbation._tables.bonus

@@ -23,7 +23,7 @@ UNEVEN = {
 @pytest.mark.parametrize("name", UNEVEN)
 def test_scaling_loses_nothing(name, monkeypatch):
     sequence, model, algebra = UNEVEN[name]
-    summation = partition.Summation(FoldingProblem(sequence, model))
+    summation = partition.Summation(FoldingProblem(sequence, model=model))
     log_q, least = summation.run(), -fold(sequence, model=model).energy / model.rt
     assert summation.algebra is algebra
     assert least - 0.01 * len(sequence) < log_q < least + 0.1 * len(sequence)
