@@ -11,7 +11,25 @@ TUTORIAL = DATA / "tutorial"
 
 
 def write_examples(folder: PathLike) -> None:
-    """Copy the tutorials' inputs: the bundled structures, an alignment, and a sequence to search."""
+    """Copy the tutorials' inputs: the bundled structures, an alignment, and a sequence to search.
+
+    Parameters
+    ----------
+    folder
+        A new folder, or an earlier copy to replace.
+
+    Raises
+    ------
+    OutputError
+        If the folder holds anything else, or was edited.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> mg.write_examples("copy")
+    >>> len(list(Path("copy/structures").iterdir()))
+    26
+    """
     with replacing_folder(folder, "examples") as scratch:
         (scratch / "structures").mkdir()
         # Contents alone: the permissions of a read-only install must not come along.

@@ -18,10 +18,26 @@ _CHARGES = (1, 2, 4, 5)
 
 
 class Scores(NamedTuple):
-    #: In angstroms, over the heavy atoms that both structures have.
+    """How close a model is to a reference as a whole.
+
+    Interaction network fidelity (Parisien et al. 2009) is the geometric mean of precision and recall, from 0
+    to 1, with exact labels. It is None if the reference has none of the class, or the model has no bases.
+
+    Attributes
+    ----------
+    rmsd
+        In angstroms, over the heavy atoms that both structures have.
+    inf_wc, inf_nwc, inf_stack, inf_all
+        The fidelity of canonical pairs, of other pairs, of stacks, and of all three together.
+
+    Examples
+    --------
+    >>> scores = mg.compare("structures/1ehz.cif.gz", "structures/6tna.cif.gz")[0].scores
+    >>> round(scores.rmsd, 1), round(scores.inf_all, 1)
+    (1.1, 1.0)
+    """
+
     rmsd: float
-    #: The geometric mean of precision and recall, with exact labels. For canonical pairs, other pairs,
-    #: stacks, and all three together. None if the reference has none, or the model has no bases.
     inf_wc: float | None
     inf_nwc: float | None
     inf_stack: float | None

@@ -31,42 +31,103 @@ _log = logging.getLogger(__name__)
 
 
 class MotifCheck(NamedTuple):
-    """One loop or long-range network of the reference, as a model has it."""
+    """One loop or long-range network of the reference, as a model has it.
+
+    Attributes
+    ----------
+    id, type, name
+        The motif in the reference. The type is a loop's, or "network"; the name may be empty.
+    status
+        "present": a discrepancy of at most 0.5, and no pair or base missing. "partial": a discrepancy of at
+        most 1, or half of the pairs kept, closing pairs aside; a network must keep a long-range pair.
+        "absent": neither, or a nucleotide is mirrored. None if the model has no bases, as in a bead model.
+    discrepancy
+        Over its unbulged nucleotides, in angstroms per nucleotide. None if the model lacks one of them.
+    pairs
+        How many pairs it has in the reference.
+    missing_pairs
+        Those that the model has neither as true nor as near pairs, like "1EHZ|1|A|U|8 tWH 1EHZ|1|A|A|14".
+    plddt
+        The mean over its nucleotides, from 0 to 100. None without evidence that the model has pLDDT.
+    units, model_units
+        Its nucleotides in the reference, and those that the model has.
+    mirrored
+        How many of its nucleotides have the other hand in the model.
+
+    Examples
+    --------
+    >>> [result] = mg.compare("structures/1ehz.cif.gz", "structures/6tna.cif.gz", motifs=True)
+    >>> [(check.status, check.missing_pairs) for check in result.motifs if check.name == "T-loop"]
+    [('present', ())]
+    """
 
     id: str
     type: str
     name: str
-    #: None if the model has no bases at all, as a bead model has not.
     status: Presence | None
-    #: Over its unbulged nucleotides; None if the model lacks some of them.
     discrepancy: float | None
     pairs: int
-    #: Those that the model has neither as true nor as near pairs, like "1EHZ|1|A|U|8 tWH 1EHZ|1|A|A|14".
     missing_pairs: tuple[str, ...]
-    #: The mean over its nucleotides, from 0 to 100. None without evidence that the model has pLDDT.
     plddt: float | None
     units: tuple[UnitId, ...]
     model_units: tuple[UnitId, ...]
-    #: How many of its nucleotides have the other hand in the model.
     mirrored: int
 
 
 @dataclass(frozen=True)
 class ModelComparison:
+    """One model against the reference.
+
+    Attributes
+    ----------
+    reference
+        The reference's graph.
+    model
+        The model's name.
+    scores
+        Its RMSD and interaction network fidelity.
+    matched, coverage
+        How many nucleotides were matched, and their share of the reference without further copies of its
+        chains, from 0 to 1.
+    motifs
+        A `MotifCheck` for each loop and long-range network of the reference, if those were asked for.
+    atom_coverage
+        As `coverage`, but by heavy atoms: those over which the RMSD is taken.
+    mirrored
+        How many nucleotides have the other hand than in the reference.
+
+    Examples
+    --------
+    >>> [result] = mg.compare("structures/1ehz.cif.gz", "structures/6tna.cif.gz")
+    >>> result.model, result.matched, result.coverage
+    ('6TNA', 76, 1.0)
+    """
+
     reference: InteractionGraph = field(repr=False)
     model: str
     scores: Scores
-    #: The nucleotides matched, and their share of the reference without further copies of its chains.
     matched: int
     coverage: float
     motifs: tuple[MotifCheck, ...]
-    #: As `coverage`, but by heavy atoms: those over which the RMSD is taken.
     atom_coverage: float
-    #: How many nucleotides have the other hand than in the reference.
     mirrored: int
 
 
 class Comparisons(Results[ModelComparison]):
+    """A list of `ModelComparison`s, as `compare` gives it.
+
+    Attributes
+    ----------
+    failures
+        One message for each input that failed, naming it and the cause.
+
+    Examples
+    --------
+    >>> results = mg.compare("structures/430d.cif.gz", "structures/1q9a.cif.gz", motifs=True)
+    >>> results.table()["model"], results.table(motifs=True)["name"]
+    (['1Q9A'], ['sarcin-ricin', 'GNRA'])
+    """
+
     _has_motifs = True
 
     def table(self, motifs: bool = False) -> Table:
@@ -99,10 +160,41 @@ def compare(
     plddt: bool = False,
     threads: int | None = None,
 ) -> Comparisons:
-    """Match each model to the reference by sequence, and score it. `motifs` adds a check of each motif.
+    """Score models against a reference structure, as a whole and motif by motif.
 
-    A model fails if it has less than the share `min_coverage` of the reference's nucleotides. `plddt` takes
-    the B-factor column as pLDDT even where nothing shows that it is.
+    Nucleotides are matched by sequence, so chain names, numbering and chain order do not matter. The scores
+    are RMSD and interaction network fidelity (Parisien et al. 2009).
+
+    Parameters
+    ----------
+    reference
+        One structure, as for `annotate`.
+    models
+        Structure files, folders, archives, indexes, PDB ids or objects, or a `Structures`.
+    motifs
+        Also check each loop and long-range network of the reference.
+    min_coverage
+        A model fails if it has a smaller share of the reference's nucleotides, from 0 to 1.
+    plddt
+        Take the B-factor column as pLDDT even where nothing shows that it is.
+    threads
+        How many cores to use; all by default.
+
+    Returns
+    -------
+    Comparisons
+        One for each model that did not fail.
+
+    Raises
+    ------
+    InputError
+        If the reference cannot be read, or every model fails.
+
+    Examples
+    --------
+    >>> results = mg.compare("structures/1ehz.cif.gz", ["structures/6tna.cif.gz", "structures/1evv.cif.gz"])
+    >>> [(each.model, round(each.scores.rmsd, 1)) for each in results]
+    [('6TNA', 1.1), ('1EVV', 1.1)]
     """
     if not 0 <= min_coverage <= 1:
         raise InputError(f"the least coverage must be from 0 to 1, not {min_coverage}")

@@ -20,7 +20,21 @@ from motifgraph.tables import Results, Table
 
 
 class Occupied(NamedTuple):
-    """Nucleotides are named as in the first model that has them."""
+    """How often an ensemble has one interaction.
+
+    Attributes
+    ----------
+    unit1, interaction, unit2
+        The nucleotides, named as in the first model that has them, and FR3D's label.
+    frames, occupancy
+        How many models have it, and their share of all, from 0 to 1.
+
+    Examples
+    --------
+    >>> first = mg.occupancy("structures/2n82.cif.gz")[0].interactions[0]
+    >>> str(first.unit1), first.interaction, first.occupancy
+    ('2N82|1|A|G|20', 's35', 1.0)
+    """
 
     unit1: UnitId
     interaction: str
@@ -30,7 +44,28 @@ class Occupied(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """One model. RMSD and fidelity are to the first."""
+    """One model of an ensemble.
+
+    Attributes
+    ----------
+    entry, model
+        The entry, and the model's number in its file.
+    canonical_pairs, other_pairs, stacks
+        How many it has.
+    rmsd
+        To the first model, in angstroms, over heavy atoms.
+    inf_all
+        The interaction network fidelity to the first model, from 0 to 1. None if that has no pairs or stacks,
+        or this one no bases.
+    structure
+        Its canonical pairs as a dot-bracket.
+
+    Examples
+    --------
+    >>> first = next(mg.summarise_frames("structures/2n82.cif.gz"))
+    >>> first.model, first.rmsd, first.structure
+    (1, 0.0, '.((((.............)))).')
+    """
 
     entry: str
     model: int
@@ -38,25 +73,68 @@ class Frame(NamedTuple):
     other_pairs: int
     stacks: int
     rmsd: float
-    #: None if the first model has no pairs or stacks, or this one no bases.
     inf_all: float | None
     structure: str
 
 
 @dataclass(frozen=True)
 class Occupancy:
+    """The interactions of one ensemble.
+
+    Attributes
+    ----------
+    entry
+        Its name.
+    frames
+        How many models it has.
+    interactions
+        An `Occupied` for each interaction that any model has.
+
+    Examples
+    --------
+    >>> [ensemble] = mg.occupancy("structures/2n82.cif.gz")
+    >>> ensemble.entry, ensemble.frames
+    ('2N82', 1)
+    """
+
     entry: str
     frames: int
     interactions: tuple[Occupied, ...]
 
 
 class Occupancies(Results[Occupancy]):
+    """A list with an `Occupancy` for each entry, as `occupancy` gives it.
+
+    Attributes
+    ----------
+    failures
+        One message for each input that failed, naming it and the cause.
+
+    Examples
+    --------
+    >>> list(mg.occupancy("structures/2n82.cif.gz").table())
+    ['unit1', 'interaction', 'unit2', 'frames', 'occupancy']
+    """
+
     def table(self) -> Table:
         """The table of `occupancy`."""
         return Table.from_rows(Occupied._fields, (row for each in self for row in each.interactions))
 
 
 class Frames(Iterator[Frame]):
+    """An iterator that gives a `Frame` for each model as it is read. `summarise_frames` makes it.
+
+    Parameters
+    ----------
+    structures
+        The ensembles.
+
+    Examples
+    --------
+    >>> mg.summarise_frames("structures/2n82.cif.gz").table()["model"][:3]
+    [1]
+    """
+
     def __init__(self, structures: Structures) -> None:
         self._structures, self._frames = structures, _over_all_models(structures, _summarise)
 
@@ -82,14 +160,60 @@ def _over_all_models(structures: Structures, function: Digest[Result]) -> Iterat
 
 
 def occupancy(inputs: Inputs, *, near: bool = False, threads: int | None = None) -> Occupancies:
-    """Per input, the share of its models that have each interaction. Models are read one at a time."""
+    """Count how often each interaction occurs in NMR models or simulation frames.
+
+    Each entry is one ensemble. All its models are used, one at a time.
+
+    Parameters
+    ----------
+    inputs
+        Structure files, folders, archives, indexes, PDB ids or objects, or a `Structures`.
+    near
+        Also count the interactions that just miss their class, such as ncWW.
+    threads
+        How many cores to use; all by default.
+
+    Returns
+    -------
+    Occupancies
+        One for each entry.
+
+    Raises
+    ------
+    InputError
+        If no input can be read.
+
+    Examples
+    --------
+    >>> [ensemble] = mg.occupancy("structures/2n82.cif.gz")
+    >>> sum(each.interaction == "cWW" and each.occupancy == 1 for each in ensemble.interactions)
+    4
+    """
     structures = Structures.of(inputs, threads)
     found = list(_over_all_models(structures, functools.partial(_count, near)))
     return Occupancies(found, structures.failures)
 
 
 def summarise_frames(inputs: Inputs, *, threads: int | None = None) -> Frames:
-    """A summary of each model, as it is read."""
+    """Follow ensembles model by model: pairs, stacks, dot-bracket, and RMSD and fidelity to the first.
+
+    Parameters
+    ----------
+    inputs
+        Structure files, folders, archives, indexes, PDB ids or objects, or a `Structures`.
+    threads
+        How many cores to use; all by default.
+
+    Returns
+    -------
+    Frames
+        An iterator. It raises `InputError` if no input can be read.
+
+    Examples
+    --------
+    >>> [round(frame.rmsd, 1) for frame in mg.summarise_frames("structures/2n82.cif.gz")][:3]
+    [0.0]
+    """
     return Frames(Structures.of(inputs, threads))
 
 

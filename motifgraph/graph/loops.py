@@ -39,10 +39,32 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Loop(Drawable):
-    """A loop with its closing pairs: the last nucleotide of each strand pairs with the first of the next."""
+    """A hairpin, internal loop or junction, with its closing pairs.
+
+    The last nucleotide of each strand pairs with the first of the next. `len` counts its nucleotides.
+
+    Attributes
+    ----------
+    id
+        The type, the entry and a serial number that rises from 5' to 3', such as HL_1EHZ_001.
+    source
+        The graph that `strands` index: the whole structure, or just the part that is in loops.
+    strands
+        For each strand, the range of its nucleotides in `source`, from 0.
+    status
+        The first quality check that it fails: "gap", "symmetry_copy", "incomplete", "self_complementary" or
+        "modified". Otherwise "valid".
+
+    Examples
+    --------
+    >>> loop = mg.find_loops("structures/430d.cif.gz")[0]
+    >>> loop.id, loop.type, loop.sequence, loop.status.value
+    ('IL_430D_001', 'IL', 'CUCAGUAC*GGAACCG', 'valid')
+    >>> str(loop.units[0]), len(loop)
+    ('430D|1|A|C|6', 15)
+    """
 
     id: str
-    #: The graph that `strands` index. It is the whole structure, or just the part that is in loops.
     source: InteractionGraph = field(repr=False, compare=False)
     strands: Strands
     status: Status = Status.VALID
@@ -57,10 +79,12 @@ class Loop(Drawable):
 
     @property
     def indices(self) -> list[int]:
+        """Its nucleotides in `source`, from 0, strand by strand."""
         return [index for strand in self.strands for index in strand]
 
     @property
     def units(self) -> tuple[UnitId, ...]:
+        """The unit ids of its nucleotides, strand by strand."""
         return tuple(self.source.units[index] for index in self.indices)
 
     @property
@@ -75,6 +99,20 @@ class Loop(Drawable):
 
 
 class LoopList(Results[Loop]):
+    """A list of `Loop`s, as `find_loops` gives it.
+
+    Attributes
+    ----------
+    failures
+        One message for each input that failed, naming it and the cause.
+
+    Examples
+    --------
+    >>> loops = mg.find_loops(["structures/430d.cif.gz", "typo.cif"])
+    >>> loops.table()["type"], loops.failures
+    (['IL', 'HL'], ('typo.cif: No such file or directory',))
+    """
+
     def table(self) -> Table:
         """The table of `loops`."""
         rows = (

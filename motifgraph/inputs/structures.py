@@ -35,11 +35,47 @@ _log = logging.getLogger(__name__)
 
 
 class Structures:
-    """Inputs to annotate: files, folders, archives, indexes, PDB ids, graphs, gemmi or Bio.PDB structures.
+    """Many structures, and the options for reading them. It goes wherever a function takes inputs.
 
-    Iterating gives one graph per model, near interactions included. An input that cannot be read is logged
-    and kept in `failures`; if none can be read, `InputError` is raised. `annotations` names FR3D tables,
-    or folders of them, to use in place of our own calls.
+    Iterating reads and annotates them, and gives an `InteractionGraph` for each model, as `annotate` does for
+    one. An input that cannot be read is logged, and the others go on.
+
+    Parameters
+    ----------
+    inputs
+        PDB or mmCIF files, folders or archives of them, indexes, PDB ids, graphs, or gemmi or Bio.PDB
+        structures: one, or any iterable of them.
+    models
+        Which models of a file to use: "first" or "all".
+    near
+        Whether iterating and `table` give the interactions that just miss their class, such as ncWW. It does
+        not change the result of a function that is handed this object.
+    annotations
+        FR3D annotation tables, or folders of them, to use in place of motifgraph's own calls.
+    threads
+        How many cores to use; all by default.
+
+    Attributes
+    ----------
+    failures
+        After reading, a list with one message for each input that failed, naming it and the cause.
+    notes
+        After reading, what was skipped or repaired, by input.
+
+    Raises
+    ------
+    InputError
+        While reading, if no input can be read.
+
+    Examples
+    --------
+    >>> structures = mg.Structures(["structures/1ehz.cif.gz", "typo.cif"])
+    >>> [graph.name for graph in structures], structures.failures
+    (['1EHZ'], ['typo.cif: No such file or directory'])
+    >>> list(structures) == [mg.annotate("structures/1ehz.cif.gz")]
+    True
+    >>> structures.table()["interaction"].count("cWW")
+    22
     """
 
     def __init__(
@@ -59,9 +95,7 @@ class Structures:
         self._others: list[Source] = []
         self._by_entry: tuple[list[Source], dict[str, Source]] = [], {}
         self.models, self.near, self.threads, self._quiet = models, near, threads, False
-        #: One message per failed input, naming it and the cause.
         self.failures: list[str] = []
-        #: What was skipped or repaired, by input.
         self.notes: dict[str, list[Note]] = {}
 
     def _with_tables(self, sources: list[Source]) -> list[Source]:
@@ -132,7 +166,10 @@ class Structures:
         return Table.from_rows(("input", "unit", "note"), rows)
 
     def map(self, function: Callable[[InteractionGraph], Result]) -> Iterator[Result]:
-        """`function` of each model, computed where the file is read."""
+        """`function` of each model, computed on the core that reads the file.
+
+        The function is handed the graph with its near interactions, since loops and searches need them.
+        """
         return self.map_inputs(functools.partial(map, function))
 
     def map_inputs(self, function: Digest[Result]) -> Iterator[Result]:
@@ -205,10 +242,35 @@ class Structures:
 
 
 def annotate(structure: Inputs, *, near: bool = False) -> InteractionGraph:
-    """The pairs, stacks and backbone contacts in the first model of one structure.
+    """Find the base pairs, stacks, and base-phosphate and base-ribose contacts of one structure.
 
-    `near` adds the interactions that just miss their class, such as ncWW. For many files or all models,
-    iterate over `Structures`.
+    Labels are FR3D's (Sarver et al. 2008), with pairs in the families of Leontis and Westhof (2001). The
+    first model is used. For many files or all models, iterate over `Structures`.
+
+    Parameters
+    ----------
+    structure
+        A PDB or mmCIF file, a PDB id, a gemmi or Bio.PDB structure, or a `Structures` with one entry.
+    near
+        Add the interactions that just miss their class, such as ncWW.
+
+    Returns
+    -------
+    InteractionGraph
+        The nucleotides, with their coordinates and interactions.
+
+    Raises
+    ------
+    InputError
+        If the structure cannot be read, or the input holds several entries.
+
+    Examples
+    --------
+    >>> trna = mg.annotate("structures/1ehz.cif.gz")
+    >>> len(trna), int(trna.canonical.sum())
+    (76, 21)
+    >>> [row["unit2"] for row in trna.table().rows() if row["interaction"] == "tWH"]
+    ['1EHZ|1|A|A|14', '1EHZ|1|A|1MA|58']
     """
     structures = Structures.of(structure)
     _check_one(structures.sources)

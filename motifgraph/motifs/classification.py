@@ -25,16 +25,46 @@ _SAME_LOOP = 0.01
 
 
 class Assignment(NamedTuple):
+    """A loop, and its place in a library.
+
+    Attributes
+    ----------
+    loop
+        The loop.
+    motif
+        The motif that takes it. None if the loop is new to the library.
+    name
+        The family whose core the loop holds, even if it is new; or a name that the library's owner gave.
+    discrepancy
+        To the motif's exemplar, in angstroms per nucleotide. None without a motif.
+
+    Examples
+    --------
+    >>> found = mg.classify("structures/430d.cif.gz")[1]
+    >>> found.loop.sequence, found.name, found.motif.type
+    ('CGAGAG', 'GNRA', 'HL')
+    """
+
     loop: Loop
-    #: None if the loop is new to the library.
     motif: Motif | None
-    #: The family whose core the loop holds, even if it is new; or a name that the library's owner gave.
     name: str
-    #: To the motif's exemplar.
     discrepancy: float | None
 
 
 class Assignments(Results[Assignment]):
+    """A list of `Assignment`s, as `classify` gives it.
+
+    Attributes
+    ----------
+    failures
+        One message for each input that failed, naming it and the cause.
+
+    Examples
+    --------
+    >>> mg.classify("structures/430d.cif.gz").table()["loop_id"]
+    ['IL_430D_001', 'HL_430D_001']
+    """
+
     def table(self) -> Table:
         """The table of `classify`."""
         rows = (
@@ -53,9 +83,34 @@ def open_library(library: Library | PathLike | None) -> Library:
 def classify(
     inputs: Inputs, library: Library | PathLike | None = None, *, threads: int | None = None
 ) -> Assignments:
-    """Each loop that passes the quality checks, with the motif that `cluster` could have added it to.
+    """Assign each loop of structures to a motif of a library, or call it new.
 
-    The loop must match every instance of the motif. The default library is the bundled one.
+    A loop goes to a motif if it matches every instance under the library's rules, so that `cluster` could
+    have added it. If several qualify it goes to the largest, or in a linkage library to the closest.
+
+    Parameters
+    ----------
+    inputs
+        Structure files, folders, archives, indexes, PDB ids or objects, or a `Structures`.
+    library
+        A `Library` or its folder. The default is `bundled_library()`.
+    threads
+        How many cores to use; all by default.
+
+    Returns
+    -------
+    Assignments
+        One for each loop that passes the quality checks.
+
+    Raises
+    ------
+    InputError
+        If the library or every input cannot be read.
+
+    Examples
+    --------
+    >>> [each.name for each in mg.classify("structures/430d.cif.gz")]
+    ['sarcin-ricin', 'GNRA']
     """
     library = open_library(library)
     loops = find_loops(inputs, rules=library.rules, threads=threads)

@@ -38,9 +38,40 @@ def cluster(
 ) -> Library:
     """Group the loops of structures into motifs, as the RNA 3D Motif Atlas does (Petrov et al. 2013).
 
-    Every two loops of a motif match. `method` is repeated maximum clique, or the average linkage of the
-    current Atlas. Motifs that continue one of a `previous` library keep its id, and its pairs of loops are
-    not compared again. The result depends neither on the order of the inputs nor on the number of threads.
+    Every two loops of a motif match, as `match_loops` defines it. The result depends neither on the order of
+    the inputs nor on the number of threads.
+
+    Parameters
+    ----------
+    inputs
+        Structure files, folders, archives, indexes, PDB ids or objects, or a `Structures`.
+    method
+        "clique" takes out a maximum clique again and again; "linkage" is the current Atlas's average linkage.
+    rules
+        The release of the Atlas's rules to follow: "current" or "2013".
+    previous
+        An earlier library, or its folder. Motifs that continue one of its motifs keep that id and name, and
+        its pairs of loops are not compared again.
+    threads
+        How many cores to use; all by default.
+
+    Returns
+    -------
+    Library
+        The motifs, and every loop that was found.
+
+    Raises
+    ------
+    InputError
+        If no input can be read, or no loop passes the quality checks.
+
+    Examples
+    --------
+    >>> library = mg.cluster(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"])
+    >>> library
+    <Library: 5 motifs from 8 loops>
+    >>> [(motif.id, len(motif)) for motif in library if motif.name == "T-loop"]
+    [('HL_00002.1', 2)]
     """
     rules, method = get_rules(rules), check_method(method)
     if previous is not None and not isinstance(previous, Library):
@@ -58,7 +89,37 @@ def cluster_loops(
     previous: Library | None = None,
     threads: int | None = None,
 ) -> Library:
-    """`cluster`, for loops that you have chosen yourself."""
+    """Group loops that you have chosen yourself into motifs, as `cluster` does.
+
+    Parameters
+    ----------
+    loops
+        Loops with distinct ids. Those that fail the quality checks join no motif.
+    method
+        "clique" takes out a maximum clique again and again; "linkage" is the current Atlas's average linkage.
+    rules
+        The release of the Atlas's rules to follow: "current" or "2013".
+    previous
+        An earlier library, whose ids and names are carried on.
+    threads
+        How many cores to use; all by default.
+
+    Returns
+    -------
+    Library
+        It has the `failures` of `loops`, if that is a `LoopList`.
+
+    Raises
+    ------
+    InputError
+        If two loops have one id, or none passes the quality checks.
+
+    Examples
+    --------
+    >>> loops = mg.find_loops(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"])
+    >>> mg.cluster_loops(loop for loop in loops if loop.type == "HL")
+    <Library: 4 motifs from 6 loops>
+    """
     rules, failures = get_rules(rules), loops.failures if isinstance(loops, LoopList) else ()
     # Sorting makes ties fall the same way for any order of input.
     everything = sorted(loops, key=lambda loop: (loop.id.partition("_")[2].rpartition("_")[0], loop.id))

@@ -15,21 +15,43 @@ from motifgraph.tables import Table
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Library:
-    """Iterate for its motifs, or index it by motif id."""
+    """A motif library. Iterate for its motifs, or index it by motif id.
 
-    #: By type, then the largest first.
+    Attributes
+    ----------
+    motifs
+        By type, then the largest first.
+    loops
+        Every loop that was found, including those whose status kept them from being clustered.
+    rules, method
+        How it was clustered. `rules.name` is "current" or "2013".
+    last_handles
+        By loop type, the highest number that a motif id has had in this line of libraries.
+    failures
+        One message for each input that failed, naming it and the cause.
+    limits_reached
+        One message for each limit or budget that affected the result.
+    matches
+        By loop type, the `LoopMatches` for a later run to reuse. It may be empty.
+
+    Examples
+    --------
+    >>> library = mg.cluster(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"])
+    >>> library.table()["size"]
+    [2, 2, 1, 1, 2]
+    >>> library["J4_00001.1"].type
+    'J4'
+    >>> list(library.instance_table())
+    ['motif_id', 'loop_id', 'units', 'core_units', 'discrepancy', 'sequence']
+    """
+
     motifs: tuple[Motif, ...]
-    #: Every loop that was found, including those whose status kept them from being clustered.
     loops: tuple[Loop, ...]
     rules: Rules
     method: Method
-    #: The highest handle ever given to a motif of each type.
     last_handles: Mapping[str, int] = field(default_factory=dict)
-    #: One message per input that could not be read.
     failures: tuple[str, ...] = ()
-    #: One message per limit or budget that affected the result.
     limits_reached: tuple[str, ...] = ()
-    #: By loop type, for a later run to reuse. It may be empty.
     matches: Mapping[str, LoopMatches] = field(default_factory=dict)
 
     def __len__(self) -> int:

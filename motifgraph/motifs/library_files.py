@@ -79,9 +79,30 @@ def _motif_record(motif: Motif) -> dict[str, Any]:
 
 
 def read_library(path: PathLike, *, matches: bool = False) -> Library:
-    """The library in a folder that `cluster` wrote, with the names that its motifs.tsv has now.
+    """Load a motif library, with the names that its motifs.tsv has now.
 
-    `matches` adds those, which only a later run needs.
+    Parameters
+    ----------
+    path
+        A folder that `write_library` or the command `cluster` wrote.
+    matches
+        Also load the matches between its loops, which only a later run of `cluster` needs.
+
+    Returns
+    -------
+    Library
+        With the coordinates of its loops, so the structures are not needed.
+
+    Raises
+    ------
+    InputError
+        If the folder is no library, is damaged, or needs a newer motifgraph.
+
+    Examples
+    --------
+    >>> mg.write_library(mg.cluster("structures/430d.cif.gz"), "atlas", report=False)
+    >>> [motif.name for motif in mg.read_library("atlas")]
+    ['GNRA', 'sarcin-ricin']
     """
     folder = Path(path)
     with naming(folder), reporting_damage("the library is damaged"):
@@ -106,7 +127,18 @@ def has_renamed_motifs(folder: Path) -> bool:
 
 @functools.cache
 def bundled_library() -> Library:
-    """The motifs of the bundled example structures."""
+    """The motifs of the bundled example structures, which `classify` uses by default.
+
+    Returns
+    -------
+    Library
+        The same object at every call.
+
+    Examples
+    --------
+    >>> "kink-turn" in mg.bundled_library().table()["name"]
+    True
+    """
     return read_library(DATA / "library")
 
 

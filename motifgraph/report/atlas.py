@@ -31,11 +31,34 @@ _INSTANCES_WORTH_A_PROCESS = 2500
 def write_library(
     library: Library, folder: PathLike, *, report: bool = True, threads: int | None = None
 ) -> None:
-    """Write tables, superposed coordinates, the report, and the files that `read_library` loads.
+    """Write a motif library: its tables, superposed coordinates, report, and what `read_library` loads.
 
-    The folder appears whole or not at all. One that holds anything but an earlier result is refused, and
-    so is an edited one, unless only names in motifs.tsv were edited. If `library` lacks one of those names,
-    the earlier folder is kept beside the new one.
+    The folder appears whole or not at all. If `library` lacks a name that a user gave in the folder that it
+    replaces, that folder is kept beside the new one.
+
+    Parameters
+    ----------
+    library
+        The library.
+    folder
+        A new folder, or an earlier library to replace.
+    report
+        Whether to write index.html and its pages.
+    threads
+        How many cores to use; all by default.
+
+    Raises
+    ------
+    OutputError
+        If the folder holds anything but an earlier result, or was edited in more than the names in
+        motifs.tsv.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> mg.write_library(mg.cluster("structures/430d.cif.gz"), "atlas")
+    >>> sorted(path.name for path in Path("atlas").glob("*.tsv"))
+    ['instances.tsv', 'loops.tsv', 'motifs.tsv']
     """
     given = find_given_names(folder)
     lost = ", ".join(f"{motif.id} {quoted(motif.name)}" for motif in given.lost_in(library))

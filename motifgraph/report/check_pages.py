@@ -18,7 +18,23 @@ _MOST_DIAGRAMS, _MOST_CELLS = 120, 60_000
 
 
 def write_comparison_report(comparisons: ModelComparison | Iterable[ModelComparison], path: PathLike) -> None:
-    """A heat map of models by motifs, for results of `compare(..., motifs=True)`."""
+    """Write one HTML page with the scores of models, and a heat map of models by motifs.
+
+    Parameters
+    ----------
+    comparisons
+        The result of `compare(..., motifs=True)`, whose failures the page lists too; or any of its items.
+    path
+        The file to write.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> results = mg.compare("structures/430d.cif.gz", "structures/1q9a.cif.gz", motifs=True)
+    >>> mg.write_comparison_report(results, "models.html")
+    >>> "Models against 430D" in Path("models.html").read_text("utf-8")
+    True
+    """
     results = Comparisons([comparisons] if isinstance(comparisons, ModelComparison) else comparisons)
     if not results:
         raise InputError(f"{path}: a report needs at least one comparison")
@@ -52,7 +68,22 @@ def _rank(result: ModelComparison) -> tuple[int, float, float]:
 
 
 def write_classification_report(assignments: Assignment | Iterable[Assignment], path: PathLike) -> None:
-    """The loops, and pictures of them: named families first, then the new ones."""
+    """Write one HTML page with classified loops, and pictures of them: named families first, then new loops.
+
+    Parameters
+    ----------
+    assignments
+        The result of `classify`, whose failures the page lists too; or any of its items.
+    path
+        The file to write.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> mg.write_classification_report(mg.classify("structures/430d.cif.gz"), "loops.html")
+    >>> "sarcin-ricin" in Path("loops.html").read_text("utf-8")
+    True
+    """
     results = [assignments] if isinstance(assignments, Assignment) else list(assignments)
     chosen = sorted(results, key=lambda each: (not each.name, each.motif is not None))[:_MOST_DIAGRAMS]
     rows = (

@@ -16,6 +16,28 @@ from motifgraph.structure.files.paths import Inputs
 def demo(
     folder: PathLike, *, inputs: Inputs | None = None, threads: int | None = None
 ) -> tuple[Library, Catalogue]:
+    """Build a motif atlas and find recurrent interaction networks, and write both as one linked report.
+
+    Parameters
+    ----------
+    folder
+        A new folder, or an earlier one of these to replace. Its index.html is the page to open.
+    inputs
+        Other structures in place of the bundled ones. All are held in memory.
+    threads
+        How many cores to use; all by default.
+
+    Returns
+    -------
+    tuple
+        The `Library` of motifs, and the `Catalogue` of networks.
+
+    Examples
+    --------
+    >>> library, catalogue = mg.demo("demo", inputs=["structures/1ehz.cif.gz", "structures/6tna.cif.gz"])
+    >>> library
+    <Library: 5 motifs from 8 loops>
+    """
     check_replaceable(folder, "demo")
     graphs = list(Structures.of(EXAMPLES if inputs is None else inputs, threads).map_inputs(iter))
     library, catalogue = cluster(graphs, threads=threads), find_rins(graphs, threads=threads)

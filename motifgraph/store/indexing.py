@@ -33,11 +33,28 @@ _log = logging.getLogger(__name__)
 
 
 class IndexSummary(NamedTuple):
-    #: Files in the index now; those annotated in this run; and those dropped as moved or gone.
+    """What a run of `index` did.
+
+    Attributes
+    ----------
+    files
+        How many files the index holds now.
+    annotated
+        How many were annotated in this run.
+    removed
+        How many were dropped as moved or gone.
+    failures
+        One message for each input that cannot be used, whether that was found now or before.
+
+    Examples
+    --------
+    >>> mg.index("structures/430d.cif.gz", "rna.index")
+    IndexSummary(files=1, annotated=1, removed=0, failures=())
+    """
+
     files: int
     annotated: int
     removed: int
-    #: One message per input that cannot be used, whether that was found now or before.
     failures: tuple[str, ...]
 
 
@@ -50,10 +67,39 @@ def annotator_version() -> str:
 def index(
     inputs: Inputs, path: PathLike, *, models: Literal["first", "all"] = "first", threads: int | None = None
 ) -> IndexSummary:
-    """Annotate structure files into an index, which every function takes in their place.
+    """Annotate structure files once, into an index that every function takes in their place.
 
     Only new and changed files are read. Files that have moved, or are gone from a given folder or archive,
     are dropped; the index keeps whatever else it holds. A run that is stopped loses under a second of work.
+
+    Parameters
+    ----------
+    inputs
+        Structure files, folders, archives, PDB ids or other indexes, but no objects.
+    path
+        A new index, or one to bring up to date.
+    models
+        Which models of a file to store: "first" or "all".
+    threads
+        How many cores to use; all by default.
+
+    Returns
+    -------
+    IndexSummary
+        The counts of files, and the failures.
+
+    Raises
+    ------
+    InputError
+        If no input can be used, or `path` is something other than a sound index.
+
+    Examples
+    --------
+    >>> files = ["structures/1ehz.cif.gz", "structures/6tna.cif.gz"]
+    >>> mg.index(files, "rna.index").annotated, mg.index(files, "rna.index").annotated
+    (2, 0)
+    >>> len(mg.find_loops("rna.index"))
+    8
     """
     target = Path(path)
     folders: list[Path] = []

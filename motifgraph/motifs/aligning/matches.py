@@ -26,15 +26,33 @@ _UNWANTED = np.zeros((0, 2, 0), np.int64)
 
 @dataclass(frozen=True, eq=False)
 class LoopMatches:
-    """The pairs of loops that match, as a sparse symmetric matrix: indices first < second, sorted."""
+    """The pairs of loops that match, as a sparse symmetric matrix. `len` counts the pairs.
+
+    Attributes
+    ----------
+    size
+        How many loops there are.
+    first, second
+        The two loops of each pair, by index from 0, with first < second. Pairs are sorted.
+    discrepancy
+        Of each pair, in angstroms per nucleotide.
+    stopped
+        Shape (k, 2): pairs whose search hit its budget, so that a better alignment may have been missed.
+    fingerprints
+        In a library, a hash of each loop, by which a later run knows that it is unchanged.
+
+    Examples
+    --------
+    >>> matches = mg.match_loops(mg.find_loops(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"]))
+    >>> len(matches), matches.to_matrix().shape
+    (3, (8, 8))
+    """
 
     size: int
     first: Ints
     second: Ints
     discrepancy: Floats
-    #: (k, 2): pairs whose search hit its budget, so that a better alignment may have been missed.
     stopped: Ints
-    #: Per loop, if the matches are to be used again: see `Aligner.fingerprints`.
     fingerprints: Ints = field(default_factory=lambda: np.zeros(0, np.uint64))
 
     def __len__(self) -> int:
@@ -181,7 +199,33 @@ def comparable_by_type(loops: Sequence[Loop], rules: Rules) -> list[Ints]:
 def match_loops(
     loops: Sequence[Loop], *, rules: Rules | str = "current", threads: int | None = None
 ) -> LoopMatches:
-    """Align every loop with every other of its type, and keep the pairs that the rules accept."""
+    """Align every loop with every other of its type, and keep the pairs that match.
+
+    Two loops match if one, without its bulged nucleotides, aligns within the other at a discrepancy of at
+    most 1 angstrom per nucleotide, with no conflict between their pairs and stacks (Petrov et al. 2013). The
+    current rules have other cutoffs for junctions of four or more strands.
+
+    Parameters
+    ----------
+    loops
+        Loops with coordinates. Their status is not looked at.
+    rules
+        The release of the Atlas's rules to follow: "current" or "2013".
+    threads
+        How many cores to use; all by default.
+
+    Returns
+    -------
+    LoopMatches
+        Its indices are those of `loops`.
+
+    Examples
+    --------
+    >>> loops = mg.find_loops(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"])
+    >>> matches = mg.match_loops(loops)
+    >>> loops[matches.first[0]].id, loops[matches.second[0]].id
+    ('J4_1EHZ_001', 'J4_6TNA_001')
+    """
     rules = get_rules(rules)
     none = np.zeros(0, int)
     parts: list[tuple[Ints, Ints, Floats, Ints]] = [(none, none, np.zeros(0, np.float32), none.reshape(0, 2))]

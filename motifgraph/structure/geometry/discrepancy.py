@@ -34,16 +34,67 @@ def poses_of(geometry: Geometry, rows: Ints | list[int] | slice = slice(None)) -
 
 
 def discrepancy(first: InteractionGraph, second: InteractionGraph, *, flips: bool = False) -> float:
-    """Between two graphs of equally many nucleotides, matched in order."""
+    """FR3D's geometric discrepancy between two lists of bases (Sarver et al. 2008).
+
+    For n bases it is sqrt(sum of d^2 + sum of a^2) / n, after the superposition that fits their centres. d is
+    the distance between two centres in angstroms, and a the angle between the two bases in radians. For n =
+    2, each base is measured from the other instead.
+
+    Parameters
+    ----------
+    first, second
+        Graphs with coordinates and equally many nucleotides, at least 2, which are matched in order.
+    flips
+        Forgive a base that is turned over about its glycosidic bond, as the current Atlas does.
+
+    Returns
+    -------
+    float
+        In angstroms per nucleotide.
+
+    Raises
+    ------
+    InputError
+        If the sizes differ, or a nucleotide has no base.
+
+    Examples
+    --------
+    >>> first, second = mg.Structures(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"])
+    >>> round(mg.discrepancy(first.subgraph(range(52, 61)), second.subgraph(range(52, 61))), 2)
+    0.11
+    """
     return float(discrepancy_matrix([first, second], flips=flips, threads=1)[0, 1])
 
 
 def discrepancy_matrix(
     instances: Sequence[InteractionGraph], *, flips: bool = False, threads: int | None = None
 ) -> Floats:
-    """Between all of these graphs, which have equally many nucleotides, matched in order.
+    """The `discrepancy` between every two of many graphs.
 
-    `flips` forgives a base that is turned over about its glycosidic bond, as the current Atlas does.
+    Parameters
+    ----------
+    instances
+        Up to 30,000 graphs with coordinates and equally many nucleotides, which are matched in order.
+    flips
+        Forgive a base that is turned over about its glycosidic bond, as the current Atlas does.
+    threads
+        How many cores to use; all by default.
+
+    Returns
+    -------
+    numpy.ndarray
+        A symmetric matrix, in angstroms per nucleotide.
+
+    Raises
+    ------
+    InputError
+        If there are too many graphs, their sizes differ, or a nucleotide has no base.
+
+    Examples
+    --------
+    >>> trnas = mg.Structures(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"])
+    >>> mg.discrepancy_matrix([trna.subgraph(range(52, 61)) for trna in trnas]).round(2).tolist()
+    [[0.0, 0.11], [0.11, 0.0]]
     """
     if len(instances) > MAX_MATRIX_ROWS:
         raise InputError(f"a full matrix is limited to {MAX_MATRIX_ROWS} instances, not {len(instances)}")

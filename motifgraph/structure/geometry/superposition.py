@@ -26,7 +26,23 @@ from motifgraph.errors import InputError
 
 
 class Superposition(NamedTuple):
-    """x -> rotation @ x + translation."""
+    """A rigid motion, which takes the point x to `rotation @ x + translation`.
+
+    Attributes
+    ----------
+    rotation
+        A 3 x 3 matrix, never a reflection.
+    translation
+        A vector, in the unit of the points.
+    rmsd
+        The root mean square distance that is left, in the same unit.
+
+    Examples
+    --------
+    >>> motion = mg.superpose([[1, 2, 3], [2, 2, 3], [1, 3, 3]], [[0, 0, 0], [1, 0, 0], [0, 1, 0]])
+    >>> motion.translation.round(3).tolist(), round(motion.rmsd, 3)
+    ([1.0, 2.0, 3.0], 0.0)
+    """
 
     rotation: Floats
     translation: Floats
@@ -34,7 +50,29 @@ class Superposition(NamedTuple):
 
 
 def superpose(fixed: Floats, moving: Floats) -> Superposition:
-    """The proper rigid motion that brings the (n, 3) points `moving` closest to `fixed`."""
+    """Find the rotation and translation that bring one set of points closest to another, by least squares.
+
+    Parameters
+    ----------
+    fixed, moving
+        Coordinates of shape (n, 3), matched in order. Those of a graph are in angstroms.
+
+    Returns
+    -------
+    Superposition
+        The motion for `moving`, and the RMSD after it.
+
+    Raises
+    ------
+    InputError
+        If the shapes differ, or a coordinate is missing.
+
+    Examples
+    --------
+    >>> first, second = mg.Structures(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"])
+    >>> round(mg.superpose(first.coordinates.centres, second.coordinates.centres).rmsd, 1)
+    1.2
+    """
     fixed, moving = np.asarray(fixed, float), np.asarray(moving, float)
     if fixed.shape != moving.shape or fixed.shape[1:] != (3,) or not len(fixed):
         raise InputError(f"cannot superpose points of shape {moving.shape} on {fixed.shape}")
