@@ -3,7 +3,7 @@
 import pytest
 
 from motifgraph.errors import InputError
-from tests.structure.structure_files import atom_lines, cif_text, read, summary
+from tests.structure.structure_files import atom_lines, cif_text, put, read, summary
 
 WHOLE = cif_text(atom_lines())
 ATOMS = WHOLE[WHOLE.index("loop_") :]
@@ -38,3 +38,32 @@ def test_each_layout_is_refused_when_it_is_cut_short(tmp_path, case):
 def test_lines_keep_their_numbers_without_a_data_line(tmp_path):
     with pytest.raises(InputError, match="line 2:"):
         read(tmp_path, "_entry.id test\n_entry.title 'unclosed\n" + ATOMS)
+
+
+def ending_in(kept, *more):
+    """mmCIF that stops at its last atom, as gemmi's does, with only these atoms of the last nucleotide."""
+    lines = atom_lines()
+    last = lines[-1][22:26]
+    lines = [line for line in lines if line[22:26] != last or line[12:16].strip() in kept.split()]
+    return cif_text([*lines, *more]).rstrip("# \n") + "\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ending_in("P OP1 OP2"),
+        ending_in("P OP1 OP2 O5'"),
+        ending_in("P OP1 OP2 O5' C5'", put(atom_lines()[-1], 12, " O   HOH A 900")),
+        ending_in("P OP1 OP2 O5' C5'", put(atom_lines()[-1], 12, " CA  ALA B   1")),
+    ],
+    ids=["phosphate", "phosphate and O5'", "then water", "then protein"],
+)
+def test_a_chain_may_fade_out_where_the_file_ends(tmp_path, text):
+    assert summary(read(tmp_path, text)) == summary(read(tmp_path, text + "#\n"))
+
+
+def test_the_line_that_is_advised_closes_the_file(tmp_path):
+    text = ending_in("P OP1 OP2 O5' C5'")
+    with pytest.raises(InputError, match=r"add the line #\)"):
+        read(tmp_path, text)
+    assert summary(read(tmp_path, text + "#\n"))[0] == summary(read(tmp_path, WHOLE))[0]

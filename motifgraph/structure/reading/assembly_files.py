@@ -125,7 +125,7 @@ class _Assembly:
         for number, source, rows, motion in self._copies:
             subchains = list(map(str, np.unique(table.part[starts[source] + rows]).tolist()))
             copies.append(Copies("1", subchains, True, [f"ASM_{number}"], motion[None]))
-        whole = replace(first, copies=copies, has_more=False, open_ended=False, is_assembled=True)
+        whole = replace(first, copies=copies, has_more=False, missing_end="", is_assembled=True)
         whole.residues = table
         return whole
 

@@ -1,4 +1,4 @@
-"""mmCIF files that hold several entries, one to a data block.
+"""Files that hold several entries: one to a data block of mmCIF, or PDB files joined end to end.
 
 Only reading a whole file shows that it is one of these. So each file is taken for one entry until its
 reader raises `SeveralEntries`, and ordinary files are read just once.
@@ -7,17 +7,19 @@ reader raises `SeveralEntries`, and ordinary files are read just once.
 import re
 import zlib
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from motifgraph._runtime.files import HeldFile
 from motifgraph.errors import InputError
-from motifgraph.graph.entry_names import pdb_id_of
+from motifgraph.graph.entry_names import SHORT_ID, pdb_id_of
 from motifgraph.graph.units import safe_field
 
 #: Files that were joined end to end may each bring a byte-order mark.
 _BLOCK_OR_TEXT_FIELD = re.compile(rb"\n(?:;|(?:\xef\xbb\xbf)?[ \t]*data_(\S*))", re.IGNORECASE)
 _COORDINATES = re.compile(rb"_atom_site\.cartn_x", re.IGNORECASE)
+_HEADER = re.compile(rf"HEADER    .{{52}}((?i:{SHORT_ID})) *[\r\n]".encode())
 _GZIP = 16 + zlib.MAX_WBITS
 
 
@@ -49,6 +51,22 @@ def check_one_entry(text: bytes) -> None:
         for name, start, stop in zip(names, starts, [*starts[1:], len(text)])
         if pdb_id_of(name) or _COORDINATES.search(text, start, stop)
     ]
+    _check_count(text, entries)
+
+
+def has_several_headers(head: bytes) -> bool:
+    """Whether PDB text starts as an entry and goes on with another. Frames may repeat one header."""
+    return bool(_HEADER.match(head)) and len(set(_HEADER.findall(head))) > 1
+
+
+def check_one_pdb_entry(text: bytes) -> None:
+    """As `check_one_entry`, for PDB text. A header with another id starts each entry."""
+    headers = [next(same) for _, same in groupby(_HEADER.finditer(text), lambda header: header[1])]
+    stops = [*(header.start() for header in headers[1:]), len(text)]
+    _check_count(text, [(header[1].decode(), header.start(), stop) for header, stop in zip(headers, stops)])
+
+
+def _check_count(text: bytes, entries: list[tuple[str, int, int]]) -> None:
     if len(entries) > 1:
         # They are kept for the length of the run, so they are kept small.
         raise SeveralEntries(

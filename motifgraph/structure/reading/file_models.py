@@ -27,6 +27,8 @@ from motifgraph.structure.reading.strand_order import order_strands
 
 Models: TypeAlias = Literal["first", "all"]
 SEVERAL_MODELS = "has several models; using the first (--models all uses every one)"
+UNWRAPPED = "nucleotides moved across the periodic box, which had split their molecule"
+RECODED = "nucleotides given an insertion code because their strand repeats their number"
 
 
 class Note(NamedTuple):
@@ -79,8 +81,8 @@ def _build_model(parsed: ParsedModel, entry: str, in_ensemble: bool) -> FileMode
     table, unwrapped = made_whole(parsed.residues, parsed.provenance, in_ensemble)
     nucleotides = build_nucleotides(table)
     geometry = nucleotides.geometry
-    if parsed.open_ended:
-        _check_last_residue(table, geometry)
+    if parsed.missing_end and parsed.model[-1][-1].name == table.name[-1]:
+        _check_last_residue(table, geometry, parsed.missing_end)
     table, recoded = with_repeats_in_strand(table, geometry)
     chain_names = distinct_chains(table)
     safe = {name: safe_field(name) for name in {*table.chain, *table.name, *table.alt, *table.insertion}}
@@ -108,7 +110,7 @@ def _build_model(parsed: ParsedModel, entry: str, in_ensemble: bool) -> FileMode
     kept = order.tolist()
     has_base = np.isfinite(geometry.centres[order, 0])
     remarks = {
-        "nucleotides moved across the periodic box, which had split their molecule": unwrapped,
+        UNWRAPPED: unwrapped,
         "nucleotides whose atoms lie far apart; if a periodic box split them, make the molecule whole": (
             torn_residues(table)
         ),
@@ -122,9 +124,7 @@ def _build_model(parsed: ParsedModel, entry: str, in_ensemble: bool) -> FileMode
         "nucleotides with alternate conformers, of which the most occupied is used": [
             i for i in kept if table.alt[i]
         ],
-        "nucleotides given an insertion code because their strand repeats their number": sorted(
-            set(recoded) - set(states)
-        ),
+        RECODED: sorted(set(recoded) - set(states)),
         "nucleotides given a new chain id because their chain and number are taken": [
             i for i in kept if chain_names[i] != safe[table.chain[i]]
         ],
@@ -162,10 +162,15 @@ def _leave_out(unwanted: Bools, order: Ints, linked: Bools) -> tuple[list[int], 
     return order[unwanted].tolist(), order[~unwanted], linked[~unwanted]
 
 
-def _check_last_residue(table: ResidueTable, geometry: Geometry) -> None:
-    """With no closing record, a last residue unlike all the others is the only sign of a cut."""
-    counts = np.isfinite(geometry.atoms[:, SLOT["O5'"] :, 0]).sum(axis=1)
+def _check_last_residue(table: ResidueTable, geometry: Geometry, missing_end: str) -> None:
+    """With no closing record, a last nucleotide unlike all the others is the only sign of a cut."""
+    present = np.isfinite(geometry.atoms[..., 0])
+    counts = present[:, SLOT["O5'"] :].sum(axis=1)
+    # Where the density fades, a chain often ends in the phosphate of the next nucleotide.
+    is_phosphate = counts[-1] <= 1 and present[-1, [SLOT["P"], SLOT["OP1"], SLOT["OP2"]]].all()
+    if len(counts) == 1 or is_phosphate or table.is_ligand_record[-1]:
+        return
     alike = [row for row, name in enumerate(table.name[:-1]) if name == table.name[-1]]
-    if len(counts) > 1 and counts[-1] < (counts[alike] if alike else counts[:-1]).min():
+    if counts[-1] < (counts[alike] if alike else counts[:-1]).min():
         residue = f"{table.name[-1]} {table.number[-1]}"
-        raise InputError(f"cut short: it stops inside {residue} (if it is whole, add an END line)")
+        raise InputError(f"cut short: it stops inside {residue} (if it is whole, add the line {missing_end})")

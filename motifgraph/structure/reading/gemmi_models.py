@@ -17,7 +17,7 @@ from motifgraph.graph.entry_names import EXTENDED_ID, SHORT_ID, pdb_id_of
 from motifgraph.structure.reading.assemblies import Copies, mmcif_copies, structure_copies
 from motifgraph.structure.reading.atoms import ResidueTable, tabulate_residues
 from motifgraph.structure.reading.chains import AtomRecord, strand_starts
-from motifgraph.structure.reading.data_blocks import check_one_entry
+from motifgraph.structure.reading.data_blocks import check_one_entry, check_one_pdb_entry, has_several_headers
 from motifgraph.structure.reading.provenance import Provenance, mmcif_provenance, pdb_provenance
 from motifgraph.structure.reading.side_by_side import part_superposition
 from motifgraph.structure.reading.slimming import slim_mmcif
@@ -44,8 +44,8 @@ class ParsedModel:
     provenance: Provenance
     #: Parses the model again, slowly, with a new chain wherever a strand reuses residue numbers.
     with_strands_apart: Callable[[], gemmi.Model] | None = None
-    #: The text stops at an atom, with nothing to show that it was meant to.
-    open_ended: bool = False
+    #: If the text stops at an atom, the line that would show that it was meant to.
+    missing_end: str = ""
     #: The file has another model after this one.
     has_more: bool = False
     #: The file's other models were copies of this one, and have become `copies`.
@@ -79,7 +79,7 @@ def read_pdb_id(path: PathLike) -> str | None:
 def parse_models(path: PathLike, select: Selector) -> Iterator[ParsedModel]:
     """The models of a file, whose content and not its name decides the format.
 
-    Raises `SeveralEntries` for an mmCIF file with several data blocks of atoms.
+    Raises `SeveralEntries` for an mmCIF file with several data blocks of atoms, or joined PDB entries.
     """
     blocks = read_blocks(path)
     first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
@@ -92,6 +92,8 @@ def parse_models(path: PathLike, select: Selector) -> Iterator[ParsedModel]:
         if _CIF_START.search(head):
             models = _parse_mmcif(_normalised(join_blocks(blocks, first)))
         else:
+            if has_several_headers(first):
+                check_one_pdb_entry(first := _normalised(join_blocks(blocks, first)))
             models = _parse_pdb(itertools.chain([first], blocks))
         yield from select(models)
     except InputError:
@@ -153,7 +155,7 @@ def _parse_mmcif(text: bytes) -> Iterator[ParsedModel]:
     for ordinal, model in enumerate(models, 1):
         model.number = ordinal if renumber else model.number
         model.has_more = ordinal < len(models)
-    models[-1].open_ended = open_ended
+    models[-1].missing_end = "#" if open_ended else ""
     yield from models
 
 
@@ -239,13 +241,13 @@ def _parse_pdb(blocks: Iterator[bytes]) -> Iterator[ParsedModel]:
                 yield previous
             _check_atom_lines(text, line)
             whole = header + text + b"\n"
-            open_ended = not closer and _is_open_ended(whole, opener)
+            missing_end = "END" if not closer and _is_open_ended(whole, opener) else ""
             structure = _read_pdb(whole)
             stated = re.match(rb"\nMODEL\s+(\d{1,9})", opener)
             number = max(int(stated[1]) if stated else 1, previous.number + 1 if previous else 0)
             copies = previous.copies if previous else structure_copies(structure)
             previous = ParsedModel(
-                structure[0], number, copies, provenance, partial(_pdb_strands_apart, text), open_ended
+                structure[0], number, copies, provenance, partial(_pdb_strands_apart, text), missing_end
             )
             header = b""
         elif previous is None and text:
