@@ -32,7 +32,7 @@ def _seed(family):
 def _model(family, folder):
     """Rfam's, or else one built from its seed."""
     if not (model := _file(f"cm/{family}.cm")).exists():
-        covariance.write_models(model := folder / model.name, [covariance.build(_seed(family))])
+        covariance.write_models(covariance.build(_seed(family)), model := folder / model.name)
     return model
 
 
@@ -127,7 +127,7 @@ def sensitivity(folder):
         if len(seed) < 12 or not 170 < np.median(list(map(len, seed.sequences))) < 700:
             continue
         order = random.permutation(len(seed))
-        covariance.write_models(model, covariance.calibrate(covariance.build(seed.select(order[:8]))))
+        covariance.write_models(covariance.calibrate(covariance.build(seed.select(order[:8]))), model)
         target.write_text(f">planted\n{_planted(seed.select(order[8:]).sequences, random)}\n")
         if not (peer := time_peer("cmsearch", "--cpu", 0, "-E", 1e-5, "--tblout", table, model, target)):
             return

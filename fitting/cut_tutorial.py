@@ -26,7 +26,7 @@ def domain(sequence):
 def main():
     TUTORIAL.mkdir(exist_ok=True)
     rows = tuple(domain(read(entry).sequence) for entry in ALIGNED)
-    write_alignment(TUTORIAL / "sarcin.sto", Alignment(ALIGNED, rows, {"SS_cons": STRUCTURE}, name="sarcin"))
+    write_alignment(Alignment(ALIGNED, rows, {"SS_cons": STRUCTURE}, name="sarcin"), TUTORIAL / "sarcin.sto")
     genes = textwrap.fill(read(SEARCHED).sequence.replace("U", "T"), 80)
     (TUTORIAL / "genome.fa").write_text(
         f">rrna the observed 23S and 5S rRNA of {SEARCHED}, as DNA\n{genes}\n"

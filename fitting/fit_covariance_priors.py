@@ -3,6 +3,8 @@
 python -m fitting.fit_covariance_priors
 """
 
+import json
+
 import numpy as np
 
 from fitting.reference_data import reference_folder
@@ -11,7 +13,20 @@ from motifgraph.alphabet import encode_rows
 from motifgraph.covariance.building import counting
 from motifgraph.covariance.building.from_alignment import match_counts
 from motifgraph.covariance.building.priors import PRIORS_FILE, Mixture, Priors, log_gamma
-from motifgraph.covariance.guide_tree import BEGL, BEGR, BIF, END, MATL, MATP, MATR, ROOT, SLOTS, GuideTree
+from motifgraph.covariance.guide_tree import (
+    BEGL,
+    BEGR,
+    BIF,
+    END,
+    MATL,
+    MATP,
+    MATR,
+    NODE_NAMES,
+    ROOT,
+    SLOTS,
+    STATE_NAMES,
+    GuideTree,
+)
 
 # The rows of a seed are related, so none counts as more than this many independent ones.
 MOST_ROWS = 30
@@ -71,9 +86,24 @@ def fit_priors(families, steps=150):
     return Priors(fit_mixture(pairs, steps), fit_mixture(singles, steps), transitions)
 
 
+def format_priors(priors):
+    def rounded(values):
+        return np.round(values, 5).tolist()
+
+    entries = {
+        f"{name}_{part}": rounded(values)
+        for name, mixture in (("pair", priors.pairs), ("single", priors.singles))
+        for part, values in mixture._asdict().items()
+    }
+    for kind, following, slot in np.argwhere(priors.transitions.any(3)).tolist():
+        key = f"{NODE_NAMES[kind]} {STATE_NAMES[kind][slot]} {NODE_NAMES[following]}"
+        entries[key] = rounded(priors.transitions[kind, following, slot])
+    return "{\n" + ",\n".join(f'"{key}": {json.dumps(value)}' for key, value in entries.items()) + "\n}\n"
+
+
 def main():
     seeds = sorted((reference_folder() / "families" / "seeds").glob("*.sto"))
-    PRIORS_FILE.write_text(fit_priors([family_counts(read_alignment(seed)) for seed in seeds]).to_json())
+    PRIORS_FILE.write_text(format_priors(fit_priors([family_counts(read_alignment(seed)) for seed in seeds])))
 
 
 if __name__ == "__main__":

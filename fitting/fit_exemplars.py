@@ -10,15 +10,37 @@ from collections import defaultdict
 import numpy as np
 
 from fitting.reference_data import reference_folder
+from motifgraph._kernels.arrays import norms
 from motifgraph.alphabet import BASES
 from motifgraph.graph import labels
+from motifgraph.graph.coordinates import SLOT
 from motifgraph.inputs.structures import Structures
 from motifgraph.modules import isostericity as iso
 
+FORMAT, VERSION = "motifgraph pair exemplars", 1
+#: The columns of a shape, for the same pair read from its other end.
+SWAPPED = [2, 3, 0, 1, 5, 4, 6, 7]
 FAMILIES = [side + edges for edges in ("WW", "WH", "WS", "HH", "HS", "SS") for side in "ct"]
 MOST, FEWEST, RADIUS, FAMILY_RADIUS = 150, 3, 1.5, 2.5
 # Chosen from 0, 1, 2 and 4 with the published table in view.
 PULL, SUGAR_PULL = 4, 1
+
+
+def pair_shapes(geometry, first, second):
+    """A row of `iso.SHAPE` for each pair of nucleotides."""
+    reach = geometry.atoms[second, SLOT["C1'"]] - geometry.atoms[first, SLOT["C1'"]]
+    one, other = geometry.frames[first], geometry.frames[second]
+    turn = np.swapaxes(one, 1, 2) @ other
+    return np.column_stack(
+        [
+            np.einsum("nij,ni->nj", one[..., :2], reach),
+            np.einsum("nij,ni->nj", other[..., :2], -reach),
+            np.arctan2(turn[:, 1, 1], turn[:, 0, 1]),
+            np.arctan2(turn[:, 1, 1], turn[:, 1, 0]),
+            norms(reach),
+            np.where(turn[:, 2, 2] > 0, 1, -1),
+        ]
+    )
 
 
 def collect():
@@ -28,13 +50,13 @@ def collect():
         rows = np.flatnonzero(labels.IS_PAIR[graph.label])
         first, second, text = graph.source[rows], graph.target[rows], graph.sequence
         for i, j, label, shape in zip(
-            first, second, graph.label[rows], iso.pair_shapes(graph.geometry, first, second)
+            first, second, graph.label[rows], pair_shapes(graph.geometry, first, second)
         ):
             context = text[max(i - 2, 0) : i + 3], text[max(j - 2, 0) : j + 3]
             if np.isfinite(shape).all():
                 found[labels.NAMES[label], text[i] + text[j]].setdefault((graph.name, context), shape)
                 turned = labels.NAMES[labels.REVERSE[label]], text[j] + text[i]
-                found[turned].setdefault((graph.name, context[::-1]), iso.swapped(shape))
+                found[turned].setdefault((graph.name, context[::-1]), shape[SWAPPED])
     return {key: np.array(list(shapes.values())) for key, shapes in found.items()}
 
 
@@ -73,5 +95,5 @@ def exemplars(found):
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    record = {"format": iso.FORMAT, "version": iso.VERSION, "columns": iso.SHAPE}
+    record = {"format": FORMAT, "version": VERSION, "columns": iso.SHAPE}
     iso.EXEMPLARS.write_text(json.dumps(record | {"shapes": exemplars(collect())}) + "\n")

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import emit, emit_rows, finish, protect_inputs
+from motifgraph.cli.output import emit, finish, protect_inputs
 
 cm = typer.Typer(
     help="Covariance models of RNA families, in Infernal's format.",
@@ -81,18 +81,16 @@ def train(
     """Learn a model, with its structure, from unaligned sequences."""
     from motifgraph import covariance
     from motifgraph.alignments import write_alignment
-    from motifgraph.sequences import Sequences
 
     protect_inputs([sequences], output, alignment)
-    source = Sequences(sequences)
-    trained = covariance.train(source, name=name, starts=starts, rounds=rounds, seed=seed, threads=threads)
+    trained = covariance.train(sequences, name=name, starts=starts, rounds=rounds, seed=seed, threads=threads)
     if not trained.converged:
         logging.getLogger(__name__).warning("the score was not yet stable after %d rounds", rounds)
     model = covariance.calibrate(trained.model, seed=seed, threads=threads) if calibrated else trained.model
     emit([covariance.format_model(model)], output)
     if alignment:
-        write_alignment(alignment, trained.alignment)
-    finish(source.failures)
+        write_alignment(trained.alignment, alignment)
+    finish(trained.failures)
 
 
 @cm.command()
@@ -144,13 +142,12 @@ def align(
     """Align sequences to a model."""
     from motifgraph import covariance
     from motifgraph.alignments import format_alignment
-    from motifgraph.sequences import Sequences
 
     protect_inputs([model, sequences], output, scores)
-    chosen, source = covariance.read_model(model, name), Sequences(sequences)
     aligned = covariance.align(
-        chosen,
-        source,
+        model,
+        sequences,
+        name=name,
         local=local,
         partial=partial,
         cyk=cyk,
@@ -160,10 +157,8 @@ def align(
     )
     emit([format_alignment(aligned.alignment, format)], output)
     if scores:
-        emit_rows(
-            ("id", "score"), ((row, round(score, 3)) for row, score in aligned.scores.items()), "tsv", scores
-        )
-    finish(source.failures)
+        emit([str(aligned.table())], scores)
+    finish(aligned.failures)
 
 
 @cm.command()
@@ -200,21 +195,18 @@ def search(
 ) -> None:
     """Find members of each model's family."""
     from motifgraph import covariance
-    from motifgraph.covariance.files.cm_reader import as_models
-    from motifgraph.sequences import Sequences
 
     if gathering and min_score is not None:
         raise typer.BadParameter("cannot go with --gathering", param_hint="--min-score")
     if not evalue > 0 or math.isnan(min_score or 0):
         raise typer.BadParameter("the E-value must be above 0, and the score a number")
     protect_inputs([models, sequences], output)
-    chosen, source = as_models(models, name), Sequences(sequences)
-    least: float | Literal["gathering"] | None = "gathering" if gathering else min_score
     hits = covariance.search(
-        chosen,
-        source,
+        models,
+        sequences,
+        name=name,
         evalue=evalue,
-        min_score=least,
+        min_score="gathering" if gathering else min_score,
         exact=exact,
         both_strands=both_strands,
         background=background,
@@ -222,4 +214,4 @@ def search(
         threads=threads,
     )
     emit(covariance.format_hits(hits, format), output)
-    finish(source.failures)
+    finish(hits.failures)

@@ -28,4 +28,4 @@ def fragments(
     library = cut_fragments(structures, bundled=bundled)
     write_fragments(library, output)
     print(f"{library.usable.sum()} nucleotides in {len(library.chains)} chains: {output}", file=sys.stderr)
-    finish(structures.failures)
+    finish(library.failures)

@@ -1,15 +1,12 @@
 """`motifgraph scan`."""
 
 import logging
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import emit_rows, finish, protect_inputs
-
-COLUMNS = ("id", "module", "positions", "score", "probability", "evalue", "sequence")
-OF_CLUSTERS = ("count", "fraction", "mutual_information")
+from motifgraph.cli.output import emit, finish, protect_inputs
 
 
 def scan(
@@ -56,16 +53,9 @@ def scan(
 ) -> None:
     """Find 3D modules, such as kink-turns, in sequences or an alignment."""
     from motifgraph import modules
-    from motifgraph.modules.sequences_or_alignments import format_strands
-
-    def cells(each: modules.ModuleHit | modules.Cluster) -> tuple[Any, ...]:
-        numbers = round(each.score, 2), float(f"{each.probability:.3g}"), float(f"{each.evalue:.3g}")
-        strands = sorted(zip(each.strands, each.sequence.split("*")), key=lambda strand: strand[0].start)
-        positions, letters = zip(*(strands[::-1] if getattr(each, "strand", "") == "-" else strands))
-        return each.id, each.module, format_strands(positions), *numbers, "*".join(letters).replace(".", "")
+    from motifgraph.tables import format_table
 
     protect_inputs([source, *(module or ())], output)
-    failures: list[str] = []
     found = modules.scan(
         source,
         module or None,
@@ -75,23 +65,8 @@ def scan(
         min_fraction=min_fraction,
         both_strands=both_strands,
         threads=threads,
-        failures=failures,
     )
-    clusters = [each for each in found if isinstance(each, modules.Cluster)]
-    header: tuple[str, ...]
-    if hits and clusters:
-        header = (*COLUMNS, "alignment", "columns")
-        rows = [(*cells(hit), each.id, cells(each)[2]) for each in clusters for hit in each.hits]
-    elif clusters:
-        header = COLUMNS + OF_CLUSTERS
-        rows = [
-            (*cells(each), len(each.hits), round(each.fraction, 3), round(each.mutual_information, 3))
-            for each in clusters
-        ]
-    else:
-        header = (*COLUMNS, "strand")
-        rows = [(*cells(each), each.strand) for each in found if isinstance(each, modules.ModuleHit)]
-    emit_rows(header, rows, format, output)
+    emit([format_table(found.table(hits), format)], output)
     if not found:
         logging.getLogger(__name__).warning("no module was found")
-    finish(failures)
+    finish(found.failures)

@@ -1,17 +1,12 @@
 """`motifgraph train-module`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from motifgraph.cli import options
 from motifgraph.cli.output import finish, protect_inputs
-from motifgraph.errors import InputError
-
-if TYPE_CHECKING:
-    from motifgraph.motifs.motif import Motif
-    from motifgraph.networks.catalogue import Rin
 
 
 def train_module(
@@ -36,19 +31,18 @@ def train_module(
 ) -> None:
     """Train a module for `scan` from a motif or a RIN, and from alignments."""
     from motifgraph import modules
-    from motifgraph.inputs.structures import Structures
-    from motifgraph.motifs.classification import open_library
-    from motifgraph.networks.rin_files import read_rins
 
     if bool(rins) != bool(structures) or (rins and library):
         raise typer.BadParameter("--rins and --structures go together, and without --library")
     protect_inputs([library, rins, *(structures or ()), *(alignment or ())], output)
-    known: list[Motif | Rin] = [*read_rins(rins)] if rins else [*open_library(library)]
-    # The first that has a name is the one with the most instances.
-    source = next((each for each in known if wanted.lower() in (each.id.lower(), each.name.lower())), None)
-    if source is None or not wanted:
-        example = f"; one that it has is {known[0].id}" if known else ""
-        raise InputError(f"{rins or library or 'the bundled library'}: has no {wanted!r}{example}")
-    inputs = Structures(structures, threads=threads) if structures else None
-    modules.write_modules(modules.train_module(source, alignment or (), structures=inputs, name=name), output)
-    finish(inputs.failures if inputs else ())
+    module = modules.train_module(
+        wanted,
+        alignment or (),
+        library=library,
+        rins=rins,
+        structures=structures or None,
+        name=name,
+        threads=threads,
+    )
+    modules.write_modules(module, output)
+    finish(module.failures)

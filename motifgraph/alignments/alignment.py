@@ -20,7 +20,34 @@ _UNGAP = str.maketrans("", "", GAPS)
 
 @dataclass(frozen=True)
 class Alignment:
-    """Rows of equal length, as they were written: IUPAC letters in either case, and any of `GAPS`."""
+    """A multiple alignment with its annotation.
+
+    `len` gives the number of rows; rows and columns count from 0.
+
+    Parameters
+    ----------
+    names
+        A different one for each row.
+    rows
+        Of equal length, as they were written: IUPAC letters in either case, and any of `-._~` for a gap.
+    columns
+        Stockholm's `#=GC` lines by tag, such as SS_cons and RF.
+    features
+        `#=GF` lines, such as ID and AC. Those with one tag are joined by line breaks.
+    residues
+        `#=GR` lines, such as PP, by row name and then tag.
+    row_features
+        `#=GS` lines, such as DE, by row name and then tag.
+    name
+        The ID, or else the stem of the file.
+
+    Examples
+    --------
+    >>> from motifgraph.alignments import Alignment
+    >>> alignment = Alignment(("a", "b"), ("GCAAAGC", "GCA-AGC"), {"SS_cons": "<<...>>"})
+    >>> alignment.sequences, alignment.partner().tolist()
+    (('GCAAAGC', 'GCAAGC'), [6, 5, -1, -1, -1, 1, 0])
+    """
 
     names: tuple[str, ...]
     rows: tuple[str, ...]
@@ -52,6 +79,7 @@ class Alignment:
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return len(self.rows[0])
 
     @property

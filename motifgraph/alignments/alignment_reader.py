@@ -16,7 +16,23 @@ _CONSERVATION = re.compile(r"[\s*:.]+")
 
 
 def read_alignments(path: PathLike) -> list[Alignment]:
-    """Those of a Stockholm, Clustal or aligned FASTA file, possibly compressed. `-` is standard input."""
+    """Read every alignment of a Stockholm, Clustal or aligned FASTA file.
+
+    Parameters
+    ----------
+    path
+        The file, which may be compressed, or "-" for standard input. The content tells the format.
+
+    Returns
+    -------
+    list of Alignment
+
+    Examples
+    --------
+    >>> from motifgraph.alignments import read_alignments
+    >>> read_alignments("sarcin.sto")
+    [<Alignment sarcin: 3 rows, 27 columns>]
+    """
     if str(path) == "-":
         with naming("standard input"):
             return parse_alignments(standard_input_text())
@@ -25,7 +41,28 @@ def read_alignments(path: PathLike) -> list[Alignment]:
 
 
 def read_alignment(path: PathLike) -> Alignment:
-    """The one alignment of a file."""
+    """Read the one alignment of a Stockholm, Clustal or aligned FASTA file.
+
+    Parameters
+    ----------
+    path
+        The file, which may be compressed, or "-" for standard input. The content tells the format.
+
+    Returns
+    -------
+    Alignment
+
+    Raises
+    ------
+    InputError
+        If the file is damaged, or holds several alignments; `alignments.read_alignments` reads those.
+
+    Examples
+    --------
+    >>> alignment = mg.read_alignment("sarcin.sto")
+    >>> alignment.names, alignment.structure
+    (('1Q9A', '430D', '6ZU5'), '<<<<<<-----<____>---->>>>>>')
+    """
     found = read_alignments(path)
     if len(found) > 1:
         raise InputError(f"{path}: holds {len(found)} alignments, where one is needed")
@@ -33,6 +70,25 @@ def read_alignment(path: PathLike) -> Alignment:
 
 
 def parse_alignments(text: str, name: str = "alignment") -> list[Alignment]:
+    r"""Read alignments from text, as `read_alignments` does from a file.
+
+    Parameters
+    ----------
+    text
+        Stockholm, Clustal or aligned FASTA.
+    name
+        What to call an alignment that has no ID.
+
+    Returns
+    -------
+    list of Alignment
+
+    Examples
+    --------
+    >>> from motifgraph.alignments import parse_alignments
+    >>> parse_alignments(">a\nGCAAAGC\n>b\nGCA-AGC\n", "pair")
+    [<Alignment pair: 2 rows, 7 columns>]
+    """
     lines = [(number, line.replace("\ufeff", "").strip()) for number, line in numbered_lines(text)]
     if not lines:
         raise InputError("is empty")

@@ -1,6 +1,6 @@
 """Writing alignments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -9,14 +9,33 @@ from motifgraph._runtime.files import PathLike
 from motifgraph._runtime.outputs import write_text
 from motifgraph.alignments.alignment import Alignment
 from motifgraph.alphabet import CAN_PAIR, encode_bases
+from motifgraph.errors import InputError
 
 AlignmentFormat: TypeAlias = Literal["stockholm", "fasta", "dbn"]
 
 
 def format_alignment(alignment: Alignment, format: AlignmentFormat = "stockholm") -> str:
-    """One line per row. Aligned FASTA keeps no annotation but the descriptions.
+    """The text of an alignment, with one line for each row.
 
-    `dbn` gives each row without gaps, and below it the consensus pairs that it can form.
+    Parameters
+    ----------
+    alignment
+        One `Alignment`.
+    format
+        "stockholm"; "fasta", which keeps no annotation but the descriptions; or "dbn", which gives each row
+        without gaps, and below it the consensus pairs that it can form.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> from motifgraph.alignments import format_alignment
+    >>> print(format_alignment(mg.read_alignment("sarcin.sto").select([1]), "dbn"))
+    >430D
+    GGUGCUCAGUACGAGAGGAACCGCACC
+    (((((......(....).....)))))
     """
     names = {name: _safe_name(name) for name in alignment.names}
     if format == "dbn":
@@ -51,5 +70,28 @@ def _safe_name(name: str) -> str:
     return "_" + word if word.startswith(("#", "//")) or not word else word
 
 
-def write_alignment(path: PathLike, alignment: Alignment, format: AlignmentFormat = "stockholm") -> None:
-    write_text(path, format_alignment(alignment, format))
+def write_alignment(
+    alignment: Alignment | Iterable[Alignment], path: PathLike, format: AlignmentFormat = "stockholm"
+) -> None:
+    """Write alignments to one file.
+
+    Parameters
+    ----------
+    alignment
+        One alignment, or several. Aligned FASTA holds only one.
+    path
+        The file, which appears whole or not at all.
+    format
+        "stockholm", "fasta" or "dbn", as for `format_alignment`.
+
+    Examples
+    --------
+    >>> from motifgraph.alignments import write_alignment
+    >>> write_alignment(mg.read_alignment("sarcin.sto").select([0, 1]), "two.fa", "fasta")
+    >>> mg.read_alignment("two.fa")
+    <Alignment two: 2 rows, 27 columns>
+    """
+    alignments = [alignment] if isinstance(alignment, Alignment) else list(alignment)
+    if format == "fasta" and len(alignments) > 1:
+        raise InputError(f"{path}: aligned FASTA holds one alignment; write several as Stockholm")
+    write_text(path, "".join(format_alignment(each, format) for each in alignments))

@@ -2,8 +2,9 @@
 
 import logging
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
+from statistics import multimode
 
 from motifgraph._runtime.text import line_error, quoted
 from motifgraph.alignments.alignment import PSEUDOKNOT, Alignment
@@ -114,20 +115,16 @@ def _fits(row: AlignmentRow, width: int) -> bool:
 
 def _check_blocks(rows: dict[str, AlignmentRow], order: list[tuple[int, str]], filled: set[int]) -> None:
     """A name comes back only in a later block: after a blank line, or once every row has had its turn."""
-    usual = min(Counter(len(row.pieces) for row in rows.values()).most_common(), key=lambda c: (-c[1], c[0]))[
-        0
-    ]
+    usual = min(multimode(len(row.pieces) for row in rows.values()))
     seen: dict[str, int] = {}
     previous = 0
     for number, name in order:
         after_blank = bool(seen) and not filled.issuperset(range(previous, number))
         if after_blank or (len(seen) == len(rows) > 1 and usual > 1):
             seen = {}
-        if name in seen or (
-            number > rows[name].pieces[usual - 1][0] if len(rows[name].pieces) > usual else 0
-        ):
-            first = seen.get(name, rows[name].pieces[0][0])
-            raise name_clash(name, number, first)
+        pieces = rows[name].pieces
+        if name in seen or (len(pieces) > usual and number > pieces[usual - 1][0]):
+            raise name_clash(name, number, seen.get(name, pieces[0][0]))
         seen[name] = previous = number
 
 

@@ -54,17 +54,60 @@ def build(
     seed: int = 0,
     threads: int | None = None,
 ) -> Models:
-    """All-atom models of a graph, or of a sequence and its dot-bracket structure, best first.
+    """Build all-atom 3D models from a sequence and its interactions, as the command `build` does.
 
-    A sequence without a structure is folded. A `Path` names a file with a graph or a structure, whose
-    coordinates are not used. `exclude` names entries of the fragment library to leave out, and
-    `max_identity` leaves out the chains that are more identical to the target. With `domains="nucleotides"`
-    no fragment is longer than one step or relation. `attempts` is the number of searches; by default there
-    are four per model, and more if those give too few. Models differ by a C4' RMSD of at least `distinct`.
-    With `motifs`, True or a motif library, loops favour fragments of the motifs predicted for them.
+    Fragments of real structures are joined by constraint satisfaction, after MC-Sym (Major et al. 1991), and
+    then annealed. A model is kept only if its bonds and contacts are sound, it shows 95% of the canonical
+    pairs, and it meets every constraint.
 
-    Raises `NoModelError` if no model exists or none is found. Fewer than were asked for are returned with
-    a warning.
+    Parameters
+    ----------
+    target
+        A graph, or text: a sequence with `&` between strands, or the name of a file with one. A `Path` is a
+        file with a graph or a structure, whose coordinates are not used. It has 2 to 1,000 nucleotides.
+    structure
+        The dot-bracket structure of a sequence. Without any, one strand is folded.
+    constraints
+        `Constraints`, or their TOML file.
+    models
+        How many to build, up to 999.
+    fragments
+        A fragment library or its file. The default is the bundled one.
+    exclude
+        Entries, or chains written `entry|chain`, to take no fragments from.
+    max_identity
+        Nor from chains that are more identical to the target than this share, from 0 to 1.
+    motifs
+        With True, a motif library or its folder, loops favour fragments of the motifs predicted for them.
+    domains
+        Fragments of "all" sizes or, with "nucleotides", none longer than one step, pair or stack.
+    attempts
+        The number of searches. By default there are four per model and at least 40, fewer above 200
+        nucleotides, and up to three times as many if models are lacking.
+    distinct
+        The least C4' RMSD between two models, in angstroms.
+    refine
+        Minimise each model with OpenMM, which must be installed.
+    seed
+        Fixes the result.
+    threads
+        How many cores to use. The default is all.
+
+    Returns
+    -------
+    Models
+        Best first. If the attempts run out, there are fewer than were asked for, with a warning.
+
+    Raises
+    ------
+    NoModelError
+        If no model exists, or none is found.
+
+    Examples
+    --------
+    >>> [model] = mg.build("GGGCGCAAGCCU", "((((....))))", models=1, attempts=4)
+    >>> model.graph.to_dot_bracket(), model.unmet
+    (('GGGCGCAAGCCU', '((((....))))'), ())
     """
     _check_options(models, attempts, distinct, max_identity, domains)
     if not isinstance(constraints, Constraints):
@@ -99,8 +142,8 @@ def build(
     if len(chosen) < models:
         _report_shortfall(len(chosen), models, len(made), failures)
     finished = _refined(wanted, chosen, threads) if refine else (each.model for each in chosen)
-    numbered = tuple(_numbered(model, number) for number, model in enumerate(finished, 1))
-    return Models(wanted.graph, numbered, models, len(made), failures)
+    numbered = (_numbered(model, number) for number, model in enumerate(finished, 1))
+    return Models(numbered, wanted.graph, models, len(made), failures)
 
 
 def _with_predictions(

@@ -19,7 +19,24 @@ Positions: TypeAlias = Sequence[Position] | Position
 
 @dataclass(frozen=True)
 class Distance:
-    """Limits, in angstroms, on the distance between an atom of each of two nucleotides."""
+    """Limits on the distance between an atom of each of two nucleotides. A model meets them to 0.25 angstrom.
+
+    Parameters
+    ----------
+    first, second
+        Positions, from 1 through all strands, or a chain and a number like "B:5".
+    min, max
+        In angstroms. Give either or both.
+    atoms
+        The names of the two heavy atoms.
+
+    Examples
+    --------
+    >>> near = mg.Constraints(distances=[mg.assembly.Distance(5, 8, max=12)])
+    >>> [model] = mg.build("GGGCGCAAGCCU", "((((....))))", constraints=near, models=1, attempts=4)
+    >>> model.constraints_met, model.constraints
+    (5, 5)
+    """
 
     first: Position
     second: Position
@@ -30,7 +47,27 @@ class Distance:
 
 @dataclass(frozen=True)
 class Template:
-    """Nucleotides of a known structure, one for each of these positions. Their bases may differ."""
+    """Nucleotides of a known structure whose shape a part of the model takes. Their bases may differ.
+
+    Parameters
+    ----------
+    structure
+        A structure file, a PDB id or a graph with coordinates.
+    positions
+        The target's position for each of the nucleotides, from 1: numbers, or text like "1-7,66-72" or
+        "B:5-9".
+    select
+        Which of the structure's nucleotides, like "A:1-7,A:66-72". The default is all.
+    fixed
+        The shape is kept to 0.5 angstrom RMSD. If false, it is only a favoured fragment.
+
+    Examples
+    --------
+    >>> loop = mg.assembly.Template("structures/1q9a.cif.gz", "4-9", select="A:2658-2663")
+    >>> known = mg.Constraints(templates=[loop])
+    >>> mg.build("GGGCGAGAGCCC", "((((....))))", constraints=known, models=1, attempts=4)[0].unmet
+    ()
+    """
 
     structure: PathLike | InteractionGraph
     positions: Positions
@@ -42,7 +79,33 @@ class Template:
 
 @dataclass(frozen=True)
 class Constraints:
-    """Every model meets all of these."""
+    """What is known about a molecule besides its graph. Every model of `build` meets all of it.
+
+    A position counts from 1 through all strands, or is a chain and a number like "B:5". Constraints add up
+    with `+`.
+
+    Parameters
+    ----------
+    pairs
+        Each like (8, "tWH", 14). Without a family, cWW.
+    stacks
+        Each like (7, "s35", 49). Without faces, any stack.
+    distances
+        Each an `assembly.Distance`.
+    syn, anti
+        Positions, or text like "3,8-9", where chi is within 90 degrees of 0, and where it is not.
+    c2_endo, c3_endo
+        Positions where delta is above 115 degrees, and where it is below.
+    templates
+        Each an `assembly.Template`.
+
+    Examples
+    --------
+    >>> known = mg.Constraints(pairs=[(5, "tSH", 8)]) + mg.Constraints(anti="5-8")
+    >>> [model] = mg.build("GGGCGCAAGCCU", "((((....))))", constraints=known, models=1, attempts=4)
+    >>> model.constraints_met, model.constraints
+    (9, 9)
+    """
 
     #: Like (8, "tWH", 14). Without a family, cWW.
     pairs: Sequence[Sequence[Position]] = ()
@@ -65,7 +128,24 @@ def listed(values: Any) -> Sequence[Any]:
 
 
 def read_constraints(path: PathLike) -> Constraints:
-    """The constraints in a TOML file. Its template files are relative to its own folder."""
+    """Read the TOML file of `build --constraints`.
+
+    Parameters
+    ----------
+    path
+        The file. The templates that it names are relative to its own folder.
+
+    Returns
+    -------
+    Constraints
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("known.toml").write_text('pairs = [[5, "tSH", 8]]')
+    >>> mg.assembly.read_constraints("known.toml").pairs
+    [[5, 'tSH', 8]]
+    """
     with naming(path):
         try:
             document = tomllib.loads(read_text(path))

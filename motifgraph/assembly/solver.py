@@ -13,6 +13,8 @@ from motifgraph._kernels.arrays import Bools, Floats, Ints, norms
 from motifgraph._kernels.jit import helper, kernel
 from motifgraph.assembly.rigid import compose, load, place, point, set_point, squared_distance, store
 
+__all__ = ["Distances", "Problem", "Solutions", "enumerate_solutions", "sample_solutions"]
+
 Outcome: TypeAlias = Literal["exhausted", "enough", "budget"]
 
 _PLACEMENTS_PER_CALL = 100_000
@@ -22,7 +24,22 @@ _DEPTH, _RANDOM = 0, 1
 
 
 class Distances(NamedTuple):
-    """Limits on the distance between a point of one body and a point of another, one row each."""
+    """Limits on the distance between a point of one body and a point of another, one row each.
+
+    Parameters
+    ----------
+    bodies, points
+        Of shape (m, 2): the two bodies, and the point of each, from 0.
+    limits
+        Of shape (m, 2): the least and the greatest distance, in the unit of the problem's coordinates.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from motifgraph.assembly.solver import Distances
+    >>> Distances(bodies=np.array([[0, 2]]), points=np.array([[0, 0]]), limits=np.array([[1.5, 3.0]])).limits
+    array([[1.5, 3. ]])
+    """
 
     #: (m, 2)
     bodies: Ints
@@ -33,10 +50,43 @@ class Distances(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """Bodies in the order of their placement, and their domains.
+    """Rigid bodies in the order of their placement, and the values that each can take. Indices count from 0.
 
     A body that is its own leader is a variable with `size` values. The others take the value of their leader,
     so that one variable can place many bodies. Value v of body k is row `start[k] + v` of the two tables.
+
+    Parameters
+    ----------
+    parent
+        For each body, the earlier one that it is placed from, or -1 for the first, which the origin places.
+    leader
+        For each body, itself or an earlier variable.
+    start, size
+        For each body, its first row in the two tables, and its number of values.
+    transforms
+        Of shape (rows, 3, 4): the body's frame as its parent sees it, a rotation beside a translation.
+    shapes
+        Of shape (rows, points, 3): the body's points, in its own frame.
+    radii
+        For each point. Two points of different bodies clash within the sum of their radii, unless one is 0.
+    exempt
+        Of shape (bodies, bodies): these may overlap.
+    distances
+        The `Distances` that a solution must keep.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from motifgraph.assembly import solver
+    >>> # Three beads, each one step right or left of the last, which must not overlap.
+    >>> steps = np.array([np.c_[np.eye(3), [x, 0, 0]] for x in (1.0, -1.0)])
+    >>> free = solver.Distances(np.array([[0, 2]]), np.array([[0, 0]]), np.array([[0, 9.0]]))
+    >>> walk = solver.Problem(
+    ...     np.array([-1, 0, 1]), np.arange(3), np.zeros(3, int), np.array([1, 2, 2]),
+    ...     steps, np.zeros((2, 1, 3)), np.array([0.4]), np.zeros((3, 3), bool), free,
+    ... )
+    >>> solver.enumerate_solutions(walk).values.tolist()
+    [[0, 0, 0], [0, 1, 1]]
     """
 
     #: An earlier body, or -1 for the first, which is placed from the origin.
@@ -57,12 +107,38 @@ class Problem(NamedTuple):
 
 
 class Solutions(NamedTuple):
-    #: (solutions, bodies): the value of each body.
+    """What a search of a `Problem` found.
+
+    Attributes
+    ----------
+    values
+        Of shape (solutions, bodies): the value of each body, from 0.
+    outcome
+        "exhausted": there are no others. "enough": the limit was reached. "budget": the search was cut off.
+    placements
+        How many times a body was placed.
+    failures
+        How often each distance ruled out a value, followed by how often a clash did.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from motifgraph.assembly import solver
+    >>> # Three beads, each one step right or left of the last, which must not overlap.
+    >>> steps = np.array([np.c_[np.eye(3), [x, 0, 0]] for x in (1.0, -1.0)])
+    >>> free = solver.Distances(np.array([[0, 2]]), np.array([[0, 0]]), np.array([[0, 9.0]]))
+    >>> walk = solver.Problem(
+    ...     np.array([-1, 0, 1]), np.arange(3), np.zeros(3, int), np.array([1, 2, 2]),
+    ...     steps, np.zeros((2, 1, 3)), np.array([0.4]), np.zeros((3, 3), bool), free,
+    ... )
+    >>> found = solver.enumerate_solutions(walk)
+    >>> len(found.values), found.outcome, found.failures.tolist()
+    (2, 'exhausted', [0, 2])
+    """
+
     values: Ints
-    #: "exhausted": there are no others. "enough": the limit was reached. "budget": the search was cut off.
     outcome: Outcome
     placements: int
-    #: How often each distance ruled out a value, followed by how often a clash did.
     failures: Ints
 
 
@@ -90,14 +166,75 @@ class _Search(NamedTuple):
 
 
 def enumerate_solutions(problem: Problem, *, limit: int = 1_000_000, budget: int = 100_000_000) -> Solutions:
-    """Every solution, in the order of their values, within `limit` solutions and `budget` placements."""
+    """List every solution of a problem, by backtracking with conflict-directed backjumping (Prosser 1993).
+
+    Parameters
+    ----------
+    problem
+        The bodies and their constraints.
+    limit
+        The most solutions.
+    budget
+        The most placements of a body.
+
+    Returns
+    -------
+    Solutions
+        In the order of their values. The `outcome` says whether they are all.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from motifgraph.assembly import solver
+    >>> # Three beads, each one step right or left of the last, which must not overlap.
+    >>> steps = np.array([np.c_[np.eye(3), [x, 0, 0]] for x in (1.0, -1.0)])
+    >>> free = solver.Distances(np.array([[0, 2]]), np.array([[0, 0]]), np.array([[0, 9.0]]))
+    >>> walk = solver.Problem(
+    ...     np.array([-1, 0, 1]), np.arange(3), np.zeros(3, int), np.array([1, 2, 2]),
+    ...     steps, np.zeros((2, 1, 3)), np.array([0.4]), np.zeros((3, 3), bool), free,
+    ... )
+    >>> found = solver.enumerate_solutions(walk, limit=1)
+    >>> found.values.tolist(), found.outcome
+    ([[0, 0, 0]], 'enough')
+    """
     return _run(problem, _derive_checks(problem), 0, limit, budget)
 
 
 def sample_solutions(problem: Problem, count: int, *, budget: int, seed: int = 0) -> Solutions:
-    """Up to `count` different solutions, each from a restart with its own order of values.
+    """Draw different solutions of a problem, each from a restart with its own order of values.
 
     Restarts that fail get longer, so a small problem without solutions is still found to have none.
+
+    Parameters
+    ----------
+    problem
+        The bodies and their constraints.
+    count
+        How many solutions to draw.
+    budget
+        The most placements of a body, over all restarts.
+    seed
+        Fixes the result.
+
+    Returns
+    -------
+    Solutions
+        Up to `count`. The `outcome` says why there are fewer.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from motifgraph.assembly import solver
+    >>> # Three beads, each one step right or left of the last, which must not overlap.
+    >>> steps = np.array([np.c_[np.eye(3), [x, 0, 0]] for x in (1.0, -1.0)])
+    >>> free = solver.Distances(np.array([[0, 2]]), np.array([[0, 0]]), np.array([[0, 9.0]]))
+    >>> walk = solver.Problem(
+    ...     np.array([-1, 0, 1]), np.arange(3), np.zeros(3, int), np.array([1, 2, 2]),
+    ...     steps, np.zeros((2, 1, 3)), np.array([0.4]), np.zeros((3, 3), bool), free,
+    ... )
+    >>> found = solver.sample_solutions(walk, 5, budget=1000)
+    >>> sorted(found.values.tolist()), found.outcome
+    ([[0, 0, 0], [0, 1, 1]], 'exhausted')
     """
     checks, random = _derive_checks(problem), np.random.default_rng(seed)
     found: dict[bytes, Ints] = {}

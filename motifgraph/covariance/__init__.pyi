@@ -11,5 +11,6 @@ from .files.cm_writer import format_model as format_model
 from .files.cm_writer import write_models as write_models
 from .searching.calibration import calibrate as calibrate
 from .searching.family_hits import FamilyHit as FamilyHit
+from .searching.family_hits import FamilyHits as FamilyHits
 from .searching.family_hits import format_hits as format_hits
 from .searching.family_search import search as search

@@ -32,40 +32,67 @@ class Tail(NamedTuple):
         """Chance hits per residue with at least this score."""
         return float(self.hits / self.residues * np.exp(min(-self.slope * (score - self.origin), 100)))
 
-    def score(self, rate: float) -> float:
-        return float(self.origin - np.log(rate * self.residues / self.hits) / self.slope)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CovarianceModel:
-    """A profile stochastic context-free grammar of one RNA family. `tree` explains nodes and slots."""
+    """One RNA family's sequence and nested pairs, as a profile stochastic context-free grammar.
+
+    `len` gives the number of consensus columns. In the arrays, nodes are in preorder, a node's six slots are
+    its states MP, ML, MR, silent (D, S, B or E), IL and IR, and bases are in the order ACGU.
+
+    Attributes
+    ----------
+    name
+        One word.
+    tree
+        The guide tree. `tree.partner` has each consensus column's partner, from 0, or -1.
+    transitions
+        Probabilities by node, slot and target slot. The first four targets are in the next node.
+    pairs
+        The emission probabilities of MP states, by node, left base and right base.
+    singles
+        Those of ML, MR, IL and IR states, by node, slot and base.
+    window
+        The length in nucleotides of the longest hit that a search looks for.
+    null
+        The background probability of each base.
+    entry, exit
+        In local mode: the total probabilities of starting and of stopping inside the model.
+    extension
+        The probability that a local end takes one more residue.
+    bias_odds
+        The prior odds that a hit is due to its composition alone.
+    tails
+        The calibration by mode: LC, GC, LI and GI, for local or glocal and CYK or Inside. All four, or none.
+    header
+        Other header lines by their tag, such as ACC, DESC and GA.
+    source_columns, reference
+        For each consensus column: its column in the training alignment, from 1, and its RF letter. Or None.
+    filter_text
+        The HMMER3 profile of the file that the model was read from.
+
+    Examples
+    --------
+    >>> model = mg.covariance.build("sarcin.sto")
+    >>> len(model), model.consensus.to_dot_bracket()[1]
+    (27, '((((((.....(....)....))))))')
+    """
 
     name: str
     tree: GuideTree
-    #: [node, slot, target], as in `GuideTree.links`.
     transitions: Floats
-    #: [node, left base, right base], for MP states.
     pairs: Floats
-    #: [node, slot, base], for ML, MR, IL and IR states.
     singles: Floats
-    #: The length of the longest hit that a search looks for.
     window: int
     null: Floats = field(default_factory=lambda: np.full(4, 0.25))
-    #: In local mode: the total probabilities of starting and of stopping inside the model.
     entry: float = 0.05
     exit: float = 0.05
-    #: The probability that a local end takes one more residue.
     extension: float = 0.94
-    #: The prior odds that a hit is due to its composition alone.
     bias_odds: float = 2.0**-16
-    #: By mode: LC, GC, LI and GI, for local or glocal and CYK or Inside. All four, or none.
     tails: Mapping[str, Tail] = field(default_factory=dict)
-    #: Other header lines by their tag, such as ACC, DESC and GA.
     header: Mapping[str, str] = field(default_factory=dict)
-    #: For each consensus column: its column in the training alignment, from 1, and its RF letter.
     source_columns: Ints | None = None
     reference: str | None = None
-    #: The HMMER3 profile of the file that the model was read from.
     filter_text: str = ""
 
     def __len__(self) -> int:

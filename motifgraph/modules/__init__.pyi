@@ -1,6 +1,7 @@
 from .isostericity import idi_table as idi_table
-from .jar3d.prediction import Candidate as Candidate
-from .jar3d.prediction import Prediction as Prediction
+from .jar3d.candidates import Candidate as Candidate
+from .jar3d.candidates import Prediction as Prediction
+from .jar3d.candidates import Predictions as Predictions
 from .jar3d.prediction import predict as predict
 from .jar3d.predictor import Predictor as Predictor
 from .jar3d.predictor import open_predictor as open_predictor
@@ -11,5 +12,6 @@ from .rmdetect.module_files import read_modules as read_modules
 from .rmdetect.module_files import write_modules as write_modules
 from .rmdetect.module_hits import Cluster as Cluster
 from .rmdetect.module_hits import ModuleHit as ModuleHit
+from .rmdetect.module_hits import ModuleHits as ModuleHits
 from .rmdetect.scanning import scan as scan
 from .rmdetect.topologies import train_module as train_module

@@ -5,42 +5,17 @@ import json
 
 import numpy as np
 
-from motifgraph._kernels.arrays import Floats, Ints, frozen, norms
+from motifgraph._kernels.arrays import Floats, frozen
 from motifgraph.alphabet import BASES
 from motifgraph.data import DATA
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
-from motifgraph.graph.coordinates import SLOT, Geometry
 
-FORMAT, VERSION = "motifgraph pair exemplars", 1
 EXEMPLARS = DATA / "pair_exemplars.json"
 #: A shape is these numbers. The vector to the partner's C1' and the direction of its glycosidic bond lie in
 #: the plane of the first base, and then of the second. `facing` is 1 if the normals agree, and otherwise -1.
 SHAPE = ("x1", "y1", "x2", "y2", "angle1", "angle2", "distance", "facing")
-_SWAPPED = [2, 3, 0, 1, 5, 4, 6, 7]
 _IDI, _WEIGHT = (0, 1.8, 2.2, 3.1, 3.5, 7, 9), (1, 0.8, 0.13, 0.07, 0.05, 0.03, 0.01)
-
-
-def pair_shapes(geometry: Geometry, first: Ints, second: Ints) -> Floats:
-    """A row of `SHAPE` for each pair of nucleotides."""
-    reach = geometry.atoms[second, SLOT["C1'"]] - geometry.atoms[first, SLOT["C1'"]]
-    one, other = geometry.frames[first], geometry.frames[second]
-    turn = np.swapaxes(one, 1, 2) @ other
-    return np.column_stack(
-        [
-            np.einsum("nij,ni->nj", one[..., :2], reach),
-            np.einsum("nij,ni->nj", other[..., :2], -reach),
-            np.arctan2(turn[:, 1, 1], turn[:, 0, 1]),
-            np.arctan2(turn[:, 1, 1], turn[:, 1, 0]),
-            norms(reach),
-            np.where(turn[:, 2, 2] > 0, 1, -1),
-        ]
-    )
-
-
-def swapped(shapes: Floats) -> Floats:
-    """The same pairs, read from their other ends."""
-    return shapes[..., _SWAPPED]
 
 
 def shape_differences(first: Floats, second: Floats) -> Floats:
@@ -65,9 +40,28 @@ def _exemplars() -> dict[str, dict[str, list[float]]]:
 
 @functools.cache
 def idi_table(family: str) -> Floats:
-    """[a, b, c, d]: the index between pairs ab and cd of a family such as tHS; NaN without an exemplar.
+    """The IsoDiscrepancy Index (Stombaugh et al. 2009) between the base combinations of one pair family.
 
-    Bases are in the order ACGU, and the first of a pair uses the first edge named.
+    It says how much the backbone must move for one pair to replace another. Up to 2 is isosteric, and up to
+    3.3 nearly so.
+
+    Parameters
+    ----------
+    family
+        A Leontis-Westhof family, such as "tHS". The first base of a pair uses the first edge named.
+
+    Returns
+    -------
+    array of shape (4, 4, 4, 4)
+        At [a, b, c, d], the index in angstroms between the pairs ab and cd, with bases in the order ACGU. NaN
+        where a pair has no exemplar.
+
+    Examples
+    --------
+    >>> a, c, g, u = range(4)
+    >>> table = mg.modules.idi_table("cWW")
+    >>> round(float(table[g, c, a, u]), 1), round(float(table[g, u, u, g]), 1)
+    (0.2, 3.7)
     """
     if family not in labels.PAIRS:
         raise InputError(f"unknown pair family {family!r}; expected one like cWW or tHS")

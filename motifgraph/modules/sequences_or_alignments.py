@@ -7,15 +7,19 @@ from pathlib import Path
 
 from motifgraph._runtime.files import naming, read_text, standard_input_text
 from motifgraph.alignments import Alignment, parse_alignments
-from motifgraph.sequences import Sequences
+from motifgraph.sequences import SequenceInput, Sequences
 from motifgraph.sequences.records import split_body
 from motifgraph.sequences.sequence_formats import format_of
 
 _GAP = re.compile("[-.~]")
 
 
-def open_source(source: str | os.PathLike[str], joined: bool = False) -> list[Alignment] | Sequences:
+def open_source(source: "SequenceInput | Alignment", joined: bool = False) -> list[Alignment] | Sequences:
     """The alignments of Stockholm, of Clustal or of FASTA that has gaps, or else the sequences."""
+    if isinstance(source, Alignment):
+        return [source]
+    if not isinstance(source, str | os.PathLike):
+        return source if isinstance(source, Sequences) else Sequences(source, joined=joined)
     name, text = Sequences(source).name, str(source)
     if name:
         with naming(name):

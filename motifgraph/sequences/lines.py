@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from motifgraph.errors import InputError
 from motifgraph.sequences.records import COMMENT, ENERGY, LITERAL_ID, Entry, are_bases, is_structure, is_word
 from motifgraph.sequences.sequence_tables import (
-    ROWS_JUDGED,
+    ROWS_SAMPLED,
     SHORTEST,
     is_damaged,
     is_sequence,
@@ -69,11 +69,11 @@ def bare_entries(text: str) -> Iterator[Entry]:
 
 def _delimiter(lines: list[str]) -> str:
     """The one that most lines with bases have, if a good part of them do."""
-    judged = [line for line in lines[:ROWS_JUDGED] if not is_structure(line)]
-    judged = [line for line in judged if _RUN_OF_BASES.search(line)] or judged
-    counts = {symbol: sum(symbol in line for line in judged) for symbol in "\t;,"}
+    sample = [line for line in lines[:ROWS_SAMPLED] if not is_structure(line)]
+    sample = [line for line in sample if _RUN_OF_BASES.search(line)] or sample
+    counts = {symbol: sum(symbol in line for line in sample) for symbol in "\t;,"}
     best = max(counts, key=counts.__getitem__)
-    return best if 3 * counts[best] >= max(len(judged), 1) else ""
+    return best if 3 * counts[best] >= max(len(sample), 1) else ""
 
 
 def _cells(text: str, delimiter: str) -> list[list[str]]:

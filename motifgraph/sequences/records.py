@@ -30,15 +30,32 @@ Entry: TypeAlias = tuple[str, bool, bytes | InputError]
 
 
 class Record(NamedTuple):
-    #: The first word of the header.
+    r"""A named sequence.
+
+    Attributes
+    ----------
+    id
+        The first word of the header.
+    sequence
+        Upper case, with U for T. Only `Sequences(..., joined=True)` gives several strands, with `&` between.
+    description
+        The rest of the header.
+    structure
+        The line of dots and brackets after the sequence, if there is one.
+    has_header
+        False if the id was made up for a bare sequence.
+
+    Examples
+    --------
+    >>> [record] = mg.read_sequences(">hairpin from a test\nggggaaaaccct\n((((....))))")
+    >>> record[:4]
+    ('hairpin', 'GGGGAAAACCCU', 'from a test', '((((....))))')
+    """
+
     id: str
-    #: Upper case, with U for T. Only `Sequences(..., joined=True)` gives several strands, with & between.
     sequence: str
-    #: The rest of the header.
     description: str = ""
-    #: The line of dots and brackets after the sequence, if there is one.
     structure: str = ""
-    #: False if the id was made up for a bare sequence.
     has_header: bool = True
 
 
@@ -91,7 +108,29 @@ def typed_body(sequence: object, structure: str = "") -> bytes | InputError:
 
 
 def clean_sequence(text: str | bytes) -> str:
-    """One strand in upper case, without blanks and with U for T, or an error that says what is foreign."""
+    """Check one strand, and bring it into the form that records have.
+
+    Parameters
+    ----------
+    text
+        Bases or IUPAC codes in either case, with or without blanks.
+
+    Returns
+    -------
+    str
+        In upper case, without blanks and with U for T.
+
+    Raises
+    ------
+    InputError
+        If it holds anything else, or is a name such as "RyhB".
+
+    Examples
+    --------
+    >>> from motifgraph.sequences import clean_sequence
+    >>> clean_sequence("acgt acgtn")
+    'ACGUACGUN'
+    """
     if isinstance(text, str) and are_bases(text):
         return text.encode().translate(_NORMAL).decode()
     sequence = _clean(_typed_text(text))

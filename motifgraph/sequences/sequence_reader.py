@@ -35,9 +35,35 @@ log = logging.getLogger(__name__)
 class Sequences:
     """The records of a source, read as they are needed. Only a file or a list can be read twice.
 
-    A bad record among several is logged, kept in `failures` and passed over. If no record is good, the
-    error is raised. Each strand of a record becomes a record, unless they are to stay `joined` by &.
-    `text` is the content of a file or of standard input that has been read already.
+    Iterating gives each `Record`. A bad record among several is logged, kept in `failures` and passed over.
+    If no record is good, `InputError` is raised.
+
+    Parameters
+    ----------
+    source
+        A file in any sequence format, or "-" for standard input; a sequence, or the text of a FASTA file; a
+        list of sequences, of (name, sequence) pairs or of Biopython's records; a mapping or pandas Series
+        from names to sequences; or a data frame.
+    joined
+        Keep the strands of a record together, with `&`. Otherwise each becomes a record.
+    text
+        The content of the file or of standard input, if that has been read already.
+
+    Attributes
+    ----------
+    failures
+        One message for each record that failed in the latest reading.
+    path
+        The file, if the source is one.
+    name
+        What messages call the source.
+
+    Examples
+    --------
+    >>> from motifgraph.sequences import Sequences
+    >>> batch = Sequences(["ACGU", ("typo", "ACJU")])
+    >>> [record.id for record in batch], batch.failures
+    (['sequence1'], ["record typo: 'J' at position 3 is not a base or an IUPAC code"])
     """
 
     def __init__(self, source: "SequenceInput", *, joined: bool = False, text: str | None = None) -> None:
@@ -45,9 +71,7 @@ class Sequences:
         self._quiet = False
         self.failures: list[str] = []
         self._opened: Iterator[Record | InputError] | None = None
-        #: The file, if the source is one.
         self.path: Path | None = None
-        #: What messages call the source.
         self.name = ""
         if isinstance(source, str) and source == "-":
             self.name = "standard input"
@@ -57,6 +81,7 @@ class Sequences:
 
     @staticmethod
     def of(source: "SequenceInput") -> "Sequences":
+        """`source` itself if it is a `Sequences`, and otherwise a new one."""
         return source if isinstance(source, Sequences) else Sequences(source)
 
     def __getstate__(self) -> dict[str, object]:
@@ -95,6 +120,7 @@ class Sequences:
         return self._named(file_entries(blocks, stem or LITERAL_ID))
 
     def check(self, entries: Iterable[Entry]) -> Iterator[Record | InputError]:
+        """The record of each of these `entries`, or what is wrong with it."""
         noted = False
         for header, has_header, body in _joined_entries(entries) if self._joined else entries:
             name, description = (*header.split(None, 1), "", "")[:2]
@@ -166,7 +192,28 @@ class Sequences:
 
 
 def read_sequences(source: "SequenceInput") -> list[Record]:
-    """Every record. Unlike `Sequences`, this raises the error of the first bad one."""
+    """Read every record at once. Unlike `sequences.Sequences`, this stops at the first bad one.
+
+    Parameters
+    ----------
+    source
+        A file, a sequence, or anything else that `sequences.Sequences` takes.
+
+    Returns
+    -------
+    list of Record
+        In upper case, with U for T.
+
+    Raises
+    ------
+    InputError
+        If a record is bad, or there is none.
+
+    Examples
+    --------
+    >>> [(record.id, record.sequence[:10]) for record in mg.read_sequences("genome.fa")]
+    [('rrna', 'UAUGCCAGCU')]
+    """
     sequences, records = Sequences.of(source), []
     for attempt in sequences.attempts():
         if isinstance(attempt, InputError):

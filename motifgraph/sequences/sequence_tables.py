@@ -15,7 +15,7 @@ _SEQUENCE_TITLE = re.compile(r"(.*[\W_])?(seq|sequences?|rna|dna|bases)([\W_].*)
 _NAME_TITLE = re.compile(r"(.*[\W_])?(id|name)|gene|query|accession|label", re.IGNORECASE)
 _MISSING = re.compile(r"|n/?a|nan|null|none|[-?]|#n/a", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?[0-9.,]*")
-ROWS_JUDGED = 200
+ROWS_SAMPLED = 200
 
 
 def is_sequence(text: str) -> bool:
@@ -50,7 +50,7 @@ def table_entries(rows: Sequence[Sequence[str]], header: Sequence[str] | None = 
     if header is None:
         header, rows = _split_header(rows)
     titles = [*header, *[""] * (width - len(header))]
-    columns = list(zip(*rows[:ROWS_JUDGED])) or [()] * width
+    columns = list(zip(*rows[:ROWS_SAMPLED])) or [()] * width
     bases = _sequence_column(titles, columns)
     others = [k for k in range(width) if k != bases and any(columns[k])]
     folds = [k for k in others if titles[k].lower() == "structure" and any(map(is_structure, columns[k]))]

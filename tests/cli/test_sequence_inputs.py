@@ -114,7 +114,7 @@ def test_shapemapper_profile(run):
 
 
 def test_record_names_in_a_search(run):
-    covariance.write_models("demo.cm", covariance.build(members(30)))
+    covariance.write_models(covariance.build(members(30)), "demo.cm")
     names = ["#1", "track_7", "browser", "chr", "chr"]
     Path("genome.fa").write_text("".join(f">{name}\n{ANCESTOR}\n" for name in names))
     done = run("cm", "search", "demo.cm", "genome.fa", "--format", "bed", "-E", 1e-5)

@@ -109,9 +109,14 @@ def test_cmsearch_finds_the_trnas_with_a_model_of_ours(families, tmp_path):
     theirs = covariance.read_model(families / "cm" / "RF00005.cm")
     calibrated = covariance.calibrate(model)
     for mode, tail in calibrated.tails.items():
-        print(mode, [round(one.score(1e-6), 1) for one in (tail, theirs.tails[mode])])
-        assert tail.score(1e-6) == pytest.approx(theirs.tails[mode].score(1e-6), abs=1.8)
-    covariance.write_models(tmp_path / "ours.cm", calibrated)
+        # The scores that one residue in a million reaches by chance.
+        ours, expected = (
+            one.origin - np.log(1e-6 * one.residues / one.hits) / one.slope
+            for one in (tail, theirs.tails[mode])
+        )
+        print(mode, round(ours, 1), round(expected, 1))
+        assert ours == pytest.approx(expected, abs=1.8)
+    covariance.write_models(calibrated, tmp_path / "ours.cm")
     words = ("cmsearch", "-E", 1e-5, "--tblout", table, tmp_path / "ours.cm", families / "mrum-genome.fa")
     assert 59 <= len(infernal_table(table, *words)) <= 62
 

@@ -47,22 +47,42 @@ _BYTES_PER_NUCLEOTIDE = 400
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fragments:
-    """Nucleotides to build from, chain by chain."""
+    """A fragment library: real nucleotides for `build`, chain by chain. `len` gives their number, n.
 
-    #: Per chain: `entry|chain`.
+    Attributes
+    ----------
+    names
+        For each chain, `entry|chain`.
+    chain, bases, linked
+        For each nucleotide: the index of its chain, its base from 0 to 4 for ACGUN, and whether it is bonded
+        to the next.
+    usable
+        For each nucleotide: it is whole, has sound geometry, and has not been excluded.
+    frames
+        Of shape (n, 3, 4): each base's rotation beside its translation, in angstroms.
+    backbones
+        Of shape (n, 12, 3): each nucleotide's backbone atoms, in its own frame.
+    neighbours
+        For each nucleotide and each kind of pair or stack, the index of its partner, or -1.
+    failures
+        One message for each input that `cut_fragments` could not read. Files do not keep them.
+
+    Examples
+    --------
+    >>> library = mg.cut_fragments(["structures/1ehz.cif.gz", "structures/1q9a.cif.gz"])
+    >>> library.chains, library.without("1EHZ").chains
+    (['1EHZ|A', '1Q9A|A'], ['1Q9A|A'])
+    """
+
     names: tuple[str, ...]
-    #: Per nucleotide from here on: the index of its chain.
     chain: Ints
     bases: Ints
     linked: Bools
-    #: It is whole, has sound geometry, and has not been excluded.
     usable: Bools
-    #: (n, 3, 4)
     frames: Floats
-    #: (n, 12, 3), in the nucleotide's frame.
     backbones: Floats
-    #: (n, RELATIONS): the nucleotide with which it has each interaction, or -1.
     neighbours: Ints
+    failures: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.bases)
@@ -84,6 +104,7 @@ class Fragments:
 
     @cached_property
     def conformations(self) -> Ints:
+        """Per nucleotide: 1 if its sugar is C2'-endo, plus 2 if its base is syn."""
         return nucleotide.conformations(nucleotide.whole_shapes(np.minimum(self.bases, 3), self.backbones))
 
     @cached_property
@@ -156,6 +177,7 @@ class Fragments:
 
     @staticmethod
     def concatenate(parts: Sequence["Fragments"]) -> "Fragments":
+        """One library with the chains of all these."""
         shifts, chain_shifts = offsets(list(map(len, parts))), offsets([len(part.names) for part in parts])
 
         def joined(column: str) -> Any:
@@ -184,9 +206,31 @@ def _sound_nucleotides(graph: InteractionGraph) -> Bools:
 
 
 def cut_fragments(inputs: Inputs, *, bundled: bool = False, threads: int | None = None) -> Fragments:
-    """A library of the RNA in these structures. `bundled` adds the other entries of the bundled one."""
-    parts, total = [], 0
-    for part in Structures.of(inputs, threads).map(Fragments.of_graph):
+    """Cut a fragment library for `build` from structures, as the command `fragments` does.
+
+    Only whole nucleotides with sound bonds and chirality, which overlap no other, are used.
+
+    Parameters
+    ----------
+    inputs
+        Structures, in any form that `Structures` takes.
+    bundled
+        Add the other entries of the bundled library, as the command does by default.
+    threads
+        How many cores to use. The default is all.
+
+    Returns
+    -------
+    Fragments
+        Up to 2,000,000 nucleotides.
+
+    Examples
+    --------
+    >>> mg.cut_fragments("structures/1ehz.cif.gz")
+    <Fragments: 76 nucleotides in 1 chains>
+    """
+    structures, parts, total = Structures.of(inputs, threads), [], 0
+    for part in structures.map(Fragments.of_graph):
         if part.usable.any():
             parts.append(part)
             total += len(part)
@@ -196,11 +240,27 @@ def cut_fragments(inputs: Inputs, *, bundled: bool = False, threads: int | None 
         raise InputError("the structures hold no whole RNA nucleotide to cut fragments from")
     if bundled:
         parts.append(_bundled().without(part.names[0].split("|")[0] for part in parts))
-    return Fragments.concatenate(parts)
+    return replace(Fragments.concatenate(parts), failures=tuple(structures.failures))
 
 
-def write_fragments(fragments: Fragments, path: PathLike) -> None:
-    """One NumPy archive, whole or not at all."""
+def write_fragments(fragments: Fragments | Iterable[Fragments], path: PathLike) -> None:
+    """Write a fragment library as a NumPy archive, for `build --fragments` or `read_fragments`.
+
+    Parameters
+    ----------
+    fragments
+        One library, or several to be joined.
+    path
+        The file, which appears whole or not at all.
+
+    Examples
+    --------
+    >>> mg.assembly.write_fragments(mg.cut_fragments("structures/1ehz.cif.gz"), "mine.npz")
+    >>> mg.assembly.read_fragments("mine.npz").chains
+    ['1EHZ|A']
+    """
+    if not isinstance(fragments, Fragments):
+        fragments = Fragments.concatenate(list(fragments))
     with replacing(path) as scratch, scratch.open("wb") as stream:
         np.savez_compressed(
             stream,
@@ -220,17 +280,30 @@ def write_fragments(fragments: Fragments, path: PathLike) -> None:
 
 
 def read_fragments(path: PathLike | None = None) -> Fragments:
-    """A library that `write_fragments` wrote, or the bundled one."""
+    """Read a fragment library.
+
+    Parameters
+    ----------
+    path
+        A file of `write_fragments`. The default is the bundled library.
+
+    Returns
+    -------
+    Fragments
+
+    Examples
+    --------
+    >>> mg.assembly.read_fragments()
+    <Fragments: 12193 nucleotides in 34 chains>
+    """
     if path is None:
         return _bundled()
     with naming(path), reporting_damage("not a fragment library, or a damaged one"):
         try:
             with zipfile.ZipFile(Path(path)) as archive:
-                if (
-                    sum(each.file_size for each in archive.infolist())
-                    > MAX_NUCLEOTIDES * _BYTES_PER_NUCLEOTIDE
-                ):
-                    raise InputError(f"larger than any library of {MAX_NUCLEOTIDES:,} nucleotides")
+                size = sum(each.file_size for each in archive.infolist())
+            if size > MAX_NUCLEOTIDES * _BYTES_PER_NUCLEOTIDE:
+                raise InputError(f"larger than any library of {MAX_NUCLEOTIDES:,} nucleotides")
             with np.load(path, allow_pickle=False) as arrays:
                 return _unpack(arrays)
         except OSError as error:

@@ -16,6 +16,7 @@ from motifgraph.covariance.covariance_model import CovarianceModel
 from motifgraph.covariance.files.cm_reader import ModelInput, read_model
 from motifgraph.errors import InputError
 from motifgraph.sequences import Record, SequenceInput, Sequences
+from motifgraph.tables import Table
 
 #: Rows times columns of a result.
 MAX_SYMBOLS = 1_000_000_000
@@ -25,15 +26,38 @@ _CONFIDENCE = np.frombuffer(b"0123456789*", np.uint8)
 
 @dataclass(frozen=True)
 class Aligned:
-    #: With SS_cons and RF and, unless turned off, PP lines. Inserted residues are in lower case.
+    """What `align` returns.
+
+    Attributes
+    ----------
+    alignment
+        With SS_cons and RF and, unless turned off, PP lines. Inserted residues are in lower case.
+    parses
+        For each row: its `score` in bits, and for each residue its `confidence` and its place in `places`:
+        2k + 1 in consensus column k, from 0, or 2k if it is inserted before that column.
+    failures
+        One message for each record that could not be read or aligned.
+
+    Examples
+    --------
+    >>> model = mg.covariance.build("sarcin.sto")
+    >>> aligned = mg.covariance.align(model, {"good": "GGUGCUCAGUACGAGAGGAACCGCACC", "typo": "ACJU"})
+    >>> aligned.table()["id"], aligned.failures
+    (['good'], ("record typo: 'J' at position 3 is not a base or an IUPAC code",))
+    """
+
     alignment: Alignment
-    #: Each row's score and the place of each of its residues.
     parses: tuple[Parse, ...]
+    failures: tuple[str, ...] = ()
 
     @property
     def scores(self) -> dict[str, float]:
         """In bits, by name."""
         return {name: parse.score for name, parse in zip(self.alignment.names, self.parses)}
+
+    def table(self) -> Table:
+        """The `id` and `score` of each row, as `cm align --scores` writes them."""
+        return Table(id=list(self.scores), score=[round(score, 3) for score in self.scores.values()])
 
 
 def align(
@@ -45,23 +69,58 @@ def align(
     cyk: bool = False,
     banded: bool = True,
     confidence: bool = True,
+    name: str | None = None,
     threads: int | None = None,
 ) -> Aligned:
-    """Align each sequence for the most residues expected to be right, or with `cyk` by its best parse.
+    """Align sequences to a model, each for the most residues expected to be right, as `cm align` does.
 
-    Scores are Inside's, or CYK's. `local` lets a sequence skip whole domains, and `partial` (by default as
-    `local`) lets its ends be cut off.
-    A sequence that cannot be aligned is logged and left out; a `Sequences` keeps these `failures`.
+    Parameters
+    ----------
+    model
+        A model, several, or a file of them.
+    sequences
+        A file, a sequence, or anything else that `sequences.Sequences` takes.
+        Each needs a name of its own.
+    local
+        A sequence may skip whole domains of the model.
+    partial
+        The ends of a sequence may be cut off. The default is the value of `local`.
+    cyk
+        Give the likeliest parse and its score, in place of the most accurate alignment and the Inside score.
+    banded
+        Keep to the cells that a profile HMM finds likely, which saves most of the time and memory.
+    confidence
+        Add each residue's posterior probability, as PP lines.
+    name
+        Among several models, the name or accession of the one to use.
+    threads
+        How many cores to use. The default is all.
+
+    Returns
+    -------
+    Aligned
+        A sequence that cannot be aligned is left out, and named in `failures`.
+
+    Raises
+    ------
+    InputError
+        If no sequence can be aligned, or two have one name.
+
+    Examples
+    --------
+    >>> model = mg.covariance.build("sarcin.sto")
+    >>> aligned = mg.covariance.align(model, "GGUGCUCAGUACGAUAGAGGAACCGCACC")
+    >>> aligned.alignment.rows, round(aligned.scores["sequence"])
+    (('GGUGCUCAGUACGAuaGAGGAACCGCACC',), 28)
     """
-    parser, source = Parser(read_model(model), local), Sequences.of(sequences)
+    parser, source = Parser(read_model(model, name), local), Sequences.of(sequences)
+    cut = local if partial is None else partial
 
     def parse(record: Record | InputError) -> tuple[Record, Parse] | InputError:
         if isinstance(record, InputError):
             return record
         try:
-            target = parser.target(
-                encode_iupac(record.sequence), (local if partial is None else partial,) * 2
-            )
+            target = parser.target(encode_iupac(record.sequence), (cut, cut))
             return record, parser.parse(target, banded=banded, cyk=cyk, confidence=confidence)
         except InputError as error:
             return source.blame(record.id, error)
@@ -72,7 +131,7 @@ def align(
     records, parses = zip(*source.successes(outcome for job in done for outcome in job))
     if not confidence:
         parses = tuple(found._replace(confidence=None) for found in parses)
-    return Aligned(stack_parses(parser.model, records, parses), parses)
+    return Aligned(stack_parses(parser.model, records, parses), parses, tuple(source.failures))
 
 
 def unique_records(source: Sequences) -> Iterator[Record | InputError]:

@@ -31,10 +31,33 @@ def build(
     entropy_weighting: bool = True,
     priors: Priors | None = None,
 ) -> CovarianceModel:
-    """The model of an alignment, which is not yet calibrated.
+    """Build the covariance model of an alignment (Eddy and Durbin 1994), as `cm build` does.
 
-    Consensus columns are those that are at least half residues or, with `hand`, those marked in RF. Pairs
-    come from SS_cons without its pseudoknots or, if there is none, from covariation and folding.
+    Consensus columns are those that are at least half residues. Pairs come from SS_cons without its
+    pseudoknots or, if there is none, from covariation and folding.
+
+    Parameters
+    ----------
+    alignment
+        An `Alignment`, or a file with one. For a file with several, build each of `read_alignments(path)`.
+    name
+        What to call the model. The default is the alignment's name.
+    hand
+        Take the consensus columns from the RF line instead.
+    entropy_weighting
+        Scale the counts down to a target information content, so that distant members are found too.
+    priors
+        Dirichlet priors in place of the bundled ones.
+
+    Returns
+    -------
+    CovarianceModel
+        Ready for `search` and `align`. Only Infernal's own searches need it to pass through `calibrate`.
+
+    Examples
+    --------
+    >>> mg.covariance.build("sarcin.sto")
+    <CovarianceModel sarcin: 27 columns, 7 pairs>
     """
     if not isinstance(alignment, Alignment):
         parsed = read_alignment(alignment)

@@ -35,13 +35,33 @@ _FOLDING_ODDS = 4.0
 
 @dataclass(frozen=True)
 class Trained:
+    """What `train` returns.
+
+    Attributes
+    ----------
+    model
+        The model that was learned.
+    alignment
+        The sequences, aligned to the model.
+    history
+        The mean Inside score in bits after each round on all sequences, with a bonus for likely folds.
+    converged
+        The score stopped rising before the rounds ran out.
+    failures
+        One message for each record that could not be read.
+
+    Examples
+    --------
+    >>> trained = mg.covariance.train("sarcin.sto", starts=1, rounds=2)
+    >>> trained.alignment.names, len(trained.history), trained.converged
+    (('1Q9A', '430D', '6ZU5'), 2, False)
+    """
+
     model: CovarianceModel
-    #: The sequences, aligned to the model.
     alignment: Alignment
-    #: The mean Inside score in bits after each round on all sequences, with a bonus for likely folds.
     history: tuple[float, ...]
-    #: The score stopped rising before the rounds ran out.
     converged: bool
+    failures: tuple[str, ...] = ()
 
 
 class _Example(NamedTuple):
@@ -64,10 +84,38 @@ def train(
     seed: int = 0,
     threads: int | None = None,
 ) -> Trained:
-    """Alternate aligning the sequences, finding their consensus structure and estimating a model.
+    """Learn a model, with its structure, from unaligned sequences (Eddy and Durbin 1994), as `cm train` does.
 
-    Each start is the model of one sequence of typical length in its predicted fold. The best start goes on
-    until its score is stable, for at most `rounds` rounds.
+    It alternates aligning the sequences, finding their consensus structure and estimating a model. Each start
+    is the model of one sequence of typical length in its predicted fold, and the best start goes on until its
+    score is stable.
+
+    Parameters
+    ----------
+    sequences
+        A file, a sequence, or anything else that `sequences.Sequences` takes.
+        Two or more members of one family without long flanks, of up to 4,000 nucleotides each.
+    name
+        What to call the model. The default is the stem of the file, or else "family".
+    starts
+        How many first guesses compete.
+    rounds
+        The most rounds for the best of them.
+    seed
+        Fixes the order of the sequences, and so the result.
+    threads
+        How many cores to use. The default is all.
+
+    Returns
+    -------
+    Trained
+        The model, and the alignment that goes with it.
+
+    Examples
+    --------
+    >>> hairpins = ["GGCAUCGAAAGAUGCC", "GCCUUCGAAAGAAGGC", "GGUAGCGCAAGCUACC"]
+    >>> mg.covariance.train(hairpins, starts=2).alignment.structure
+    '<<<<<<____>>>>>>'
     """
     if min(starts, rounds) < 1:
         raise InputError("training needs at least one start and one round")
@@ -99,7 +147,7 @@ def train(
         columns = np.flatnonzero([symbol != "." for symbol in alignment.columns["RF"]]) + 1
         header = {**model.header, "CKSUM": str(checksum(alignment))}
         model = replace(model, header=header, source_columns=columns)
-        return Trained(model, alignment, tuple(history), stale >= _PATIENCE)
+        return Trained(model, alignment, tuple(history), stale >= _PATIENCE, tuple(source.failures))
 
 
 def _best_start(examples: Sequence[_Example], starts: int, threads: int | None) -> CovarianceModel:

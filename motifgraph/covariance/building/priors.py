@@ -2,8 +2,7 @@
 
 import functools
 import json
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,26 +47,11 @@ class Mixture(NamedTuple):
         return result
 
 
-@dataclass(frozen=True, eq=False)
-class Priors:
+class Priors(NamedTuple):
     pairs: Mixture
     singles: Mixture
     #: [kind of node, kind of the next node, slot, target]
     transitions: Floats
-
-    def to_json(self) -> str:
-        def rounded(values: Floats) -> Any:
-            return np.round(values, 5).tolist()
-
-        entries = {
-            f"{name}_{part}": rounded(values)
-            for name, mixture in (("pair", self.pairs), ("single", self.singles))
-            for part, values in mixture._asdict().items()
-        }
-        for kind, following, slot in np.argwhere(self.transitions.any(3)).tolist():
-            key = f"{NODE_NAMES[kind]} {STATE_NAMES[kind][slot]} {NODE_NAMES[following]}"
-            entries[key] = rounded(self.transitions[kind, following, slot])
-        return "{\n" + ",\n".join(f'"{key}": {json.dumps(value)}' for key, value in entries.items()) + "\n}\n"
 
 
 @functools.cache

@@ -40,7 +40,24 @@ class _Node(NamedTuple):
 
 
 def read_models(path: PathLike) -> list[CovarianceModel]:
-    """Every model of a `.cm` file, which may be compressed."""
+    """Read every model of an Infernal 1.1 file, such as Rfam's.
+
+    Parameters
+    ----------
+    path
+        A `.cm` file, which may be compressed.
+
+    Returns
+    -------
+    list of CovarianceModel
+        In the order of the file.
+
+    Examples
+    --------
+    >>> mg.covariance.write_models(mg.covariance.build("sarcin.sto"), "sarcin.cm")
+    >>> mg.covariance.read_models("sarcin.cm")
+    [<CovarianceModel sarcin: 27 columns, 7 pairs>]
+    """
     with naming(path):
         return parse_models(read_text(path))
 
@@ -60,7 +77,31 @@ def as_models(source: ModelInput, name: str | None = None) -> list[CovarianceMod
 
 
 def read_model(source: ModelInput, name: str | None = None) -> CovarianceModel:
-    """The one model of a file, or the one with this name or accession."""
+    """Read one model of an Infernal 1.1 file.
+
+    Parameters
+    ----------
+    source
+        A `.cm` file, which may be compressed, or models that have been read.
+    name
+        The model's name or accession. It is needed if there are several.
+
+    Returns
+    -------
+    CovarianceModel
+
+    Raises
+    ------
+    InputError
+        If the file is damaged, or not exactly one model fits.
+
+    Examples
+    --------
+    >>> both = [mg.covariance.build("sarcin.sto", name=name) for name in ("first", "second")]
+    >>> mg.covariance.write_models(both, "both.cm")
+    >>> mg.covariance.read_model("both.cm", "second")
+    <CovarianceModel second: 27 columns, 7 pairs>
+    """
     models = as_models(source, name)
     if len(models) > 1:
         names = ", ".join(model.name for model in models[:3]) + (", ..." if len(models) > 3 else "")
@@ -69,6 +110,23 @@ def read_model(source: ModelInput, name: str | None = None) -> CovarianceModel:
 
 
 def parse_models(text: str) -> list[CovarianceModel]:
+    """Read models from text, as `read_models` does from a file.
+
+    Parameters
+    ----------
+    text
+        The content of an Infernal 1.1 file.
+
+    Returns
+    -------
+    list of CovarianceModel
+
+    Examples
+    --------
+    >>> text = mg.covariance.format_model(mg.covariance.build("sarcin.sto"))
+    >>> mg.covariance.parse_models(text)
+    [<CovarianceModel sarcin: 27 columns, 7 pairs>]
+    """
     models, records = [], _records(text)
     for record in records:
         profile = next(records, None)

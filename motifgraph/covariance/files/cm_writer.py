@@ -1,6 +1,6 @@
 """Writing Infernal 1.1 model files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -8,19 +8,50 @@ from motifgraph._kernels.arrays import Floats
 from motifgraph._runtime.files import PathLike
 from motifgraph._runtime.outputs import write_text
 from motifgraph.covariance.covariance_model import CovarianceModel
-from motifgraph.covariance.files.cm_reader import MAGIC, MODES, TARGET_ORDER, ModelInput, as_models
+from motifgraph.covariance.files.cm_reader import MAGIC, MODES, TARGET_ORDER
 from motifgraph.covariance.guide_tree import BEGR, BIF, END, IL, MP, NODE_NAMES, SILENT, STATE_NAMES
 from motifgraph.covariance.lengths import WINDOW_LOSS, length_bands
 
 _WIDE_LOSS = 1e-15
 
 
-def write_models(path: PathLike, models: ModelInput) -> None:
-    """A file that Infernal's own programs load. Its `cmsearch` also needs the models to be calibrated."""
-    write_text(path, "".join(map(format_model, as_models(models))))
+def write_models(models: CovarianceModel | Iterable[CovarianceModel], path: PathLike) -> None:
+    """Write a file that Infernal's own programs load. Its `cmsearch` also needs the models to be calibrated.
+
+    Parameters
+    ----------
+    models
+        One model, or several.
+    path
+        The file, which appears whole or not at all.
+
+    Examples
+    --------
+    >>> mg.covariance.write_models(mg.covariance.build("sarcin.sto"), "sarcin.cm")
+    >>> mg.covariance.read_model("sarcin.cm").name
+    'sarcin'
+    """
+    write_text(path, "".join(map(format_model, [models] if isinstance(models, CovarianceModel) else models)))
 
 
 def format_model(model: CovarianceModel) -> str:
+    """The text that `write_models` writes for one model.
+
+    Parameters
+    ----------
+    model
+        Any model, calibrated or not.
+
+    Returns
+    -------
+    str
+        The model in Infernal 1.1's format, followed by the HMMER3 profile for Infernal's filters.
+
+    Examples
+    --------
+    >>> mg.covariance.format_model(mg.covariance.build("sarcin.sto")).splitlines()[:2]
+    ['INFERNAL1/a [motifgraph]', 'NAME     sarcin']
+    """
     filter_text, statistics = model.filter_text, model.header.get("EFP7GF")
     if not (filter_text and statistics):
         from motifgraph.covariance.files.hmmer_profile import format_filter

@@ -94,16 +94,37 @@ def chance_curve(
 
 
 def calibrate(model: ModelInput, *, seed: int = 0, threads: int | None = None) -> CovarianceModel:
-    """The model with the four exponential tails that Infernal's searches need, for genomes in general."""
+    """Add the E-value parameters that Infernal's `cmsearch` and `cmscan` need, as `cm calibrate` does.
+
+    They describe the scores of chance hits in genomes of 30% to 70% GC. Our own `search` does not need them.
+    They come from simulations, which take some seconds even for a small model.
+
+    Parameters
+    ----------
+    model
+        A model, or a file with one. For a file with several, calibrate each of `read_models(path)`.
+    seed
+        Fixes the random sequences, and so the result.
+    threads
+        How many cores to use. The default is all.
+
+    Returns
+    -------
+    CovarianceModel
+        A copy with four exponential `tails`: for local and glocal mode, by CYK and by Inside.
+
+    Examples
+    --------
+    >>> model = mg.covariance.calibrate(mg.covariance.build("sarcin.sto"))
+    >>> sorted(model.tails)
+    ['GC', 'GI', 'LC', 'LI']
+    """
     chosen = read_model(model)
     scanner = ExactScanner(chosen, True)
 
     def fit(mode: str) -> Tail:
-        return (
-            _local_tail(scanner, mode == "LC", seed)
-            if mode[0] == "L"
-            else _glocal_tail(chosen, mode == "GC", seed)
-        )
+        cyk = mode[1] == "C"
+        return _local_tail(scanner, cyk, seed) if mode[0] == "L" else _glocal_tail(chosen, cyk, seed)
 
     modes = ("GC", "GI", "LC", "LI")
     return replace(chosen, tails=dict(zip(modes, parallel_map(fit, modes, threads))))
@@ -118,14 +139,8 @@ def _tail(slope: float, score: float, rate: float) -> Tail:
     """The tail through one point, with Infernal's customary counts."""
     hits, fitted = _NOMINAL_RESIDUES // 5, 1200
     origin = score + np.log(rate * _NOMINAL_RESIDUES / hits) / slope
-    return Tail(
-        slope,
-        float(origin),
-        float(origin + np.log(hits / fitted) / slope),
-        _NOMINAL_RESIDUES,
-        hits,
-        fitted / hits,
-    )
+    threshold = origin + np.log(hits / fitted) / slope
+    return Tail(slope, float(origin), float(threshold), _NOMINAL_RESIDUES, hits, fitted / hits)
 
 
 def _local_tail(scanner: ExactScanner, cyk: bool, seed: int) -> Tail:

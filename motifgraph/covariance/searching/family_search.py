@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from motifgraph.alphabet import COMPLEMENT, encode_iupac, reverse_complement
 from motifgraph.covariance.covariance_model import CovarianceModel
 from motifgraph.covariance.files.cm_reader import ModelInput, as_models
 from motifgraph.covariance.searching.calibration import chance_curve, local_tail
-from motifgraph.covariance.searching.family_hits import FamilyHit
+from motifgraph.covariance.searching.family_hits import FamilyHit, FamilyHits
 from motifgraph.covariance.searching.pipeline import Pipeline, Span, window_threshold, without_overlaps
 from motifgraph.errors import InputError
 from motifgraph.sequences import Record, SequenceInput, Sequences
@@ -60,25 +61,62 @@ def search(
     exact: bool = False,
     both_strands: bool = True,
     background: Literal["target", "stored"] = "target",
+    name: str | None = None,
     seed: int = 0,
     threads: int | None = None,
-) -> list[FamilyHit]:
-    """Hits with an E-value up to `evalue`, or else with `min_score`; by model, and best first.
+) -> FamilyHits:
+    """Find members of each model's family in sequences or genomes, as `cm search` does.
 
-    `exact` turns the filters off. E-values are calibrated on the fly for the composition of the sequences,
-    or with background="stored" are those of the model's file, as Infernal's are.
+    Stretches that pass two profile HMM filters are scored by the Inside algorithm in local mode. Hits of one
+    model on one strand do not overlap. A model needs no calibration, since each search finds its own
+    E-values.
+
+    Parameters
+    ----------
+    models
+        A model, several, or a file of them.
+    sequences
+        A file, a sequence, or anything else that `sequences.Sequences` takes.
+        It is read one record at a time.
+    evalue
+        Report hits up to this E-value.
+    min_score
+        Report hits of at least so many bits instead, or with "gathering" those that reach their model's GA.
+    exact
+        Turn the filters off, which is far slower.
+    both_strands
+        Search the reverse complements too.
+    background
+        E-values are for the composition of the sequences ("target"), or from the model's own calibration, as
+        Infernal's are ("stored").
+    name
+        Use only the model with this name or accession.
+    seed
+        Fixes the random sequences behind the E-values.
+    threads
+        How many cores to use. The default is all.
+
+    Returns
+    -------
+    FamilyHits
+        By model, and best first.
+
+    Examples
+    --------
+    >>> model = mg.covariance.build("sarcin.sto")
+    >>> [hit[:5] for hit in mg.covariance.search(model, "genome.fa", evalue=0.001)]
+    [('sarcin', 'rrna', 2524, 2550, '+')]
     """
     if not evalue > 0:
         raise InputError("the E-value threshold must be above 0")
-    pipelines = [Pipeline(model) for model in as_models(models)]
+    pipelines = [Pipeline(model) for model in as_models(models, name)]
     floors = [_least_score(pipeline.model, min_score) for pipeline in pipelines]
-    size = _EXACT_BATCH if exact else _BATCH
     overlap = max(pipeline.model.window for pipeline in pipelines)
     contents, residues = np.zeros(_STEPS + 1), 0
     # For each model, the mean of 2 ** -threshold times the residues, to which chance hits are proportional.
     leniency = np.zeros(len(pipelines))
 
-    source, size = Sequences.of(sequences), max(size, 8 * overlap)
+    source, size = Sequences.of(sequences), max(_EXACT_BATCH if exact else _BATCH, 8 * overlap)
 
     def count_jobs() -> int:
         records = (record for record in source.again() if isinstance(record, Record))
@@ -109,28 +147,22 @@ def search(
             if background == "stored"
             else chance_curve(pipeline, _mixture(contents), residues, threshold, observed, seed)
         )
-        for (_, strand, name), spans in candidates[index].items():
+        for (_, strand, target), spans in candidates[index].items():
             for span in without_overlaps(list(spans)):
                 expected = chance.rate(span.score) * residues
                 if expected <= evalue if floor is None else span.score >= floor:
-                    columns = pipeline.columns(encode_iupac(spans[span]), span.cut)
-                    place = (name, span.start + 1, span.stop, "+-"[strand])
-                    cut = "5'" * span.cut[0] + "3'" * span.cut[1]
-                    hits.append(
-                        FamilyHit(
-                            pipeline.model.name,
-                            *place,
-                            span.score,
-                            expected,
-                            span.bias,
-                            *columns,
-                            cut,
-                            spans[span],
-                        )
-                    )
+                    hits.append(_hit(pipeline, target, strand, span, spans[span], expected))
         return sorted(hits, key=lambda hit: -hit.score)
 
-    return [hit for hits in parallel_map(report, range(len(pipelines)), threads) for hit in hits]
+    reports = parallel_map(report, range(len(pipelines)), threads)
+    return FamilyHits(chain.from_iterable(reports), source.failures)
+
+
+def _hit(pipeline: Pipeline, target: str, strand: int, span: Span, letters: str, evalue: float) -> FamilyHit:
+    place = target, span.start + 1, span.stop, "+-"[strand]
+    columns = pipeline.columns(encode_iupac(letters), span.cut)
+    cut = "5'" * span.cut[0] + "3'" * span.cut[1]
+    return FamilyHit(pipeline.model.name, *place, span.score, evalue, span.bias, *columns, cut, letters)
 
 
 def _search_batch(

@@ -4,13 +4,14 @@ import functools
 import math
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
+from itertools import chain
 
 import numpy as np
 
 from motifgraph._kernels.arrays import Bools, Floats, Ints
 from motifgraph._runtime.parallel import parallel_map
 from motifgraph.errors import InputError
+from motifgraph.modules.jar3d.candidates import Candidate, Prediction, Predictions
 from motifgraph.modules.jar3d.predictor import (
     EDIT_COST,
     MOST_DEFICIT,
@@ -34,43 +35,6 @@ CEILINGS, SHARPNESS = (0.5, 1.0), (0.62, 1.08)
 _QUERIES_PER_JOB, _CUTOFFS_TOGETHER = 200, 16
 
 
-class Candidate(NamedTuple):
-    rank: int
-    motif_id: str
-    name: str
-    #: The natural log of the best parse's probability. For an alignment, this and the next four are means.
-    score: float
-    #: How far the score lies below that of the motif's best instance.
-    deficit: float
-    #: The least edit distance to an instance, without the closing pairs.
-    edit_distance: float
-    #: Up to 100; positive within the motif's cutoffs.
-    cutoff_score: float
-    #: That the loop forms this motif, and not another or none. It falls with the rank.
-    probability: float
-    #: For an alignment: at least half of its distinct loops are.
-    accepted: bool
-    #: The strand of the query that stands for the motif's first, from 0.
-    rotation: int
-    #: For each core position, the index of its base in the query's first sequence, or None if it has none.
-    alignment: tuple[int | None, ...]
-    #: Its share of the odds by which the library's motifs are ranked.
-    share: float
-
-
-class Prediction(NamedTuple):
-    query: Query
-    #: The most probable motifs. If none of them is accepted, the first that is follows.
-    candidates: tuple[Candidate, ...]
-    #: That the loop forms none of the library's motifs.
-    none_probability: float = 1.0
-
-    @property
-    def best(self) -> Candidate | None:
-        """The most probable motif that accepts the loop, or None if no motif fits."""
-        return next((candidate for candidate in self.candidates if candidate.accepted), None)
-
-
 def predict(
     inputs: Source | Iterable[Source],
     library: LibraryInput = None,
@@ -81,13 +45,50 @@ def predict(
     min_weight: float = 0.1,
     seed: int = 0,
     threads: int | None = None,
-    failures: list[str] | None = None,
-) -> list[Prediction]:
-    """The `top` motifs for each loop, or with None all that can parse it.
+) -> Predictions:
+    """Predict the 3D motifs of loops from their sequences, as the command `predict` does.
 
-    An input is a loop like CUCAGUAU*AGAACCG, a sequence, a file of either, an alignment or a graph.
-    A sequence without a structure is folded, and gives the loops at least as probable as `min_weight`.
-    Inputs that fail beside others that do not are logged, and added to `failures`.
+    Each motif of the library is a stochastic grammar, made from its instances and from isostericity (JAR3D:
+    Zirbel et al. 2015). It accepts a loop that scores nearly as well as its instances and is close to one.
+
+    Parameters
+    ----------
+    inputs
+        One or several of: a loop with its closing pairs and `*` between strands, like "CUCAGUAU*AGAACCG"; a
+        sequence; a file of either; an alignment or its file; a graph; a `Loop`. Or a mapping or a data frame.
+    library
+        Whatever `modules.open_predictor` takes. The default is the bundled library.
+    structure
+        The dot-bracket structure of the one sequence or alignment. Without any, it is folded.
+    top
+        How many motifs to give for each loop. None gives all that can parse it.
+    read_as
+        What text without `*` is: a hairpin "loop" or a "sequence". With "auto", up to 30 bases are a loop,
+        unless their ends form five Watson-Crick pairs.
+    min_weight
+        The least probability of a loop in the ensemble of a folded sequence.
+    seed
+        Fixes the structures that are drawn from that ensemble.
+    threads
+        How many cores to use. The default is all.
+
+    Returns
+    -------
+    Predictions
+        One for each loop.
+
+    Raises
+    ------
+    InputError
+        If every input is wrong. Otherwise those that are go to `failures`.
+
+    Examples
+    --------
+    >>> best = mg.predict("CUCAGUAU*AGAACCG")[0].best
+    >>> best.name, round(best.probability, 1)
+    ('sarcin-ricin', 0.9)
+    >>> [(each.query.id, each.best.name) for each in mg.predict("sarcin.sto")]
+    [('sarcin/6-12,17-22', 'sarcin-ricin'), ('sarcin/12-17', 'GNRA')]
     """
     if top is not None and top < 1:
         raise InputError(f"top must be at least 1, not {top}")
@@ -96,27 +97,22 @@ def predict(
     if hasattr(inputs, "items") or is_frame(inputs):
         inputs, alone = Sequences(inputs, joined=True), True  # type: ignore[arg-type]
     queries = reader.read([inputs] if alone else list(inputs))  # type: ignore[list-item, arg-type]
-    if failures is not None:
-        failures += reader.failures
     predictor = open_predictor(library)
     # Made here, lest each thread make its own.
     for breaks in {query.sequences[0].count("*") for query in queries}:
         predictor.panel(breaks + 1)
     jobs = [queries[start : start + _QUERIES_PER_JOB] for start in range(0, len(queries), _QUERIES_PER_JOB)]
-    answer = functools.partial(_answer, predictor, top)
-    return [
-        each
-        for part in (parallel_map(answer, jobs, threads) if jobs[1:] else map(answer, jobs))
-        for each in part
-    ]
+    parts = parallel_map(functools.partial(_answer, predictor, top), jobs, threads if jobs[1:] else 1)
+    # A batch of sequences or structures has passed over its bad inputs already.
+    return Predictions(chain.from_iterable(parts), [*getattr(inputs, "failures", ()), *reader.failures])
 
 
 def _answer(predictor: Predictor, top: int | None, queries: list[Query]) -> list[Prediction]:
-    predictions = []
-    for query in queries:
-        panel = predictor.panel(query.sequences[0].count("*") + 1)
-        predictions.append(_predict_loop(panel, query, top) if panel else Prediction(query, ()))
-    return predictions
+    panels = (predictor.panel(query.sequences[0].count("*") + 1) for query in queries)
+    return [
+        _predict_loop(own, query, top) if own else Prediction(query, ())
+        for own, query in zip(panels, queries)
+    ]
 
 
 class Ranking:

@@ -104,7 +104,23 @@ class Panel:
 
 
 class Predictor:
-    """Sequence models of motifs. Those of each loop type are made when first needed, and kept."""
+    """Sequence models of motifs, for `predict`. Those of each loop type are made when first needed, and kept.
+
+    `open_predictor` makes one from a library. `len` gives the number of motifs.
+
+    Parameters
+    ----------
+    motifs
+        Motifs of a library, from whose instances the grammars are made.
+    grammars
+        Grammars that are ready, such as JAR3D's.
+
+    Examples
+    --------
+    >>> only = mg.modules.Predictor([motif for motif in mg.bundled_library() if motif.name == "GNRA"])
+    >>> [bool(each.best) for each in mg.predict(["CGAAAG", "CUCUCUCUCUCUG"], only)]
+    [True, False]
+    """
 
     def __init__(self, motifs: Sequence[Motif] = (), grammars: Sequence[Grammar] = ()) -> None:
         self._motifs, self._grammars = tuple(motifs), tuple(grammars)
@@ -117,6 +133,7 @@ class Predictor:
         return f"<Predictor: {len(self)} motifs>"
 
     def panel(self, strands: int) -> Panel | None:
+        """The grammars for loops with this number of strands, or None if there are none."""
         if strands not in self._panels:
             grammars = estimate_grammars([m for m in self._motifs if len(m.strand_lengths) == strands])
             grammars += [grammar for grammar in self._grammars if grammar.strands == strands]
@@ -128,7 +145,24 @@ _of_library: "weakref.WeakKeyDictionary[Library, Predictor]" = weakref.WeakKeyDi
 
 
 def open_predictor(library: LibraryInput = None) -> Predictor:
-    """From a library or its folder, or from JAR3D's zips or folders. None is the bundled library."""
+    """Prepare a library for `predict`, so that many calls read it only once.
+
+    Parameters
+    ----------
+    library
+        A `Library`; or one or several folders that `cluster` wrote, JAR3D's model zips or their folders. The
+        default is the bundled library.
+
+    Returns
+    -------
+    Predictor
+
+    Examples
+    --------
+    >>> predictor = mg.modules.open_predictor()
+    >>> len(predictor) == len(mg.bundled_library()), mg.predict("CUUCGG", predictor)[0].best.name
+    (True, 'UNCG')
+    """
     if isinstance(library, Predictor):
         return library
     if library is None:

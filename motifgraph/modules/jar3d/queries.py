@@ -41,12 +41,28 @@ _Strands: TypeAlias = tuple[range, ...]
 
 
 class Query(NamedTuple):
+    """A loop that `predict` was asked about.
+
+    Attributes
+    ----------
+    id
+        The loop itself, the name of its record, or `name/positions` with positions from 1.
+    sequences
+        One loop or, from an alignment, each distinct loop of its rows, the commonest first.
+    strands
+        Its indices in the sequence, or columns in the alignment, from 0. Empty for a loop given alone.
+    weight
+        Its probability in the ensemble, or the share of the alignment's rows that have it; otherwise 1.
+
+    Examples
+    --------
+    >>> mg.predict("GGCGAAAGCC", structure="(((....)))")[0].query
+    Query(id='sequence/3-8', sequences=('CGAAAG',), strands=(range(2, 8),), weight=1.0)
+    """
+
     id: str
-    #: One loop or, from an alignment, each distinct loop of its rows, the commonest first.
     sequences: tuple[str, ...]
-    #: Its indices in the sequence, or columns in the alignment, from 0. Empty for a loop given alone.
     strands: _Strands = ()
-    #: Its probability in the ensemble, or the share of the alignment's rows that have it; otherwise 1.
     weight: float = 1.0
 
 
@@ -110,10 +126,8 @@ class QueryReader:
         if isinstance(source, str) and (_SURE_LOOP.fullmatch(source) or self._is_typed_loop(source)):
             return [(source[:60], Record(source.strip(), source, has_header=False))]
         try:
-            if isinstance(source, str | os.PathLike):
-                opened = open_source(source, joined=True)
-            else:
-                opened = source if isinstance(source, Sequences) else Sequences([source], joined=True)
+            whole = source if isinstance(source, str | os.PathLike | Sequences) else [source]
+            opened = open_source(whole, joined=True)
             if isinstance(opened, list):
                 return [(Sequences(source).name, alignment) for alignment in opened]
             entries = list(opened.entries())

@@ -28,23 +28,53 @@ class Variable(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Module:
-    """Nodes count from 0, strand by strand, 5' to 3'. One that can be a gap need not take up a base."""
+    """A 3D module, as a Bayesian network over the bases of a few strands (Cruz and Westhof 2011).
+
+    Nodes count from 0, strand by strand, 5' to 3', and `len` gives their number. One that can be a gap need
+    not take up a base. Letters are in the order A, C, G, U, gap.
+
+    Attributes
+    ----------
+    name
+        What `scan` calls it.
+    strand_lengths
+        The number of nodes on each strand.
+    variables
+        For each node: its `parents`, at most two, and its `table` of probabilities by their letters and its
+        own. A table of None stands for the composition of the sequence scanned.
+    required, optional
+        Pairs of nodes in the secondary structure. An optional one forms if its bases are complementary.
+    unpaired
+        Nodes that are unpaired in the secondary structure.
+    separation
+        The fewest bases between two strands.
+    symmetric
+        Exchanging the two strands gives the same module, so only one order is tried.
+    gap_background
+        The chance of a gap under the null model.
+    threshold
+        The score in bits that a hit needs by default.
+    failures
+        One message for each structure that `train_module` could not read. Files do not keep them.
+
+    Examples
+    --------
+    >>> [module] = mg.modules.open_modules("kink-turn")
+    >>> module.strand_lengths, module.threshold
+    ((10, 6), 9.0)
+    """
 
     name: str
     strand_lengths: tuple[int, ...]
     variables: tuple[Variable, ...] = field(repr=False)
-    #: Pairs of the secondary structure. An optional one forms if its bases are complementary.
     required: tuple[tuple[int, int], ...] = ()
     optional: tuple[tuple[int, int], ...] = field(default=(), repr=False)
     unpaired: tuple[int, ...] = field(default=(), repr=False)
-    #: The fewest bases between two strands.
     separation: int = field(default=0, repr=False)
-    #: Exchanging the two strands gives the same module, so only one order is tried.
     symmetric: bool = field(default=False, repr=False)
-    #: The chance of a gap under the null model.
     gap_background: float = field(default=1.0, repr=False)
-    #: The score in bits that a hit needs by default.
     threshold: float = field(default=10.0, repr=False)
+    failures: tuple[str, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         size = len(self.variables)
@@ -75,6 +105,7 @@ class Module:
 
     @cached_property
     def strands(self) -> list[range]:
+        """The nodes of each strand."""
         return [range(*ends) for ends in pairwise(accumulate(self.strand_lengths, initial=0))]
 
     @cached_property
@@ -88,10 +119,12 @@ class Module:
 
     @cached_property
     def may_be_gap(self) -> Bools:
+        """For each node, whether it can be a gap."""
         return np.array([table is not None and table[..., MODULE_GAP].any() for _, table in self.variables])
 
     @cached_property
     def is_background(self) -> Bools:
+        """For each node, whether it follows the composition of the sequence scanned."""
         return np.array([table is None for _, table in self.variables])
 
     @cached_property
@@ -117,7 +150,7 @@ class Module:
         return odds
 
     def scores(self, rows: Ints, composition: Floats) -> Floats:
-        """In bits, for rows with the index in `MODULE_LETTERS` of each node."""
+        """In bits against the shares of A, C, G and U, for rows that hold each node's letter, from 0 to 4."""
         first, second = self.parents.T
         terms = self.log_odds(composition)[np.arange(len(self)), rows[:, first], rows[:, second], rows]
         scores: Floats = terms.sum(axis=1)

@@ -25,6 +25,21 @@ ModuleInput: TypeAlias = Module | PathLike | Iterable[Module | PathLike] | None
 
 
 def write_modules(modules: Module | Iterable[Module], path: PathLike) -> None:
+    """Write modules as JSON, for `scan --module` or `read_modules`.
+
+    Parameters
+    ----------
+    modules
+        One module, or several.
+    path
+        The file, which appears whole or not at all.
+
+    Examples
+    --------
+    >>> mg.modules.write_modules(mg.train_module("GNRA", name="tetraloop"), "mine.json")
+    >>> [module.name for module in mg.modules.read_modules("mine.json")]
+    ['tetraloop']
+    """
     records = [
         {
             name: getattr(module, name)
@@ -42,7 +57,23 @@ def write_modules(modules: Module | Iterable[Module], path: PathLike) -> None:
 
 
 def read_modules(path: PathLike) -> tuple[Module, ...]:
-    """The modules of one file; its content tells the format."""
+    """Read the modules of one file.
+
+    Parameters
+    ----------
+    path
+        A file of `write_modules`, or one of RMDetect's `.model` files. The content tells which.
+
+    Returns
+    -------
+    tuple of Module
+
+    Examples
+    --------
+    >>> mg.modules.write_modules(mg.modules.open_modules(["C-loop", "kink-turn"]), "two.json")
+    >>> [module.name for module in mg.modules.read_modules("two.json")]
+    ['C-loop', 'kink-turn']
+    """
     with naming(path):
         text = read_text(path)
         return _parse_json(text) if text.lstrip().startswith("{") else (_parse_rmdetect(text),)
@@ -54,7 +85,28 @@ def bundled_modules() -> tuple[Module, ...]:
 
 
 def open_modules(modules: ModuleInput = None) -> tuple[Module, ...]:
-    """From modules, files, folders of `.model` and `.json` files, or names of bundled modules."""
+    """The modules that `scan` would use.
+
+    Parameters
+    ----------
+    modules
+        One or several of: a `Module`, the name of a bundled one, a file, or a folder of `.model` and `.json`
+        files. The default is all the bundled ones.
+
+    Returns
+    -------
+    tuple of Module
+
+    Raises
+    ------
+    InputError
+        If one is not found, or two have the same name.
+
+    Examples
+    --------
+    >>> [module.name for module in mg.modules.open_modules()]
+    ['G-bulge', 'kink-turn', 'C-loop', 'tandem GA']
+    """
     if modules is None:
         return bundled_modules()
     found: list[Module] = []

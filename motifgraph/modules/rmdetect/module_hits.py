@@ -12,31 +12,54 @@ from motifgraph._kernels.arrays import Ints
 from motifgraph.alignments import Alignment
 from motifgraph.alphabet import MODULE_LETTERS
 from motifgraph.modules.rmdetect.bayesian_network import COMPLEMENTARY, Module
+from motifgraph.modules.sequences_or_alignments import format_strands
+from motifgraph.tables import Results, Table
 
 #: Hits merge if each strand starts within this many columns.
 _TOLERANCE = 5
 _FEWEST_ROWS = 3
+_COLUMNS = ("id", "module", "positions", "score", "probability", "evalue", "sequence")
 
 
 class ModuleHit(NamedTuple):
+    """A place where a sequence can form a module.
+
+    Attributes
+    ----------
+    id, module
+        The names of the record and of the module.
+    nodes
+        The index of each node's base in the sequence, from 0, or None for a gap.
+    sequence
+        Each node's letter, with `.` for a gap and `*` between strands.
+    score
+        Log-odds in bits, against the sequence's composition.
+    probability
+        That the module's pairs form while its other bases stay unpaired.
+    evalue
+        How many placements would score as well by chance, whatever their probability.
+    strand
+        With "-" the hit is in the reverse complement. Its nodes still count along the given sequence.
+
+    Examples
+    --------
+    >>> [hit] = mg.scan("GGCGCGAAGAACCGCUUCGGCGGGGAGCGCC", "kink-turn")
+    >>> hit.strands, hit.sequence
+    ((range(3, 12), range(22, 28)), 'GCGAA.GAAC*GGGAGC')
+    """
+
     id: str
     module: str
-    #: The index of each node's base in the sequence, from 0, or None for a gap.
     nodes: tuple[int | None, ...]
-    #: Each node's letter, with . for a gap and * between strands.
     sequence: str
-    #: Log-odds in bits, against the sequence's composition.
     score: float
-    #: That the module's pairs form while its other bases stay unpaired.
     probability: float
-    #: How many placements would score as well by chance, whatever their probability.
     evalue: float
-    #: With "-" the hit is in the reverse complement. Its nodes still count along the given sequence.
     strand: str = "+"
 
     @property
     def strands(self) -> tuple[range, ...]:
-        """In the module's order."""
+        """The indices of each strand, from 0, in the module's order."""
         bases, strands = (at for at in self.nodes if at is not None), []
         for letters in self.sequence.replace(".", "").split("*"):
             own = [next(bases) for _ in letters]
@@ -45,26 +68,84 @@ class ModuleHit(NamedTuple):
 
     @property
     def starts(self) -> tuple[int, ...]:
+        """The lowest index of each strand."""
         return tuple(strand.start for strand in self.strands)
 
 
 class Cluster(NamedTuple):
-    #: The alignment's name.
+    """The hits of one module whose strands start within five columns of each other in an alignment.
+
+    Attributes
+    ----------
+    id, module
+        The names of the alignment and of the module.
+    strands, sequence
+        The commonest columns of the strands, from 0, and the commonest letters.
+    score, probability, evalue
+        The hits' mean score in bits, their mean probability and their median E-value.
+    fraction
+        The share of the rows that have a hit here.
+    mutual_information
+        Between the letters of the module's pairs where they are canonical, as a share of the most possible.
+    hits
+        One for each row that has any, with positions in that row's own sequence.
+
+    Examples
+    --------
+    >>> [cluster] = mg.scan("sarcin.sto", "G-bulge", min_score=5)
+    >>> cluster.fraction, [hit.id for hit in cluster.hits]
+    (1.0, ['1Q9A', '430D', '6ZU5'])
+    """
+
     id: str
     module: str
-    #: The commonest columns of the strands, from 0, and the commonest letters.
     strands: tuple[range, ...]
     sequence: str
-    #: Means over the hits, and their median E-value.
     score: float
     probability: float
     evalue: float
-    #: The share of the rows that have a hit here.
     fraction: float
-    #: Between the letters of the module's pairs where they are canonical, as a share of the most possible.
     mutual_information: float
-    #: One for each row that has any, with positions in that row's own sequence.
     hits: tuple[ModuleHit, ...]
+
+
+class ModuleHits(Results[ModuleHit | Cluster]):
+    """What `scan` returns: a list of `ModuleHit` for sequences, or of `Cluster` for alignments, 5' to 3'.
+
+    Attributes
+    ----------
+    failures
+        One message for each record that could not be read.
+
+    Examples
+    --------
+    >>> found = mg.scan({"good": "GGCGCGAAGAACCGCUUCGGCGGGGAGCGCC", "typo": "ACJU"}, "kink-turn")
+    >>> found.table()["positions"], found.failures
+    (['4-12,23-28'], ("record typo: 'J' at position 3 is not a base or an IUPAC code",))
+    """
+
+    def table(self, hits: bool = False) -> Table:
+        """The table of `scan`. With `hits`, each cluster's hits are listed in its place."""
+        clusters = [each for each in self if isinstance(each, Cluster)]
+        if not clusters:
+            rows = ((*_cells(each), each.strand) for each in self if isinstance(each, ModuleHit))
+            return Table.from_rows((*_COLUMNS, "strand"), rows)
+        if hits:
+            members = ((*_cells(hit), each.id, _cells(each)[2]) for each in clusters for hit in each.hits)
+            return Table.from_rows((*_COLUMNS, "alignment", "columns"), members)
+        summaries = (
+            (*_cells(each), len(each.hits), round(each.fraction, 3), round(each.mutual_information, 3))
+            for each in clusters
+        )
+        return Table.from_rows((*_COLUMNS, "count", "fraction", "mutual_information"), summaries)
+
+
+def _cells(found: ModuleHit | Cluster) -> tuple[object, ...]:
+    """With the strands from 5' to 3'."""
+    numbers = round(found.score, 2), float(f"{found.probability:.3g}"), float(f"{found.evalue:.3g}")
+    strands = sorted(zip(found.strands, found.sequence.split("*")), key=lambda strand: strand[0].start)
+    positions, letters = zip(*(strands[::-1] if getattr(found, "strand", "") == "-" else strands))
+    return found.id, found.module, format_strands(positions), *numbers, "*".join(letters).replace(".", "")
 
 
 def cluster_hits(

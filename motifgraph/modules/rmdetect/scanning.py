@@ -2,10 +2,9 @@
 
 import functools
 import logging
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,11 +17,11 @@ from motifgraph.errors import InputError
 from motifgraph.folding.ensembles import Ensemble, ensemble
 from motifgraph.modules.rmdetect.bayesian_network import COMPLEMENTARY, Module
 from motifgraph.modules.rmdetect.module_files import ModuleInput, open_modules
-from motifgraph.modules.rmdetect.module_hits import Cluster, ModuleHit, cluster_hits
+from motifgraph.modules.rmdetect.module_hits import ModuleHit, ModuleHits, cluster_hits
 from motifgraph.modules.rmdetect.placements import Placer
 from motifgraph.modules.rmdetect.significance import ScoreTail
 from motifgraph.modules.sequences_or_alignments import open_source
-from motifgraph.sequences import Record, SequenceInput, Sequences
+from motifgraph.sequences import Record, SequenceInput
 
 WINDOW, LEAST_PROBABILITY, LEAST_FRACTION = 150, 0.001, 0.25
 MAX_WINDOW = 2000
@@ -32,8 +31,6 @@ _WINDOWS_PER_JOB = 40
 #: Added to each base's count, lest a short sequence make its rarest base look telling.
 _PSEUDOCOUNT = 1
 _log = logging.getLogger(__name__)
-
-ScanInput: TypeAlias = "SequenceInput | Alignment"
 
 
 class _Job(NamedTuple):
@@ -185,7 +182,7 @@ def _distinct(hits: Iterable[ModuleHit]) -> Iterator[ModuleHit]:
 
 @resumable()
 def scan(
-    source: ScanInput,
+    source: "SequenceInput | Alignment",
     modules: ModuleInput = None,
     *,
     window: int = WINDOW,
@@ -194,41 +191,60 @@ def scan(
     min_fraction: float = LEAST_FRACTION,
     both_strands: bool | None = None,
     threads: int | None = None,
-    failures: list[str] | None = None,
-) -> list[ModuleHit] | list[Cluster]:
-    """The hits in sequences or, for Stockholm, Clustal and FASTA with gaps, the clusters in each alignment.
+) -> ModuleHits:
+    """Find 3D modules, such as kink-turns, in sequences or alignments, as the command `scan` does.
 
-    A hit needs `min_score` bits, by default its module's own threshold, and its pairs must form together
-    with `min_probability`. A cluster needs hits in `min_fraction` of the rows. Records that fail beside
-    others that do not are logged, and added to `failures`. By default, the reverse complements are scanned
-    too if any sequence has over 30,000 bases; those of an alignment never are.
+    A hit needs bases that suit the module's Bayesian network, and pairs that form together in the folding
+    ensemble (RMDetect: Cruz and Westhof 2011). Of hits that overlap on every strand, the best is kept.
+
+    Parameters
+    ----------
+    source
+        Anything that `sequences.Sequences` takes, or an `Alignment`. Stockholm, Clustal and FASTA with gaps
+        are read as alignments.
+    modules
+        Whatever `modules.open_modules` takes. The default is G-bulge, kink-turn, C-loop and tandem-GA.
+    window
+        How many bases are folded together, up to 2,000. Windows overlap by half.
+    min_score
+        The least score of a hit, in bits. The default is each module's own threshold.
+    min_probability
+        The least probability that a hit's pairs form while its other bases stay unpaired.
+    min_fraction
+        The least share of an alignment's rows in a cluster, which also needs three rows if there are so many.
+    both_strands
+        Scan the reverse complements too. By default they are if any sequence has over 30,000 bases; those of
+        an alignment never are.
+    threads
+        How many cores to use. The default is all.
+
+    Returns
+    -------
+    ModuleHits
+        The hits in each sequence, or the clusters in each alignment.
+
+    Examples
+    --------
+    >>> [(hit.module, round(hit.score)) for hit in mg.scan("GGCGCGAAGAACCGCUUCGGCGGGGAGCGCC")]
+    [('kink-turn', 16)]
     """
     scanner = ModuleScanner(open_modules(modules), window, min_score, min_probability)
-    alignments = [source] if isinstance(source, Alignment) else []
-    if isinstance(source, str | os.PathLike):
-        opened = open_source(source)
-        alignments, source = (opened, ()) if isinstance(opened, list) else ([], opened)
-    if alignments and both_strands:
-        raise InputError("an alignment is scanned on its given strand only")
-    if alignments:
-        return [
-            cluster
-            for alignment in alignments
-            for cluster in cluster_hits(
-                alignment, scan_rows(scanner, alignment, threads), scanner.modules, min_fraction
-            )
-        ]
-    assert not isinstance(source, Alignment)
-    sequences = Sequences.of(source)
-    records = list(sequences.noting_repeats())
-    if failures is not None:
-        failures += sequences.failures
+    opened = open_source(source)
+    if isinstance(opened, list):
+        if both_strands:
+            raise InputError("an alignment is scanned on its given strand only")
+        found = (
+            cluster_hits(one, _scan_rows(scanner, one, threads), scanner.modules, min_fraction)
+            for one in opened
+        )
+        return ModuleHits(chain.from_iterable(found))
+    records = list(opened.noting_repeats())
     if both_strands is None:
         both_strands = any(len(record.sequence) > LONGEST_TRANSCRIPT for record in records)
-    return list(chain.from_iterable(scanner.scan(records, threads, both_strands)))
+    return ModuleHits(chain.from_iterable(scanner.scan(records, threads, both_strands)), opened.failures)
 
 
-def scan_rows(scanner: ModuleScanner, alignment: Alignment, threads: int | None) -> list[list[ModuleHit]]:
+def _scan_rows(scanner: ModuleScanner, alignment: Alignment, threads: int | None) -> list[list[ModuleHit]]:
     """The hits of each row. Rows with the same sequence are scanned once."""
     texts = [text.translate(str.maketrans("TXI", "UNN")) for text in alignment.sequences]
     records = [Record(name, text) for text, name in dict(zip(texts, alignment.names)).items()]

@@ -1,5 +1,6 @@
 """Training a module from a library's motif or from a RIN."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,11 +13,15 @@ from motifgraph.alignments import Alignment, read_alignments
 from motifgraph.alphabet import MODULE_LETTERS
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
+from motifgraph.inputs.structures import Structures
 from motifgraph.modules.instances import list_examples
 from motifgraph.modules.rmdetect.bayesian_network import COMPLEMENTARY, Module
 from motifgraph.modules.rmdetect.fitting import UNSEEN, Topology, fit_module
+from motifgraph.motifs.classification import open_library
+from motifgraph.motifs.library import Library
 from motifgraph.motifs.motif import Motif
 from motifgraph.networks.catalogue import Rin
+from motifgraph.networks.rin_files import read_rins
 from motifgraph.structure.files.paths import Inputs
 
 #: An insertion gets nodes if this share of the instances has it. A strand has at most so many such nodes.
@@ -28,38 +33,77 @@ _MARGIN, _LOWEST, _HIGHEST = 2.0, 5.0, 16.0
 
 
 def train_module(
-    source: Motif | Rin,
-    alignments: Iterable[Alignment | PathLike] = (),
+    source: Motif | Rin | str,
+    alignments: Alignment | PathLike | Iterable[Alignment | PathLike] = (),
     *,
+    library: Library | PathLike | None = None,
+    rins: Iterable[Rin] | PathLike | None = None,
     structures: Inputs | None = None,
     name: str | None = None,
     threads: int | None = None,
 ) -> Module:
-    """A module of a motif's instances, or of a RIN's occurrences in `structures`.
+    """Train a module for `scan` from a motif or a RIN, as `train-module` does.
 
-    Where a row of an alignment holds one of those exactly, the other rows in its columns count too.
+    A paired base depends on its partner, and isostericity fills in the pairs that were not seen. The
+    threshold lies 2 bits below the lower quartile of the instances' scores, within 5 to 16.
+
+    Parameters
+    ----------
+    source
+        A `Motif`, a `Rin`, or the id or name of one.
+    alignments
+        Alignments or their files, one or several. Where a row holds an instance exactly, the other rows in
+        its columns count too.
+    library
+        The library, or its folder, in which an id or name is looked up. The default is the bundled one.
+    rins
+        RINs, or a result folder of `rins`, in which to look it up instead.
+    structures
+        Where to find the sequences of a RIN, which holds none itself.
+    name
+        What `scan` calls the module. The default is the id.
+    threads
+        How many cores to use. The default is all.
+
+    Returns
+    -------
+    Module
+
+    Examples
+    --------
+    >>> module = mg.train_module("sarcin-ricin", "sarcin.sto", name="mine")
+    >>> [(hit.module, hit.strands) for hit in mg.scan("UGCUCCUAGUACGAGAGGACCGGAGUG", module)]
+    [('mine', (range(4, 13), range(15, 23)))]
     """
+    source = _look_up(source, library, rins) if isinstance(source, str) else source
+    inputs = None if structures is None else Structures.of(structures, threads)
+    given = [alignments] if isinstance(alignments, Alignment | str | os.PathLike) else alignments
     read = [
-        found
-        for each in alignments
-        for found in ([each] if isinstance(each, Alignment) else read_alignments(each))
+        one for each in given for one in ([each] if isinstance(each, Alignment) else read_alignments(each))
     ]
     with naming(source.id):
-        topology = (
-            _motif_topology(source)
-            if isinstance(source, Motif)
-            else _rin_topology(source, structures, threads)
-        )
+        topology = _motif_topology(source) if isinstance(source, Motif) else _rin_topology(source, inputs)
         module = fit_module(replace(topology, name=name or source.id), read)
     rows = [row.replace("*", "") for row in dict.fromkeys(topology.rows)]
     codes = np.array([[MODULE_LETTERS.find(letter) for letter in row] for row in rows])
     for i, j in topology.optional:
-        codes[codes[:, i] < 0, i], codes[codes[:, j] < 0, j] = (
-            MODULE_LETTERS.index("A"),
-            MODULE_LETTERS.index("U"),
-        )
+        codes[codes[:, i] < 0, i], codes[codes[:, j] < 0, j] = map(MODULE_LETTERS.index, "AU")
     typical = np.quantile(module.scores(codes, np.full(4, 0.25)), 0.25)
-    return replace(module, threshold=round(float(np.clip(typical - _MARGIN, _LOWEST, _HIGHEST)), 1))
+    threshold = round(float(np.clip(typical - _MARGIN, _LOWEST, _HIGHEST)), 1)
+    return replace(module, threshold=threshold, failures=tuple(inputs.failures if inputs else ()))
+
+
+def _look_up(
+    wanted: str, library: Library | PathLike | None, rins: Iterable[Rin] | PathLike | None
+) -> Motif | Rin:
+    """By id or name. The first that has a name is the one with the most instances."""
+    catalogue = read_rins(rins) if isinstance(rins, str | os.PathLike) else rins
+    known: list[Motif | Rin] = [*(open_library(library) if catalogue is None else catalogue)]
+    for each in known:
+        if wanted and wanted.lower() in (each.id.lower(), each.name.lower()):
+            return each
+    example = f"; one that it has is {known[0].id}" if known else ""
+    raise InputError(f"{rins or library or 'the bundled library'}: has no {wanted!r}{example}")
 
 
 def _motif_topology(motif: Motif) -> Topology:
@@ -98,8 +142,7 @@ def _motif_topology(motif: Motif) -> Topology:
     return Topology(motif.id, rows, pairs, closing, flanks, tuple(sorted(unpaired)))
 
 
-def _rin_topology(rin: Rin, structures: Inputs | None, threads: int | None) -> Topology:
-    from motifgraph.inputs.structures import Structures
+def _rin_topology(rin: Rin, structures: Structures | None) -> Topology:
     from motifgraph.networks.occurrences import search_rins
 
     if structures is None:
@@ -107,8 +150,7 @@ def _rin_topology(rin: Rin, structures: Inputs | None, threads: int | None) -> T
     strands = rin.network.strands
     order = [node for strand in strands for node in strand]
     seen: dict[str, list[int]] = {}
-    inputs = structures if isinstance(structures, Structures) else Structures(structures, threads=threads)
-    for graph in inputs:
+    for graph in structures:
         for occurrence in search_rins(graph, [rin], threads=1):
             indices = [graph.index(unit) for unit in occurrence.units]
             row = "*".join("".join(graph.sequence[indices[node]] for node in strand) for strand in strands)
