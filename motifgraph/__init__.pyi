@@ -60,7 +60,7 @@ from .matching.cliques import clique_partition as clique_partition
 from .matching.cliques import maximum_clique as maximum_clique
 from .modules.jar3d.prediction import predict as predict
 from .modules.rmdetect.scanning import scan as scan
-from .modules.rmdetect.topologies import train_module as train_module
+from .modules.rmdetect.training import train_module as train_module
 from .motifs.aligning.matches import LoopMatches as LoopMatches
 from .motifs.aligning.matches import match_loops as match_loops
 from .motifs.classification import Assignment as Assignment

@@ -12,8 +12,8 @@ from motifgraph._runtime.files import PathLike
 from motifgraph._runtime.parallel import parallel_map
 from motifgraph.assembly.coarse.attempts import Attempt, Sampler
 from motifgraph.assembly.constraints import Constraints, listed, read_constraints
-from motifgraph.assembly.finishing.ranking import Finished, Selector
-from motifgraph.assembly.finishing.refinement import check_refinable, refine_atoms
+from motifgraph.assembly.finishing.model_selection import Finished, Selector
+from motifgraph.assembly.finishing.openmm_refinement import check_refinable, refine_atoms
 from motifgraph.assembly.finishing.soundness import assess
 from motifgraph.assembly.fragments.domains import find_domains
 from motifgraph.assembly.fragments.fragment_library import Fragments, read_fragments
@@ -150,7 +150,7 @@ def _with_predictions(
     target: Target, motifs: "Library | PathLike | bool", exclude: Sequence[str], chains: list[str] | None
 ) -> Target:
     """A motif library lacks whole chains, so only `chains`, if given, are known to be unlike the target."""
-    from motifgraph.assembly.fragments.predicted import predicted_parts
+    from motifgraph.assembly.fragments.predicted_motifs import predicted_parts
     from motifgraph.motifs.classification import open_library
 
     unwanted, known = set(map(entry_key, listed(exclude))), set(map(entry_key, chains or ()))

@@ -2,10 +2,10 @@ from .isostericity import idi_table as idi_table
 from .jar3d.candidates import Candidate as Candidate
 from .jar3d.candidates import Prediction as Prediction
 from .jar3d.candidates import Predictions as Predictions
+from .jar3d.library_predictor import Predictor as Predictor
+from .jar3d.library_predictor import open_predictor as open_predictor
+from .jar3d.loop_queries import Query as Query
 from .jar3d.prediction import predict as predict
-from .jar3d.predictor import Predictor as Predictor
-from .jar3d.predictor import open_predictor as open_predictor
-from .jar3d.queries import Query as Query
 from .rmdetect.bayesian_network import Module as Module
 from .rmdetect.module_files import open_modules as open_modules
 from .rmdetect.module_files import read_modules as read_modules
@@ -14,4 +14,4 @@ from .rmdetect.module_hits import Cluster as Cluster
 from .rmdetect.module_hits import ModuleHit as ModuleHit
 from .rmdetect.module_hits import ModuleHits as ModuleHits
 from .rmdetect.scanning import scan as scan
-from .rmdetect.topologies import train_module as train_module
+from .rmdetect.training import train_module as train_module

@@ -5,7 +5,7 @@ import pytest
 
 from motifgraph import InputError, InteractionGraph, annotate
 from motifgraph.assembly import Constraints, cut_fragments, read_fragments, write_fragments
-from motifgraph.assembly.fragments.places import Matcher
+from motifgraph.assembly.fragments.library_matches import Matcher
 from motifgraph.assembly.rigid import placed
 from motifgraph.assembly.target import make_target
 from motifgraph.data import EXAMPLES

@@ -9,7 +9,7 @@ from motifgraph.assembly.coarse import score
 from motifgraph.assembly.coarse.annealing import Annealer, make_moves
 from motifgraph.assembly.coarse.piece_search import PieceSearch
 from motifgraph.assembly.coarse.spanning_tree import candidate_edges, random_tree
-from motifgraph.assembly.finishing.minimiser import RestraintTerms, evaluate, minimise
+from motifgraph.assembly.finishing.restraint_minimiser import RestraintTerms, evaluate, minimise
 from motifgraph.assembly.fragments.domains import find_domains
 from motifgraph.assembly.rigid import chained
 from motifgraph.assembly.target import make_target

@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from motifgraph.assembly import Constraints, build
-from motifgraph.assembly.fragments.predicted import predicted_parts
+from motifgraph.assembly.fragments.predicted_motifs import predicted_parts
 from motifgraph.assembly.target_graph import read_target
 from motifgraph.motifs.library_files import bundled_library
 

@@ -15,7 +15,7 @@ from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.modules import idi_table, open_predictor, predict
 from motifgraph.modules.instances import rotated
 from motifgraph.modules.isostericity import substitutions
-from motifgraph.modules.jar3d.queries import common_loops
+from motifgraph.modules.jar3d.loop_queries import common_loops
 from motifgraph.motifs.library_files import bundled_library
 from tests.reference.modules import best_parse, levenshtein
 

@@ -13,8 +13,8 @@ from motifgraph.errors import InputError
 from motifgraph.folding import ensemble
 from motifgraph.modules import Module, open_modules, read_modules, scan, train_module, write_modules
 from motifgraph.modules.rmdetect.bayesian_network import Variable
+from motifgraph.modules.rmdetect.evalues import ScoreTail
 from motifgraph.modules.rmdetect.placements import Placer
-from motifgraph.modules.rmdetect.significance import ScoreTail
 from motifgraph.motifs.library_files import bundled_library
 from tests.reference.modules import module_score, placements
 

@@ -34,7 +34,7 @@ def saved(tmp_path):
     ],
 )
 def test_files_as_they_are_saved(content, block, saved, monkeypatch):
-    monkeypatch.setattr(sequences.reading, "_BLOCK", block)
+    monkeypatch.setattr(sequences.sequence_reader, "_BLOCK", block)
     assert read_sequences(saved(content)) == RECORDS
 
 

@@ -1,4 +1,4 @@
-"""A target as a constraint problem: the solver's variables are helices, loops and single nucleotides."""
+"""A first coarse model by backtracking, with helices, loops and single nucleotides as the variables."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""Measuring a finished model against its target, from its atoms alone."""
+"""Checking a finished model from its atoms alone: bonds, chirality, clashes, pairs and constraints."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The domains of a target: for each small or large piece of it, fragments that could give it a shape."""
+"""The solver's domains: for each step, pair, helix or loop of a target, fragments that could shape it."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ import numpy as np
 
 from motifgraph._kernels.arrays import Floats, Ints
 from motifgraph.assembly.fragments.fragment_library import Fragments
-from motifgraph.assembly.fragments.places import Matcher, Places
+from motifgraph.assembly.fragments.library_matches import Matcher, Places
 from motifgraph.assembly.nucleotide import BASE_CENTRE
 from motifgraph.assembly.rigid import between, chained, deviations
 from motifgraph.assembly.target import Part, Relation, Target, name_of

@@ -1,4 +1,4 @@
-"""Aligning sequences to a model."""
+"""`align`: parsing each sequence with a model, and stacking the parses into one alignment."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

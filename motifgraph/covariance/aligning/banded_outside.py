@@ -1,4 +1,4 @@
-"""The banded Outside algorithm: `chart.fill_inside` run backwards."""
+"""The banded Outside algorithm, for posterior probabilities: `banded_inside.fill_inside` run backwards."""
 
 import numpy as np
 

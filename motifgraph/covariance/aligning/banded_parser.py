@@ -18,8 +18,8 @@ from motifgraph.covariance.aligning.banded_inside import (
     lay_out,
 )
 from motifgraph.covariance.aligning.banded_outside import fill_outside
-from motifgraph.covariance.aligning.banding import bands_above, gap_posteriors, profile_rows
-from motifgraph.covariance.aligning.best_parse import trace_back
+from motifgraph.covariance.aligning.cyk_traceback import trace_back
+from motifgraph.covariance.aligning.hmm_bands import bands_above, gap_posteriors, profile_rows
 from motifgraph.covariance.covariance_model import CovarianceModel
 from motifgraph.covariance.guide_tree import SILENT, SLOTS
 from motifgraph.covariance.model_odds import ModelOdds, Purpose, make_grammar

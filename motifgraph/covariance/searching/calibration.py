@@ -1,4 +1,4 @@
-"""How often chance gives each score: in one search, and in general for a model's file."""
+"""E-values: how often chance gives each score, in one search and in general for a model's file."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from motifgraph._runtime.parallel import parallel_map
 from motifgraph.alphabet import SHARES
 from motifgraph.covariance.covariance_model import CovarianceModel, Tail
 from motifgraph.covariance.files.cm_reader import ModelInput, read_model
-from motifgraph.covariance.searching.chance_hits import Draws, draw_stretches
 from motifgraph.covariance.searching.exact_scan import ExactScanner
+from motifgraph.covariance.searching.importance_sampling import Draws, draw_stretches
 from motifgraph.covariance.searching.pipeline import Pipeline, bias_bits, composition, scanned_spans
 
 #: The background of a stored calibration, as {GC content: share}.

@@ -1,4 +1,4 @@
-"""Searching sequences for members of families."""
+"""`search`: cutting sequences into batches for the pipeline, and giving the hits their E-values."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

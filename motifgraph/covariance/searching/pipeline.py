@@ -1,4 +1,4 @@
-"""From a stretch of sequence to its hits: filtered, or exact."""
+"""One model's hits in one stretch of sequence: by two filters and banded Inside, or by exact scan."""
 
 import bisect
 from dataclasses import dataclass

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from motifgraph.modules.jar3d.queries import Query
+from motifgraph.modules.jar3d.loop_queries import Query
 from motifgraph.tables import Results, Table
 
 COLUMNS = (

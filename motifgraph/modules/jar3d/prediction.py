@@ -1,4 +1,4 @@
-"""Which 3D motifs a loop's sequence can form (JAR3D: Zirbel et al. 2015)."""
+"""`predict`: ranking the motifs that a loop's sequence can form (JAR3D: Zirbel et al. 2015)."""
 
 import functools
 import math
@@ -12,7 +12,7 @@ from motifgraph._kernels.arrays import Bools, Floats, Ints
 from motifgraph._runtime.parallel import parallel_map
 from motifgraph.errors import InputError
 from motifgraph.modules.jar3d.candidates import Candidate, Prediction, Predictions
-from motifgraph.modules.jar3d.predictor import (
+from motifgraph.modules.jar3d.library_predictor import (
     EDIT_COST,
     MOST_DEFICIT,
     MOST_EDITS,
@@ -21,7 +21,7 @@ from motifgraph.modules.jar3d.predictor import (
     Predictor,
     open_predictor,
 )
-from motifgraph.modules.jar3d.queries import Query, QueryReader, Reading, Source
+from motifgraph.modules.jar3d.loop_queries import Query, QueryReader, Reading, Source
 from motifgraph.sequences import Record, Sequences
 from motifgraph.sequences.sequence_reader import is_frame
 

@@ -16,10 +16,10 @@ from motifgraph.alphabet import BASES, encode_module, reverse_complement
 from motifgraph.errors import InputError
 from motifgraph.folding.ensembles import Ensemble, ensemble
 from motifgraph.modules.rmdetect.bayesian_network import COMPLEMENTARY, Module
+from motifgraph.modules.rmdetect.evalues import ScoreTail
 from motifgraph.modules.rmdetect.module_files import ModuleInput, open_modules
 from motifgraph.modules.rmdetect.module_hits import ModuleHit, ModuleHits, cluster_hits
 from motifgraph.modules.rmdetect.placements import Placer
-from motifgraph.modules.rmdetect.significance import ScoreTail
 from motifgraph.modules.sequences_or_alignments import open_source
 from motifgraph.sequences import Record, SequenceInput
 

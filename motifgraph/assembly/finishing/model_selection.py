@@ -10,7 +10,7 @@ import numpy as np
 from motifgraph._kernels.arrays import Floats
 from motifgraph._runtime.parallel import parallel_map
 from motifgraph.assembly.coarse.attempts import Attempt
-from motifgraph.assembly.finishing.closing import Finisher
+from motifgraph.assembly.finishing.backbone_closure import Finisher
 from motifgraph.assembly.finishing.soundness import assess, fit_template
 from motifgraph.assembly.fragments.domains import Domains
 from motifgraph.assembly.models import BuiltModel

@@ -1,4 +1,4 @@
-"""The best parse of a chart that CYK has filled."""
+"""Tracing the best parse back through a chart that CYK has filled."""
 
 import numpy as np
 

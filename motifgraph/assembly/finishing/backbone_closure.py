@@ -7,7 +7,7 @@ import numpy as np
 from motifgraph._kernels.arrays import Bools, Floats, norms
 from motifgraph.assembly import nucleotide
 from motifgraph.assembly.coarse.score import Pose
-from motifgraph.assembly.finishing.minimiser import RestraintTerms, minimise
+from motifgraph.assembly.finishing.restraint_minimiser import RestraintTerms, minimise
 from motifgraph.assembly.fragments.domains import Domains
 from motifgraph.assembly.nucleotide import (
     BACKBONE_BONDS,

@@ -15,10 +15,10 @@ from motifgraph._kernels.arrays import Floats
 from motifgraph._runtime.files import PathLike
 from motifgraph.alphabet import LOOP_SYMBOLS, encode_loop
 from motifgraph.errors import InputError
-from motifgraph.modules.jar3d.estimation import estimate_grammars
 from motifgraph.modules.jar3d.grammar import Grammar
 from motifgraph.modules.jar3d.loop_parser import LoopParser
-from motifgraph.modules.jar3d.releases import read_jar3d
+from motifgraph.modules.jar3d.motif_grammars import estimate_grammars
+from motifgraph.modules.jar3d.published_models import read_jar3d
 from motifgraph.motifs.library import Library
 from motifgraph.motifs.library_files import bundled_library, read_library
 from motifgraph.motifs.motif import Motif

@@ -18,7 +18,7 @@ from motifgraph.graph.elements import find_elements
 from motifgraph.graph.formats.dot_bracket import parse_brackets
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import Loop
-from motifgraph.modules.jar3d.predictor import CLOSING_PAIRS
+from motifgraph.modules.jar3d.library_predictor import CLOSING_PAIRS
 from motifgraph.modules.sequences_or_alignments import format_strands, open_source
 from motifgraph.sequences import Record, Sequences
 from motifgraph.sequences.records import Entry, split_body, with_structure
