@@ -7,7 +7,7 @@ import numpy as np
 from motifgraph.graph import labels
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import Loop, Status, extract_loops
-from motifgraph.motifs.naming import name_loop
+from motifgraph.motifs.naming import name_loops
 from motifgraph.networks.long_range import LongRangeNetwork, long_range_networks
 
 #: Two nucleotides and the code of their family.
@@ -34,7 +34,7 @@ def find_landmarks(graph: InteractionGraph) -> list[Landmark]:
     ]
     name = graph.name.replace("|", "_model")
     return [
-        *map(_from_loop, loops),
+        *map(_from_loop, loops, name_loops(loops)),
         *(_from_network(f"LR_{name}_{serial:03d}", found) for serial, found in enumerate(networks, 1)),
     ]
 
@@ -48,19 +48,13 @@ def _from_network(landmark_id: str, found: LongRangeNetwork) -> Landmark:
     return Landmark(landmark_id, "network", found.name, found.indices, found.indices, tuple(pairs), defining)
 
 
-def _true_pairs(part: InteractionGraph, indices: list[int]) -> tuple[Pair, ...]:
-    rows = labels.IS_PAIR[part.label]
-    columns = np.take(indices, part.source[rows]), part.label[rows], np.take(indices, part.target[rows])
-    return tuple(zip(*(column.tolist() for column in columns)))
-
-
-def _from_loop(loop: Loop) -> Landmark:
+def _from_loop(loop: Loop, name: str) -> Landmark:
     part, indices = loop.graph, loop.indices
     touching = labels.IS_MUTUAL[part.label]
     core = np.take(indices, np.union1d(part.source[touching], part.target[touching]))
-    pairs = _true_pairs(part, indices)
+    rows = labels.IS_PAIR[part.label]
+    columns = np.take(indices, part.source[rows]), part.label[rows], np.take(indices, part.target[rows])
+    pairs = tuple(zip(*(column.tolist() for column in columns)))
     ends = {strand[end] for strand in loop.strands for end in (0, -1)}
     defining = tuple((i, label, j) for i, label, j in pairs if label != labels.CWW or not {i, j} <= ends)
-    return Landmark(
-        loop.id, loop.type, name_loop(loop), tuple(indices), tuple(core.tolist()), pairs, defining
-    )
+    return Landmark(loop.id, loop.type, name, tuple(indices), tuple(core.tolist()), pairs, defining)

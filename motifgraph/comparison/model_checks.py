@@ -241,16 +241,10 @@ def _compare(
         checks = [
             checker.check(landmark) for landmark in landmarks if not spare[list(landmark.indices)].any()
         ]
-    coverage, atom_coverage = matched / wanted, _atom_coverage(reference, model, partner, spare)
+    atoms = np.isfinite(reference.coordinates.atoms[~spare, :, 0]).sum()
+    coverage, atom_coverage = matched / wanted, float(shared_atoms(reference, model, partner).sum() / atoms)
     fields = (model.name, scores, matched, round(coverage, 4), tuple(checks), round(atom_coverage, 4))
     return _Compared(model.units[0].entry, (*fields, int(mirrored.sum())), confidence, bool(spare.any()))
-
-
-def _atom_coverage(
-    reference: InteractionGraph, model: InteractionGraph, partner: Ints, spare: Bools
-) -> float:
-    wanted = np.isfinite(reference.coordinates.atoms[~spare, :, 0])
-    return float(shared_atoms(reference, model, partner).sum() / wanted.sum())
 
 
 class _Checker:
@@ -268,11 +262,8 @@ class _Checker:
         self.has_bases = bool(has_base(model)[partner[partner >= 0]].any())
         self.poses = np.vstack([poses_of(reference.coordinates), poses_of(model.coordinates)])
         rows = labels.KIND[model.label] == labels.Kind.PAIR
-        i, j, family = (
-            model.source[rows].tolist(),
-            model.target[rows].tolist(),
-            labels.WITHOUT_NEAR[model.label[rows]],
-        )
+        i, j = model.source[rows].tolist(), model.target[rows].tolist()
+        family = labels.WITHOUT_NEAR[model.label[rows]]
         self.pairs = {*zip(i, family.tolist(), j), *zip(j, labels.REVERSE[family].tolist(), i)}
 
     def check(self, landmark: Landmark) -> MotifCheck:

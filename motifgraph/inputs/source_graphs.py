@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -12,10 +11,10 @@ from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.inputs.outside_annotations import with_near, with_tables
 from motifgraph.inputs.sources import Source
 from motifgraph.store.index_file import Stored
-from motifgraph.store.index_records import IndexRecord, StoredBlock, decode, load
+from motifgraph.store.index_records import IndexRecord, StoredBlock, load, stored_models
 from motifgraph.structure.annotation.annotator import annotate_models
 from motifgraph.structure.reading.data_blocks import DataBlock, SeveralEntries
-from motifgraph.structure.reading.file_models import SEVERAL_MODELS, Models, Note
+from motifgraph.structure.reading.file_models import Models, Note
 from motifgraph.structure.reading.gemmi_models import parse_models
 
 Result = TypeVar("Result")
@@ -86,26 +85,11 @@ def _graphs_of(
 ) -> Iterator[InteractionGraph]:
     if isinstance(content, InteractionGraph):
         yield with_near(_renamed(content, entry))
-    elif isinstance(content, Stored):
-        yield from _stored_models(_load_one(content), entry, models, notes)
-    elif isinstance(content, StoredBlock):
-        yield from _stored_models(content.record, entry, models, notes)
+    elif isinstance(content, Stored | StoredBlock):
+        record = _load_one(content) if isinstance(content, Stored) else content.record
+        yield from stored_models(record, entry, models, notes)
     else:
         yield from annotate_models(content, entry, models, notes)
-
-
-def _stored_models(
-    record: IndexRecord, entry: str, models: Models, notes: dict[str, Note]
-) -> Iterator[InteractionGraph]:
-    if record.failure:
-        raise InputError(record.failure)
-    if models == "all" and record.more_models:
-        raise InputError("only its first model is in the index; run `index` with --models all")
-    for graph, stored_notes in islice(decode(record, entry), 1 if models == "first" else None):
-        notes.update({message: Note(message, units) for message, units in stored_notes})
-        if models == "first" and (record.more_models or len(record.graphs) > 1):
-            notes[SEVERAL_MODELS] = Note(SEVERAL_MODELS)
-        yield graph
 
 
 def _renamed(graph: InteractionGraph, name: str) -> InteractionGraph:

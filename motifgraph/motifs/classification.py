@@ -127,13 +127,10 @@ def classify_loops(
     loops: Sequence[Loop], library: Library, *, threads: int | None = None
 ) -> list[Assignment]:
     homes: dict[int, tuple[Motif, float]] = {}
+    comparable = [motif for motif in library if len(motif.exemplar.loop) <= library.rules.max_nucleotides]
     for indices in comparable_by_type(loops, library.rules):
         chosen = [loops[index] for index in indices]
-        motifs = [
-            motif
-            for motif in library
-            if motif.type == chosen[0].type and len(motif.exemplar.loop) <= library.rules.max_nucleotides
-        ]
+        motifs = [motif for motif in comparable if motif.type == chosen[0].type]
         if motifs:
             matcher = _MotifMatcher(chosen, motifs, library)
             for found in parallel_map(matcher.assign, range(0, len(chosen), _LOOPS_PER_JOB), threads):

@@ -20,11 +20,8 @@ def describe_group(aligner: Aligner, group: Group, summed: Floats) -> Motif:
     if rules.central_reference:
         exemplar = int(np.searchsorted(members, reference))
     else:
-        exemplar = int(
-            np.argmin(
-                [discrepancies(table.poses, row[None], nucleotides, flips).sum() for row in nucleotides]
-            )
-        )
+        totals = [discrepancies(table.poses, row[None], nucleotides, flips).sum() for row in nucleotides]
+        exemplar = int(np.argmin(totals))
     values = discrepancies(table.poses, nucleotides[exemplar][None], nucleotides, flips)[0].round(4)
     values[exemplar] = -1
     instances = tuple(

@@ -38,21 +38,11 @@ class Core(NamedTuple):
 
 @functools.cache
 def bundled_cores() -> tuple[Core, ...]:
-    records = json.loads((DATA / "families.json").read_text("utf-8"))
-    return tuple(
-        Core(
-            each["name"],
-            each["cutoff"],
-            tuple(map(tuple, each["slack"])),
-            each["within"],
-            np.array(each["poses"]),
-        )
-        for each in records
-    )
-
-
-def name_loop(loop: Loop) -> str:
-    return name_loops([loop])[0]
+    cores = []
+    for each in json.loads((DATA / "families.json").read_text("utf-8")):
+        slack = tuple(map(tuple, each["slack"]))
+        cores.append(Core(each["name"], each["cutoff"], slack, each["within"], np.array(each["poses"])))
+    return tuple(cores)
 
 
 def name_loops(loops: Sequence[Loop]) -> list[str]:

@@ -1,7 +1,5 @@
 """How the instances of one motif relate to each other."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from motifgraph._kernels.arrays import Floats
@@ -11,21 +9,15 @@ from motifgraph.motifs.rules import Rules
 from motifgraph.structure.geometry.discrepancy import discrepancies, poses_of
 
 
-class Similarity(NamedTuple):
-    #: Ordered so that neighbours are alike.
-    instances: list[Instance]
-    #: Between their cores.
-    matrix: Floats
+def ordered_similarity(motif: Motif, rules: Rules, most: int = 200) -> tuple[list[Instance], Floats]:
+    """The instances, ordered so that neighbours are alike, and the discrepancies between their cores.
 
-
-def ordered_similarity(motif: Motif, rules: Rules, most: int = 200) -> Similarity:
-    """All instances, or an even sample of `most` from the exemplar to the farthest."""
+    Of over `most`, it takes an even sample from the exemplar to the farthest.
+    """
     if len(motif) == 1:
-        return Similarity([motif.exemplar], np.zeros((1, 1)))
-    chosen = [
-        motif.instances[row]
-        for row in np.linspace(0, len(motif) - 1, min(most, len(motif))).round().astype(int)
-    ]
+        return [motif.exemplar], np.zeros((1, 1))
+    sample = np.linspace(0, len(motif) - 1, min(most, len(motif))).round().astype(int)
+    chosen = [motif.instances[row] for row in sample]
     poses = np.vstack([poses_of(each.loop.source.coordinates, each.core_indices) for each in chosen])
     rows = np.arange(len(poses)).reshape(len(chosen), -1)
     matrix = discrepancies(poses, rows, rows, rules.forgives_flips(motif.strand_lengths))
@@ -36,4 +28,4 @@ def ordered_similarity(motif: Motif, rules: Rules, most: int = 200) -> Similarit
         ways = [(a, b) for a in (left, left[::-1]) for b in (right, right[::-1])]
         left, right = min(ways, key=lambda way: matrix[way[0][-1], way[1][0]])
         runs[merge.first] = left + right
-    return Similarity([chosen[row] for row in runs[0]], matrix[np.ix_(runs[0], runs[0])])
+    return [chosen[row] for row in runs[0]], matrix[np.ix_(runs[0], runs[0])]

@@ -128,16 +128,8 @@ def _gallery_page(library: Library, links: Sequence[tuple[str, str]]) -> str:
             "core": sum(motif.strand_lengths),
         }
         summary, stem = f"{len(motif)} \u00d7 {motif.signature}", f"motifs/{motif.id}"
-        cards.append(
-            Card(
-                motif.id,
-                f"{stem}.html",
-                f"{stem}.svg",
-                summary,
-                " ".join(sorted(words)),
-                facts | {"rank": -rank},
-            )
-        )
+        text = " ".join(sorted(words))
+        cards.append(Card(motif.id, f"{stem}.html", f"{stem}.svg", summary, text, facts | {"rank": -rank}))
     entries = len({loop.source.units[loop.strands[0][0]][:2] for loop in library.loops})
     warnings = [*library.failures, *library.limits_reached]
     return render(

@@ -4,20 +4,24 @@ import json
 import math
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph._runtime.files import PathLike
 from motifgraph.errors import InputError
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.loops import extract_loops
 from motifgraph.graph.packing import pack, unpack
 from motifgraph.graph.units import UnitId, format_units
 from motifgraph.store.index_file import BLOCKS_TABLE, Stored, checked, damaged, opened, select_blocks
-
-Notes = list[tuple[str, tuple[UnitId, ...]]]
+from motifgraph.store.repeats import text_digest
+from motifgraph.structure.annotation.annotator import annotate_models
+from motifgraph.structure.reading.data_blocks import DataBlock, SeveralEntries
+from motifgraph.structure.reading.file_models import SEVERAL_MODELS, Models, Note
+from motifgraph.structure.reading.gemmi_models import read_pdb_id
 
 
 class IndexRecord(NamedTuple):
@@ -42,31 +46,36 @@ class StoredBlock(NamedTuple):
     record: IndexRecord
 
 
-def record_of_blocks(blocks: Sequence[StoredBlock]) -> IndexRecord:
-    """The units of its loops start with the name of their block."""
-    graphs = [graph for block in blocks for graph in block.record.graphs]
-    loops = [
-        (*loop[:4], ",".join(block.name + unit for unit in loop[4].split(",")))
-        for block in blocks
-        for loop in block.record.loops
-    ]
-    return IndexRecord(graphs, loops, sum(block.record.nucleotides for block in blocks), blocks=tuple(blocks))
-
-
-def record_of(graphs: Iterable[InteractionGraph]) -> IndexRecord:
+def record_of(file: PathLike, models: Models) -> IndexRecord:
+    """Annotate a file. If that fails, the record holds the cause."""
+    notes: dict[str, Note] = {}
     blobs, loops, size = [], [], 0
-    for graph in graphs:
-        blobs.append(_encode(graph))
-        loops += [
-            (graph.units[0].model, loop.type, loop.sequence, loop.status.value, format_units(loop.units))
-            for loop in extract_loops(graph)
-        ]
-        size += len(graph)
-    return IndexRecord(blobs, loops, size)
+    try:
+        for graph in annotate_models(file, "", models, notes):
+            blobs.append(_encode(graph))
+            loops += [
+                (graph.units[0].model, loop.type, loop.sequence, loop.status.value, format_units(loop.units))
+                for loop in extract_loops(graph)
+            ]
+            size += len(graph)
+    except SeveralEntries as several:
+        return _record_of_blocks(several.blocks, models)
+    except InputError as error:
+        return IndexRecord([], [], failure=str(error))
+    more_models = notes.pop(SEVERAL_MODELS, None) is not None
+    encoded = json.dumps([(message, list(map(str, units))) for message, units in notes.values()])
+    return IndexRecord(blobs, loops, size, encoded, more_models)
 
 
-def encode_notes(notes: Notes) -> str:
-    return json.dumps([(message, list(map(str, units))) for message, units in notes])
+def _record_of_blocks(found: Sequence[DataBlock], models: Models) -> IndexRecord:
+    """The units of its loops start with the name of their block."""
+    blocks, graphs, loops = [], [], []
+    for name, text in found:
+        pdb_id, own = read_pdb_id(text), record_of(text, models)
+        blocks.append(StoredBlock(name, pdb_id, text_digest(text, pdb_id or ""), own))
+        graphs += own.graphs
+        loops += [(*loop[:4], ",".join(name + unit for unit in loop[4].split(","))) for loop in own.loops]
+    return IndexRecord(graphs, loops, sum(block.record.nucleotides for block in blocks), blocks=tuple(blocks))
 
 
 def insert(database: sqlite3.Connection, key: str, record: IndexRecord) -> None:
@@ -80,16 +89,8 @@ def insert(database: sqlite3.Connection, key: str, record: IndexRecord) -> None:
         )
         for place, (*names, own) in enumerate(record.blocks):
             database.execute(BLOCKS_TABLE)
-            row = (
-                key,
-                place,
-                *names,
-                len(own.graphs),
-                own.nucleotides,
-                own.notes,
-                own.more_models,
-                own.failure,
-            )
+            counts = len(own.graphs), own.nucleotides, own.notes, own.more_models, own.failure
+            row = (key, place, *names, *counts)
             database.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
@@ -120,14 +121,21 @@ def load(stored: Stored) -> IndexRecord:
     return IndexRecord(graphs, loops, *summary[1:])._replace(blocks=blocks)
 
 
-def decode(record: IndexRecord, entry: str) -> Iterator[tuple[InteractionGraph, Notes]]:
+def stored_models(
+    record: IndexRecord, entry: str, models: Models, notes: dict[str, Note]
+) -> Iterator[InteractionGraph]:
+    """What `annotate_models` gives for the file, from its record."""
+    if record.failure:
+        raise InputError(record.failure)
+    if models == "all" and record.more_models:
+        raise InputError("only its first model is in the index; run `index` with --models all")
     try:
-        notes = [
-            (message, tuple(UnitId.parse(entry + unit) for unit in units))
-            for message, units in json.loads(record.notes)
-        ]
-        for blob in record.graphs:
-            yield _decode(blob, entry), notes
+        for message, units in json.loads(record.notes):
+            notes[message] = Note(message, tuple(UnitId.parse(entry + unit) for unit in units))
+        if models == "first" and (record.more_models or len(record.graphs) > 1):
+            notes[SEVERAL_MODELS] = Note(SEVERAL_MODELS)
+        for blob in record.graphs[: 1 if models == "first" else None]:
+            yield _decode(blob, entry)
     except (ValueError, LookupError, TypeError) as error:
         raise damaged("its index", str(error)) from None
 

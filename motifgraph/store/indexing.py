@@ -18,7 +18,7 @@ from motifgraph.graph.entry_names import entry_key
 from motifgraph.store.index_file import Stored, list_files, opened, select_blocks, transaction, verify
 from motifgraph.store.listing import expand_inputs
 from motifgraph.store.moves import find_moved, is_gone
-from motifgraph.store.repeats import bytes_digest, find_repeats, text_digest
+from motifgraph.store.repeats import bytes_digest, find_repeats
 from motifgraph.structure.files.paths import Inputs, stem_of, workers_for
 
 if TYPE_CHECKING:
@@ -226,10 +226,12 @@ def _register(
     for index, original in find_repeats(contents, list(map(_best_name, rows))).items():
         rows[index] = rows[index]._replace(key=f"{rows[original].digest}:{recipe}")
     with transaction(database):
-        database.executemany(
-            "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)",
-            [(bytes(row.path), row.stamp, row.pdb_id, row.key) for row in rows[first_new:]],
-        )
+        _list(database, rows[first_new:])
+
+
+def _list(database: sqlite3.Connection, files: list[Stored]) -> None:
+    rows = [(bytes(stored.path), stored.stamp, stored.pdb_id, stored.key) for stored in files]
+    database.executemany("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", rows)
 
 
 def _copy(database: sqlite3.Connection, others: list[Stored]) -> None:
@@ -238,8 +240,7 @@ def _copy(database: sqlite3.Connection, others: list[Stored]) -> None:
 
         record = load(stored)
         with transaction(database):
-            row = (bytes(stored.path), stored.stamp, stored.pdb_id, stored.key)
-            database.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", row)
+            _list(database, [stored])
             insert(database, stored.key, record)
 
 
@@ -247,7 +248,6 @@ def _annotate(
     database: sqlite3.Connection, waiting: list[tuple[Stored, File]], threads: int | None, failures: list[str]
 ) -> None:
     # Imported once here, and not in each forked worker.
-    import motifgraph.structure.annotation.annotator  # noqa: F401
     from motifgraph.store.index_records import insert
 
     workers = workers_for([int(stored.stamp.partition(":")[0]) for stored, _ in waiting], threads)
@@ -275,9 +275,11 @@ def _annotate(
 
 def _read(job: tuple[Stored, File]) -> "IndexRecord | str":
     """The record, or the cause of a failure that is not the content's fault and so must not be stored."""
+    from motifgraph.store.index_records import record_of
+
     stored, file = job
     try:
-        record = _record_of(file, "all" if stored.key.endswith(":all") else "first")
+        record = record_of(file, "all" if stored.key.endswith(":all") else "first")
         if record.failure:
             # Permissions, or the archive around it, may be to blame and not the content.
             with open_bytes(file):
@@ -291,33 +293,3 @@ def _read(job: tuple[Stored, File]) -> "IndexRecord | str":
     except MemoryError:
         return "too large for the available memory"
     return record
-
-
-def _record_of(file: File, models: Literal["first", "all"]) -> "IndexRecord":
-    from motifgraph.store.index_records import (
-        IndexRecord,
-        StoredBlock,
-        encode_notes,
-        record_of,
-        record_of_blocks,
-    )
-    from motifgraph.structure.annotation.annotator import annotate_models
-    from motifgraph.structure.reading.data_blocks import SeveralEntries
-    from motifgraph.structure.reading.file_models import SEVERAL_MODELS, Note
-    from motifgraph.structure.reading.gemmi_models import read_pdb_id
-
-    notes: dict[str, Note] = {}
-    try:
-        record = record_of(annotate_models(file, "", models, notes))
-    except SeveralEntries as several:
-        blocks = []
-        for name, text in several.blocks:
-            pdb_id = read_pdb_id(text)
-            blocks.append(
-                StoredBlock(name, pdb_id, text_digest(text, pdb_id or ""), _record_of(text, models))
-            )
-        return record_of_blocks(blocks)
-    except InputError as error:
-        return IndexRecord([], [], failure=str(error))
-    more = notes.pop(SEVERAL_MODELS, None) is not None
-    return record._replace(notes=encode_notes(list(notes.values())), more_models=more)

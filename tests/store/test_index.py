@@ -36,7 +36,7 @@ def db(tmp_path):
 def start(folder, db, prelude="", **options):
     """An `index` process that commits after every file, and says when it is about to begin."""
     code = (
-        "import sys; from motifgraph.structure import indexing, inputs\n"
+        "import sys; from motifgraph.store import index_records, indexing\n"
         "from motifgraph.cli.main import main\n"
         f"indexing._SECONDS_PER_COMMIT = 0; print(flush=True); {prelude or 'pass'}; main()"
     )
