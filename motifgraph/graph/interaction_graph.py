@@ -34,23 +34,45 @@ def _no_edges() -> Ints:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class InteractionGraph(Convertible, Drawable):
-    """An immutable graph of nucleotides with labelled edges, held as NumPy columns.
+    """An immutable graph of nucleotides with labelled edges, held as read-only NumPy columns.
 
-    Nucleotides are numbered from 0, chain by chain, 5' to 3'. Each interaction is one row, and rows are
-    sorted by source and target. Pairs and stacks have source < target; base-phosphate and base-ribose
-    contacts run from the base. The backbone is the column `linked`.
+    `annotate` makes one from a structure. A secondary structure is the same type with only cWW edges.
+    Nucleotides count from 0, chain by chain, 5' to 3'. Each interaction is one row, and rows are sorted by
+    source and target. It draws itself in Jupyter if it has up to 1,000 nucleotides.
+
+    Attributes
+    ----------
+    units
+        The `UnitId` of each nucleotide.
+    sequence
+        The parent base of each nucleotide: A, C, G, U, T, or N if unknown.
+    linked
+        For each nucleotide, whether it is bonded to the next. This is the backbone.
+    source, target
+        The nucleotides of each interaction. Pairs and stacks have source < target; base-phosphate and
+        base-ribose contacts run from the base.
+    label
+        The kind of each interaction, as an index into `motifgraph.graph.labels.NAMES`.
+    score
+        The confidence in each interaction, from 0 to 1.
+    geometry
+        Coordinates in Å and base frames, or None.
+
+    Examples
+    --------
+    >>> knot = mg.InteractionGraph.from_dot_bracket("GGAGGACCAACC", "((.[[.))..]]", name="knot")
+    >>> knot.partner.tolist(), knot.long_range.tolist()
+    ([7, 6, -1, -1, -1, -1, 1, 0, -1, -1, -1, -1], [False, False, True, True])
+    >>> mg.annotate("structures/1ehz.cif.gz").subgraph(range(52, 61)).to_dot_bracket()
+    ('GUUCGAUCC', '(.......)')
     """
 
     units: tuple[UnitId, ...]
-    #: The parent base of each nucleotide: A, C, G, U, T, or N if unknown.
     sequence: str
-    #: linked[i]: nucleotide i is bonded to i + 1.
     linked: Bools
     source: Ints = field(default_factory=_no_edges)
     target: Ints = field(default_factory=_no_edges)
-    #: Indices into `labels.NAMES`.
     label: Ints = field(default_factory=_no_edges)
-    #: The confidence in each interaction, from 0 to 1.
     score: Floats = field(default_factory=lambda: np.zeros(0))
     geometry: Geometry | None = None
 
@@ -193,6 +215,7 @@ class InteractionGraph(Convertible, Drawable):
 
     @property
     def rounded_scores(self) -> Floats:
+        """`score` to three decimals, as in tables."""
         return self.score.astype(float).round(3)
 
     def with_interactions(self, edges: Iterable[tuple[int, str, int]]) -> "InteractionGraph":
@@ -211,6 +234,7 @@ class InteractionGraph(Convertible, Drawable):
         )
 
     def without_near(self) -> "InteractionGraph":
+        """The same nucleotides without the interactions that just miss their class, such as ncWW."""
         return self.select(~labels.IS_NEAR[self.label])
 
     def subgraph(self, indices: Sequence[int] | Ints) -> "InteractionGraph":

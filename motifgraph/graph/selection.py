@@ -17,10 +17,32 @@ _ITEM = re.compile(r"[^\s,;](?:[^\s,;]|(?<=[:-])\s+(?=[\d-][^\s,;:]*(?:[\s,;]|$)
 
 
 def select_nucleotides(graph: InteractionGraph, selection: str, *, gaps: bool = False) -> list[int]:
-    """The indices of the selected nucleotides, in the order selected.
+    """Find the nucleotides that the notation of `--select` names.
 
-    Items are `A:5`, `A:-2-10B`, a whole chain `A:`, or unit ids. A number without a chain continues the
-    chain before it. With `gaps`, a range may span residues that the structure lacks.
+    Parameters
+    ----------
+    graph
+        The structure.
+    selection
+        Items between commas, with the author's chains and numbers: `A:5`, a range `A:-2-10B`, a whole chain
+        `A:`, or a unit id. A number without a chain continues the chain before it.
+    gaps
+        Let a range span residues that the structure lacks.
+
+    Returns
+    -------
+    list of int
+        Indices in the graph, from 0, in the order selected.
+
+    Raises
+    ------
+    InputError
+        If a nucleotide is absent or selected twice. The message points at the item.
+
+    Examples
+    --------
+    >>> mg.select_nucleotides(mg.annotate("structures/1q9a.cif.gz"), "A:2655-2657,2664")
+    [8, 9, 10, 17]
     """
     chains: dict[str, dict[tuple[int, str], int]] = {}
     for index, unit in enumerate(graph.units):

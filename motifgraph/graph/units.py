@@ -21,7 +21,32 @@ _PARENTS = {residue: base for base, residues in _RESIDUES.items() for residue in
 
 
 class UnitId(NamedTuple):
-    """`entry|model|chain|residue|number|atom|alt|insertion|symmetry`, with author chain and number."""
+    """The name of a nucleotide, as in FR3D and the RNA 3D Hub.
+
+    `str` gives `entry|model|chain|residue|number|atom|alt|insertion|symmetry`, without empty fields at the
+    end.
+
+    Attributes
+    ----------
+    entry
+        The PDB id, or else the file's name.
+    model
+        Its number, from 1.
+    chain, number, insertion
+        The author's chain, residue number and insertion code.
+    residue
+        Like G or PSU.
+    alt
+        The conformer, if there are several.
+    symmetry
+        The operator of a symmetry copy, like 2_555; empty for the deposited one.
+
+    Examples
+    --------
+    >>> unit = mg.UnitId.parse("1EHZ|1|A|PSU|55")
+    >>> str(unit), unit.residue, unit.number
+    ('1EHZ|1|A|PSU|55', 'PSU', 55)
+    """
 
     entry: str
     model: int
@@ -37,6 +62,7 @@ class UnitId(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "UnitId":
+        """The unit id in a text. An atom's name is dropped."""
         fields = [field.strip() for field in text.split("|")]
         try:
             entry, model, chain, residue, number, _, alt, insertion, symmetry = fields + [""] * (
@@ -48,7 +74,7 @@ class UnitId(NamedTuple):
             raise InputError(f"{text!r} is not a unit id such as 1EHZ|1|A|G|18") from None
 
     def safe(self) -> "UnitId":
-        """With every name made a `safe_field`."""
+        """With `_` for each character that could break a list or a table, or start a spreadsheet formula."""
         entry, model, chain, residue, number, *rest = self
         entry, chain, residue, *rest = map(safe_field, (entry, chain, residue, *rest))
         return UnitId(entry, model, chain, residue, number, *rest)

@@ -24,17 +24,55 @@ _WEIGHT_STEPS = 1 << 24
 
 
 class Clique(NamedTuple):
+    """Vertices that are all joined to each other.
+
+    Attributes
+    ----------
+    vertices
+        Rising, from 0.
+    weight
+        The sum over its edges.
+    proven
+        False if the search stopped at its budget, so that a larger clique may exist.
+
+    Examples
+    --------
+    >>> mg.maximum_clique(3, [(0, 1), (1, 2)], weights=[2, 1])
+    Clique(vertices=(1, 2), weight=1.0, proven=True)
+    """
+
     vertices: tuple[int, ...]
-    #: The sum over its edges.
     weight: float
-    #: False if the search hit its budget, so that a larger clique may exist.
     proven: bool = True
 
 
 def maximum_clique(
     size: int, edges: ArrayLike, weights: ArrayLike | None = None, *, budget: int = BUDGET
 ) -> Clique:
-    """A largest clique of the graph on vertices 0 to size - 1. Ties go to the lowest sum of edge weights."""
+    """Find a largest clique of any undirected graph, exactly, by branch and bound.
+
+    Parameters
+    ----------
+    size
+        The number of vertices, which count from 0. Up to 100,000 may be connected to each other.
+    edges
+        Pairs of vertices. Loops and repeats are ignored.
+    weights
+        One number for each edge, not negative. Of equally large cliques, that with the lowest sum is
+        preferred.
+    budget
+        The steps for one clique. A billion take some tens of seconds.
+
+    Returns
+    -------
+    Clique
+        It is `proven` unless the budget ran out.
+
+    Examples
+    --------
+    >>> mg.maximum_clique(5, [(0, 1), (0, 2), (1, 2), (2, 3), (3, 4)]).vertices
+    (0, 1, 2)
+    """
     firsts = [next(cliques) for cliques in _by_component(size, edges, weights, budget)]
     return min(firsts, key=_rank, default=Clique((), 0.0))._replace(
         proven=all(first.proven for first in firsts)
@@ -44,7 +82,30 @@ def maximum_clique(
 def clique_partition(
     size: int, edges: ArrayLike, weights: ArrayLike | None = None, *, budget: int = BUDGET
 ) -> list[Clique]:
-    """Take out a maximum clique again and again, until no vertex is left. The largest come first."""
+    """Take a maximum clique out of a graph again and again, until no vertex is left.
+
+    Parameters
+    ----------
+    size
+        The number of vertices, which count from 0. Up to 100,000 may be connected to each other.
+    edges
+        Pairs of vertices. Loops and repeats are ignored.
+    weights
+        One number for each edge, not negative. Of equally large cliques, that with the lowest sum is
+        preferred.
+    budget
+        The steps for one clique. A billion take some tens of seconds.
+
+    Returns
+    -------
+    list of Clique
+        The largest first. Each vertex is in exactly one.
+
+    Examples
+    --------
+    >>> [each.vertices for each in mg.clique_partition(6, [(0, 1), (0, 2), (1, 2), (2, 3), (3, 4)])]
+    [(0, 1, 2), (3, 4), (5,)]
+    """
     return sorted(
         (clique for cliques in _by_component(size, edges, weights, budget) for clique in cliques), key=_rank
     )

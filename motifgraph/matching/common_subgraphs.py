@@ -156,7 +156,30 @@ def _all_maximal(first: LabelledGraph, second: LabelledGraph, budget: int) -> It
 def maximum_common_subgraphs(
     first: LabelledGraph, second: LabelledGraph, *, budget: int = BUDGET
 ) -> CommonSubgraphs:
-    """The connected common subgraphs with the most edges."""
+    """Find the connected common subgraphs of two graphs that have the most edges (Soulé et al. 2021).
+
+    Parameters
+    ----------
+    first, second
+        Results of `directed_graph`.
+    budget
+        The steps after which the search stops, each about the visit of one edge.
+
+    Returns
+    -------
+    CommonSubgraphs
+        Each of its `subgraphs` has `couples` of matched nodes, and the first graph's `edges` by index, all
+        from 0. `complete` is false if the budget ran out, so that others, also larger ones, may exist.
+
+    Examples
+    --------
+    >>> from motifgraph.matching.common_subgraphs import maximum_common_subgraphs
+    >>> from motifgraph.matching.labelled import directed_graph
+    >>> path = directed_graph(3, [(0, 1, 0), (1, 2, 7)])
+    >>> ring = directed_graph(3, [(0, 1, 7), (1, 2, 5), (2, 0, 0)])
+    >>> maximum_common_subgraphs(ring, path).subgraphs
+    [CommonSubgraph(couples=((0, 1), (1, 2), (2, 0)), edges=(0, 2))]
+    """
     best: list[CommonSubgraph] = []
     for part in _all_maximal(first, second, budget):
         most = max((len(each.edges) for each in (*best[:1], *part.subgraphs)), default=0)

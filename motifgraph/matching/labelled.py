@@ -55,7 +55,28 @@ def coloured_graph(size: int, ends: ArrayLike, colours: ArrayLike, reverse: Ints
 
 
 def directed_graph(size: int, edges: ArrayLike) -> LabelledGraph:
-    """From distinct (source, target, label) triples of whole numbers. Loops and parallel edges may occur."""
+    """Make a graph for `find_matches` and `maximum_common_subgraphs`.
+
+    Parameters
+    ----------
+    size
+        The number of nodes, which count from 0.
+    edges
+        Distinct (source, target, label) triples, with labels from 0 to 9,999. Loops and parallel edges may
+        occur.
+
+    Returns
+    -------
+    LabelledGraph
+        An edge with the label k has the colour 2k as seen from its source, and 2k + 1 from its target.
+
+    Examples
+    --------
+    >>> from motifgraph.matching.labelled import directed_graph
+    >>> path = directed_graph(3, [(0, 1, 0), (1, 2, 7)])
+    >>> path.size, path.edge_colours.tolist()
+    (3, [0, 14])
+    """
     given = np.asarray(edges)
     if given.size and (given.shape[1:] != (3,) or given.dtype.kind not in "iu"):
         raise InputError("edges must be (source, target, label) triples of whole numbers")

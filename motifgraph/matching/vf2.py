@@ -35,6 +35,7 @@ class Matches(NamedTuple):
     complete: bool
 
     def mappings(self) -> list[tuple[int, ...]]:
+        """For each match, where the pattern's nodes go."""
         nodes, starts = self.nodes.tolist(), self.starts.tolist()
         return [tuple(nodes[start:stop]) for start, stop in pairwise(starts)]
 
@@ -72,11 +73,42 @@ def find_matches(
     max_missing: int = 0,
     budget: int = BUDGET,
 ) -> Matches:
-    """Every match of a pattern in the target, or of several that lie side by side between `bounds`.
+    """Find every match of a pattern in a graph, by VF2 (Cordella et al. 2004).
 
-    `accepts[c, d]` lets a pattern edge of colour c lie on an edge of colour d; by default they are equal.
-    A node v may go to w if `masks[v] & kinds[w]`. Up to `max_missing` edges may be absent, provided that
-    the others still hold each connected part of the pattern together.
+    Matches are not induced: the target may have further edges among the nodes.
+
+    Parameters
+    ----------
+    patterns
+        A result of `directed_graph`: one pattern, or several side by side.
+    target
+        The graph to search.
+    bounds
+        For several patterns, the first node of each, followed by the number of nodes.
+    accepts
+        `accepts[c, d]` lets a pattern's edge of colour c lie on one of colour d. By default they must be
+        equal.
+    masks, kinds
+        Bits for each node of the patterns and of the target: v may go to w if `masks[v] & kinds[w]`.
+    max_missing
+        How many edges may be absent, provided that the others still hold each connected part together.
+    budget
+        The steps after which the search stops. A billion take some ten seconds.
+
+    Returns
+    -------
+    Matches
+        `mappings()` gives the target's nodes for each match. `complete` is false if a limit stopped the
+        search.
+
+    Examples
+    --------
+    >>> from motifgraph.matching.labelled import directed_graph
+    >>> from motifgraph.matching.vf2 import find_matches
+    >>> path = directed_graph(3, [(0, 1, 0), (1, 2, 7)])
+    >>> ring = directed_graph(3, [(0, 1, 7), (1, 2, 5), (2, 0, 0)])
+    >>> find_matches(path, ring).mappings()
+    [(2, 0, 1)]
     """
     bounds = np.array([0, patterns.size] if bounds is None else bounds, np.int64)
     sizes = np.diff(bounds)

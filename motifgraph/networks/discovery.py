@@ -43,10 +43,41 @@ def find_rins(
     budget: int = SEED_BUDGET,
     threads: int | None = None,
 ) -> Catalogue:
-    """The networks of pairs that recur in these structures, each with all its occurrences.
+    """Discover the networks of base pairs that recur in structures, as `motifgraph rins` does.
 
-    `noncanonical` requires a pair that is not cWW. Chains that share `identity` of their sequence are copies,
-    of which discovery uses one; None takes every chain as different. `budget` is in steps from one seed.
+    A recurrent interaction network (RIN) is a maximal common subgraph of two separate places, in which every
+    nucleotide pairs and lies on a cycle (Reinharz et al. 2018; Soulé et al. 2021). No query is needed.
+
+    Parameters
+    ----------
+    inputs
+        The structures: files, folders, archives, indexes, PDB ids, graphs or `Structures`.
+    scope
+        "two-elements" for networks with at least two long-range pairs that lie in two secondary structure
+        elements, "long-range" for those in any number of elements, or "all" for local networks as well.
+    noncanonical
+        Require a pair that is not cWW, which leaves out plain pseudoknots.
+    identity
+        Chains that share this fraction of their sequence, from 0.5 to 1, are copies and do not count as
+        recurrence. None takes every chain as different.
+    budget
+        The steps for one comparison. If any stops there, the result has `limits_reached`.
+    threads
+        How many cores to use; by default all.
+
+    Returns
+    -------
+    Catalogue
+        The RINs, each with all its occurrences.
+
+    Examples
+    --------
+    >>> files = [f"structures/{name}.cif.gz" for name in ("1y26", "2gdi", "4qk8", "5k7c")]
+    >>> catalogue = mg.find_rins(files)
+    >>> catalogue
+    <Catalogue: 7 RINs in 3 meshes, from 5 chains>
+    >>> catalogue[0].id, catalogue[0].name, catalogue[0].count
+    ('RIN-1', 'pseudoknot stack of 2', 11)
     """
     if scope not in get_args(Scope):
         raise InputError(f"the scope must be one of {', '.join(get_args(Scope))}, not {scope!r}")

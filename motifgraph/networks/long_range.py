@@ -15,6 +15,27 @@ from motifgraph.tables import Results, Table
 
 
 class LongRangeNetwork(NamedTuple):
+    """A connected set of long-range pairs in one structure, with the pairs and backbone around them.
+
+    Attributes
+    ----------
+    indices
+        Its nucleotides in the graph, from 0 and rising. The k-th is node k of `network`.
+    units
+        Their unit ids.
+    network
+        The backbone and pairs among them.
+    name
+        Its own name, or else those of the known networks in it, joined by commas. It may be empty.
+
+    Examples
+    --------
+    >>> knot = mg.InteractionGraph.from_dot_bracket("GGGAGGACCCAACC", "(((.[[.)))..]]")
+    >>> [found] = mg.long_range_networks(knot)
+    >>> found.indices, found.name
+    ((4, 5, 12, 13), 'pseudoknot stack of 2')
+    """
+
     indices: tuple[int, ...]
     units: tuple[UnitId, ...]
     network: Network
@@ -22,6 +43,15 @@ class LongRangeNetwork(NamedTuple):
 
 
 class LongRangeNetworks(Results[LongRangeNetwork]):
+    """A list with each `LongRangeNetwork` of one structure.
+
+    Examples
+    --------
+    >>> knot = mg.InteractionGraph.from_dot_bracket("GGGAGGACCCAACC", "(((.[[.)))..]]")
+    >>> mg.long_range_networks(knot).table()["pattern"]
+    ['1>2, 3>4, 1 cWW* 4, 2 cWW* 3']
+    """
+
     def table(self) -> Table:
         """A row for each network: its `name`, its `units`, and its `pattern` as `search` takes it."""
         rows = ((each.name, each.units, each.network.notation) for each in self)
@@ -29,10 +59,28 @@ class LongRangeNetworks(Results[LongRangeNetwork]):
 
 
 def long_range_networks(graph: InteractionGraph, *, min_pairs: int = 1) -> LongRangeNetworks:
-    """The connected networks of the nucleotides that make long-range pairs and of those that they pair with.
+    """Split the long-range pairs of one structure into networks. They need not recur.
 
-    Each has all the backbone and pairs among its nucleotides, and at least `min_pairs` long-range pairs.
-    They do not overlap, and are in the order of their first nucleotide.
+    It takes the nucleotides that make long-range pairs and those that they pair with. Each connected part,
+    with all the backbone and pairs among its nucleotides, is a network. Here an A-minor needs an A.
+
+    Parameters
+    ----------
+    graph
+        An annotated structure, or a secondary structure with pseudoknots.
+    min_pairs
+        The fewest long-range pairs that a network must have.
+
+    Returns
+    -------
+    LongRangeNetworks
+        They do not overlap, and are in the order of their first nucleotide.
+
+    Examples
+    --------
+    >>> found = mg.long_range_networks(mg.annotate("structures/2gdi.cif.gz"), min_pairs=2)
+    >>> [(len(each.units), each.name) for each in found]
+    [(14, 'A-minor type I'), (6, 'ribose zipper')]
     """
     edges = colours.coloured_edges(graph, colours.IN_RINS)
     pairs = edges[edges[:, 2] != colours.BACKBONE]

@@ -18,6 +18,24 @@ _IS_MUTUAL = labels.IS_MUTUAL[colours.LABEL].tolist()
 
 
 class Edge(NamedTuple):
+    """A bond or an interaction of a `Network`.
+
+    Attributes
+    ----------
+    source, target
+        Its nodes, from 0.
+    label
+        b53 for the backbone, or an interaction as read from the source.
+    long_range
+        Its nucleotides share no secondary structure element.
+
+    Examples
+    --------
+    >>> edge = mg.networks.Edge(0, 1, "cSS", long_range=True)
+    >>> mg.networks.Network(2, (edge,)).notation
+    '1 cSS* 2'
+    """
+
     source: int
     target: int
     label: str
@@ -25,17 +43,34 @@ class Edge(NamedTuple):
 
     @property
     def colour(self) -> int:
+        """One number for its label and range, which is what searches compare."""
         return colours.colour_of(labels.CODES[self.label], int(self.long_range))
 
 
 class Network(NamedTuple):
-    """Nodes are numbered from 0. Each pair is one edge, with source < target."""
+    """Nucleotides without identity, and the backbone and pairs among them.
+
+    Attributes
+    ----------
+    size
+        The number of nodes, which count from 0.
+    edges
+        Each `Edge`. A pair is listed once, with source < target.
+
+    Examples
+    --------
+    >>> Edge = mg.networks.Edge
+    >>> network = mg.networks.Network(3, (Edge(0, 2, "tSH"), Edge(1, 2, "b53")))
+    >>> network.strands, network.notation, network.canonical().notation
+    ([[0], [1, 2]], '2>3, 1 tSH= 3', '1>2, 2 tHS= 3')
+    """
 
     size: int
     edges: tuple[Edge, ...]
 
     @staticmethod
     def from_colours(size: int, rows: Iterable[Sequence[int]]) -> "Network":
+        """A network from (source, target, `Edge.colour`) rows, which may be read from either end."""
         turned = {(j, i, _REVERSE[c]) if j < i and _IS_MUTUAL[c] else (i, j, c) for i, j, c in rows}
         edges = (
             Edge(i, j, labels.NAMES[_LABEL[c]], _REACH[c] == colours.LONG_RANGE) for i, j, c in sorted(turned)
@@ -44,6 +79,7 @@ class Network(NamedTuple):
 
     @property
     def pairs(self) -> tuple[Edge, ...]:
+        """The edges that are base pairs."""
         return tuple(edge for edge in self.edges if edge.label in labels.PAIRS)
 
     @property

@@ -33,6 +33,36 @@ def search_rins(
     budget: int = BUDGET,
     threads: int | None = None,
 ) -> Occurrences:
-    """Every occurrence of these RINs, or of those in a file or a result folder."""
+    """Find every occurrence of known RINs, as `motifgraph search --rins` does.
+
+    RINs of the default scope match only within two secondary structure elements, as they do in `find_rins`.
+
+    Parameters
+    ----------
+    inputs
+        The structures: files, folders, archives, indexes, PDB ids, graphs or `Structures`.
+    rins
+        A catalogue or some of its RINs, a rins.json, or the folder that holds one.
+    near
+        Let a near interaction stand for the true one: ncWW for cWW.
+    missing
+        How many edges may be absent, provided that the others still connect all the nucleotides.
+    budget
+        The steps after which the search of one structure stops. A billion take some ten seconds.
+    threads
+        How many cores to use; by default all.
+
+    Returns
+    -------
+    Occurrences
+        By structure and then by RIN. The `query` of each is the RIN's id.
+
+    Examples
+    --------
+    >>> files = [f"structures/{name}.cif.gz" for name in ("1y26", "2gdi", "4qk8", "5k7c")]
+    >>> stack = mg.find_rins(files)["pseudoknot stack of 2"]
+    >>> mg.search_rins("structures/1y26.cif.gz", [stack]).table()["units"]
+    ['1Y26|1|X|G|37,1Y26|1|X|G|38,1Y26|1|X|C|60,1Y26|1|X|C|61']
+    """
     patterns = [rin.pattern for rin in (read_rins(rins) if isinstance(rins, str | os.PathLike) else rins)]
     return search_pattern(inputs, patterns, near=near, missing=missing, budget=budget, threads=threads)

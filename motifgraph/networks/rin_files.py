@@ -42,7 +42,31 @@ def _record(rin: Rin, complete: bool) -> dict[str, Any]:
 
 
 def read_rins(path: PathLike) -> tuple[Rin, ...]:
-    """The RINs in a result folder of `rins`, or in any file of that layout, without their occurrences."""
+    """Read RINs, to search for or to draw. The file does not hold their occurrences.
+
+    Parameters
+    ----------
+    path
+        A folder that `write_rins` wrote, its rins.json, or any file of that layout, such as CaRNAval's
+        networks.
+
+    Returns
+    -------
+    tuple of Rin
+        In the order of the file.
+
+    Raises
+    ------
+    InputError
+        If there are none, or if one is not a connected network.
+
+    Examples
+    --------
+    >>> files = [f"structures/{name}.cif.gz" for name in ("1y26", "2gdi", "4qk8", "5k7c")]
+    >>> mg.write_rins(mg.find_rins(files), "networks", report=False)
+    >>> mg.read_rins("networks")[0].network.notation
+    '1>2, 3>4, 1 cWW* 4, 2 cWW* 3'
+    """
     file = Path(path) / FILE_NAME if Path(path).is_dir() else Path(path)
     with naming(file):
         data = load_json(read_text(file))

@@ -26,7 +26,28 @@ _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
 def draw_dot_plot(ensemble: "Ensemble", structure: str | None = None, cutoff: float = 1e-5) -> Figure:
-    """A square's area is its pair's probability. Below the diagonal is `structure`, or else the centroid."""
+    """Draw pair probabilities above the diagonal, as the areas of squares, and one structure below it.
+
+    Parameters
+    ----------
+    ensemble
+        A result of `ensemble`.
+    structure
+        The dot-bracket to show below the diagonal; by default the centroid.
+    cutoff
+        The lowest probability that is drawn.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        Its positions count from 1.
+
+    Examples
+    --------
+    >>> from motifgraph.report.dot_plot import draw_dot_plot
+    >>> draw_dot_plot(mg.ensemble("GGGGAAAACCCC")).axes[0].get_title()
+    'sequence: -5.51 kcal/mol'
+    """
     length = len(ensemble.sequence)
     partner = parse_nested(structure or ensemble.centroid, length)
     paired = np.flatnonzero(partner > np.arange(length))
@@ -55,7 +76,27 @@ def draw_dot_plot(ensemble: "Ensemble", structure: str | None = None, cutoff: fl
 def write_dot_plot(
     ensemble: "Ensemble", path: PathLike, structure: str | None = None, cutoff: float = 1e-5
 ) -> None:
-    """`draw_dot_plot` to a file, whose extension gives the format."""
+    """Write the picture of `draw_dot_plot` to a file.
+
+    Parameters
+    ----------
+    ensemble
+        A result of `ensemble`.
+    path
+        A .svg, .pdf or .png file.
+    structure
+        The dot-bracket to show below the diagonal; by default the centroid.
+    cutoff
+        The lowest probability that is drawn.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from motifgraph.report.dot_plot import write_dot_plot
+    >>> write_dot_plot(mg.ensemble("GGGGAAAACCCC"), "dots.pdf")
+    >>> Path("dots.pdf").read_bytes()[:4]
+    b'%PDF'
+    """
     format = Path(path).suffix.lower()[1:]
     if format not in FORMATS:
         raise InputError(f"{path}: the extension names no format; choose from {', '.join(FORMATS)}")

@@ -21,7 +21,25 @@ _MOST_QUERIES, _MOST_ROWS = 30, 2000
 
 
 def write_search_report(hits: "Occurrences | ShapeHits", path: PathLike, inputs: Inputs) -> None:
-    """For hits by graph or by shape, and the inputs that were searched, of which a few are read again."""
+    """Write the page of `motifgraph search --report`: each query's hits, drawn, superposed and listed.
+
+    Parameters
+    ----------
+    hits
+        A result of `search_shape`, `search_pattern` or `search_rins`.
+    path
+        The HTML file.
+    inputs
+        The structures that were searched, of which a few are read again.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> hits = mg.search_pattern("structures/430d.cif.gz", "1 tSH 2")
+    >>> mg.write_search_report(hits, "hits.html", "structures/430d.cif.gz")
+    >>> "Search hits" in Path("hits.html").read_text("utf-8")
+    True
+    """
     by_query: dict[str, list[Any]] = {}
     for hit in hits:
         by_query.setdefault(hit.query, []).append(hit)

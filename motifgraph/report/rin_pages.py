@@ -19,7 +19,30 @@ _SHOWN = 500
 
 
 def write_rins(catalogue: Catalogue, folder: PathLike, *, report: bool = True) -> None:
-    """Write rins.json, the tables and the report. The folder appears whole or not at all."""
+    """Write the folder of `motifgraph rins`: rins.json, the catalogue's three tables and the report.
+
+    Parameters
+    ----------
+    catalogue
+        A result of `find_rins`.
+    folder
+        It appears whole or not at all.
+    report
+        Add index.html, with a page and a diagram for each RIN.
+
+    Raises
+    ------
+    OutputError
+        If the folder holds anything but an earlier, unedited result.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> files = [f"structures/{name}.cif.gz" for name in ("1y26", "2gdi", "4qk8", "5k7c")]
+    >>> mg.write_rins(mg.find_rins(files), "networks", report=False)
+    >>> sorted(path.name for path in Path("networks").glob("*.tsv"))
+    ['chains.tsv', 'occurrences.tsv', 'rins.tsv']
+    """
     with replacing_folder(folder, "rins") as scratch:
         fill_rins_folder(catalogue, scratch, report=report)
 

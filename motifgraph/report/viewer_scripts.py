@@ -38,7 +38,27 @@ class _Scene(NamedTuple):
 
 
 def write_script(selections: Mapping[str, Sequence[UnitId]], path: PathLike, inputs: Inputs) -> None:
-    """A .pml or .cxc script that shows named sets of nucleotides in the structures that they come from."""
+    """Write a PyMOL or ChimeraX script that shows sets of nucleotides, as `motifgraph script` does.
+
+    A structure that the viewer could not load, or would number differently, is copied to a folder beside it.
+
+    Parameters
+    ----------
+    selections
+        Up to 5,000 sets of unit ids by name, each within one model. `read_unit_sets` takes them from a table.
+    path
+        A .pml file for PyMOL, or a .cxc file for ChimeraX.
+    inputs
+        The structures that the nucleotides were found in.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> [hit] = mg.search_pattern("structures/1q9a.cif.gz", "1 cSH 2")
+    >>> mg.write_script({"platform_1": hit.units}, "view.pml", "structures/1q9a.cif.gz")
+    >>> Path("view.pml").read_text().splitlines()[4]
+    'select platform_1, %s_1Q9A and not solvent and ((chain A and resi 2655+2656))'
+    """
     script = _checked(path, len(selections))
     wanted: dict[tuple[str, int], dict[str, Sequence[UnitId]]] = {}
     for name, units in zip(_identifiers(selections), selections.values()):
@@ -66,7 +86,25 @@ def write_script(selections: Mapping[str, Sequence[UnitId]], path: PathLike, inp
 
 
 def write_motif_script(motif: Motif, path: PathLike) -> None:
-    """A script that shows a motif's superposed instances, with their cores selected."""
+    """Write a PyMOL or ChimeraX script that shows a motif's instances superposed, with their cores selected.
+
+    Their coordinates go to a folder beside it.
+
+    Parameters
+    ----------
+    motif
+        A motif of a library, with up to 5,000 instances.
+    path
+        A .pml file for PyMOL, or a .cxc file for ChimeraX.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> motif = mg.cluster(["structures/1q9a.cif.gz", "structures/430d.cif.gz"]).motifs[0]
+    >>> mg.write_motif_script(motif, "view.cxc")
+    >>> Path("view.cxc").read_text().count("open "), len(motif)
+    (2, 2)
+    """
     script = _checked(path, len(motif))
     names = _identifiers(instance.loop.id for instance in motif.instances)
     cores = [{f"core_{name}": instance.core_units} for name, instance in zip(names, motif.instances)]

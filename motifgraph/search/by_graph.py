@@ -27,6 +27,26 @@ _AS_TRUE = colours.colour_of(labels.WITHOUT_NEAR[colours.LABEL].astype(int), col
 
 
 class Occurrence(NamedTuple):
+    """A set of nucleotides that matches a pattern or a RIN.
+
+    Attributes
+    ----------
+    query
+        The pattern's name, or the RIN's id.
+    units
+        The nucleotides, in the order of the pattern's nodes.
+    missing
+        How many of the pattern's edges it lacks.
+    complete
+        False if the search of its structure stopped at a limit, so that others may be missing.
+
+    Examples
+    --------
+    >>> hit = mg.search_pattern("structures/430d.cif.gz", "1:G tSH 2:A")[0]
+    >>> [str(unit) for unit in hit.units], hit.missing
+    (['430D|1|A|G|14', '430D|1|A|A|17'], 0)
+    """
+
     query: str
     units: tuple[UnitId, ...]
     missing: int = 0
@@ -38,6 +58,26 @@ class Occurrence(NamedTuple):
 
 
 class Occurrences(Hits[Occurrence]):
+    """A list with each `Occurrence` that a search by graph found.
+
+    Attributes
+    ----------
+    failures
+        One message for each input that could not be read.
+    limits_reached
+        One message for each structure whose search stopped at a limit, and so may lack hits.
+    exhaustive
+        Always true.
+
+    Examples
+    --------
+    >>> hits = mg.search_pattern(["structures/1q9a.cif.gz", "typo.cif"], "1 cSH 2")
+    >>> hits.table().rows()
+    [{'query': '1 cSH 2', 'units': '1Q9A|1|A|G|2655,1Q9A|1|A|U|2656', 'missing': 0, 'complete': True}]
+    >>> hits.failures
+    ('typo.cif: No such file or directory',)
+    """
+
     COLUMNS = Occurrence._fields
 
     def rows(self) -> Iterator[tuple[object, ...]]:
@@ -46,10 +86,27 @@ class Occurrences(Hits[Occurrence]):
 
 
 class GraphQuery:
-    """Patterns made ready for searching. Calling it with a graph gives their occurrences there.
+    """Patterns made ready for searching one graph at a time, as in `Structures.map`.
 
-    An occurrence is a set of nucleotides, so a symmetric pattern gives it once. `near` lets a near
-    interaction stand for the true one. Up to `missing` edges may be absent, if the rest stay connected.
+    Calling it with a graph gives `Found`. It matches as `search_pattern` does.
+
+    Parameters
+    ----------
+    patterns
+        One or several, each a `Pattern` or its notation.
+    near
+        Let a near interaction stand for the true one: ncWW for cWW.
+    missing
+        How many edges may be absent, provided that the others still connect all the nucleotides.
+    budget
+        The steps after which the search of one structure stops. A billion take some ten seconds.
+
+    Examples
+    --------
+    >>> query = mg.GraphQuery("1>2, 1 cSH 2")
+    >>> structures = mg.Structures(["structures/1q9a.cif.gz", "structures/1dqf.cif.gz"])
+    >>> [len(found.hits) for found in structures.map(query)]
+    [1, 0]
     """
 
     def __init__(
@@ -140,7 +197,37 @@ def search_pattern(
     budget: int = BUDGET,
     threads: int | None = None,
 ) -> Occurrences:
-    """Every occurrence of one or more patterns, by structure and then by pattern. See `GraphQuery`."""
+    """Find every occurrence of a graph of interactions, as `motifgraph search --pattern` does.
+
+    Matching is by VF2 (Cordella et al. 2004). An occurrence may have further interactions. It is a set of
+    nucleotides, so a symmetric pattern gives it once.
+
+    Parameters
+    ----------
+    inputs
+        The structures: files, folders, archives, indexes, PDB ids, graphs or `Structures`.
+    patterns
+        One or several, each a `Pattern` or the notation of `parse_pattern`.
+    near
+        Let a near interaction stand for the true one: ncWW for cWW.
+    missing
+        How many edges may be absent, provided that the others still connect all the nucleotides.
+    budget
+        The steps after which the search of one structure stops. A billion take some ten seconds.
+    threads
+        How many cores to use; by default all.
+
+    Returns
+    -------
+    Occurrences
+        By structure and then by pattern.
+
+    Examples
+    --------
+    >>> hits = mg.search_pattern("structures/1ehz.cif.gz", "1:U tWH 2:A")
+    >>> hits.table()["units"]
+    ['1EHZ|1|A|U|8,1EHZ|1|A|A|14', '1EHZ|1|A|5MU|54,1EHZ|1|A|1MA|58']
+    """
     return Occurrences(
         Search(inputs, GraphQuery(patterns, near=near, missing=missing, budget=budget), threads)
     )

@@ -36,6 +36,27 @@ _log = logging.getLogger(__name__)
 
 
 class ShapeHit(NamedTuple):
+    """Nucleotides that lie like those of a query.
+
+    Attributes
+    ----------
+    query
+        The query's structure and selection.
+    units
+        The nucleotides, in the order of the query's.
+    discrepancy
+        From the query, in Å per nucleotide.
+    superposed
+        The nucleotides with their coordinates, moved onto the query, or None if that was not asked for.
+
+    Examples
+    --------
+    >>> sarcin = "structures/1q9a.cif.gz", "A:2655-2657,2664,2665"
+    >>> best = mg.search_shape("structures/430d.cif.gz", *sarcin, superposed=True)[0]
+    >>> [unit.number for unit in best.units], round(best.discrepancy, 2), best.superposed.sequence
+    ([10, 11, 12, 19, 20], 0.12, 'GUAGA')
+    """
+
     query: str
     units: tuple[UnitId, ...]
     discrepancy: float
@@ -43,6 +64,24 @@ class ShapeHit(NamedTuple):
 
 
 class ShapeHits(Hits[ShapeHit]):
+    """A list with each `ShapeHit` that a search by shape found, best first.
+
+    Attributes
+    ----------
+    failures
+        One message for each input that could not be read.
+    limits_reached
+        One message for each structure whose search stopped at a limit, and so may lack hits.
+    exhaustive
+        False if only the best match at each site is listed, as for a large query.
+
+    Examples
+    --------
+    >>> hits = mg.search_shape("structures/6tna.cif.gz", "structures/1ehz.cif.gz")
+    >>> len(hits), hits.exhaustive, list(hits.table())
+    (1, False, ['query', 'units', 'discrepancy', 'complete'])
+    """
+
     COLUMNS = ("query", "units", "discrepancy", "complete")
 
     def rows(self) -> Iterator[tuple[object, ...]]:
@@ -52,14 +91,43 @@ class ShapeHits(Hits[ShapeHit]):
 
 
 class ShapeQuery:
-    """Selected nucleotides made ready for searching. Calling it with a graph gives the hits, best first.
+    """Nucleotides made ready for searching one graph at a time by shape, as in `Structures.map`.
 
-    A hit gives each nucleotide of the query a different one, from any chains and in any order, with a
-    discrepancy of at most `cutoff`: by default 0.4, times (150 / n)^(1/3) for n nucleotides over 150.
-    `collapse` drops a hit that shares over half its nucleotides with a better one that is kept.
+    Calling it with a graph gives `Found`, best first. It matches as `search_shape` does.
 
-    A large query, of over 20 nucleotides and with n * cutoff over 8, gives the best match at each site
-    instead of every hit, unless `exhaustive` is set. The attribute `exhaustive` says which it gives.
+    Parameters
+    ----------
+    like
+        The structure that holds the query. Its first model is used.
+    selection
+        The query's nucleotides, written like "A:10-14,A:22"; by default all that have a base. From 2 to
+        1,000.
+    cutoff
+        The largest discrepancy, in Å per nucleotide. By default 0.4, times (150 / n)^(1/3) for n over 150.
+    same_bases
+        Require the query's bases.
+    collapse
+        Drop a hit that shares over half its nucleotides with a better one that is kept.
+    exhaustive
+        List every hit of a large query too, of up to 200 nucleotides.
+    superposed
+        Give each hit its coordinates, moved onto the query.
+    budget
+        The steps after which the search of one structure stops. A billion take some ten seconds.
+
+    Attributes
+    ----------
+    cutoff
+        The one in use.
+    exhaustive
+        Whether it gives every hit, not the best match at each site.
+
+    Examples
+    --------
+    >>> query = mg.ShapeQuery("structures/1q9a.cif.gz", "A:2655-2657,2664,2665")
+    >>> structures = mg.Structures(["structures/430d.cif.gz", "structures/1dqf.cif.gz"])
+    >>> [len(found.hits) for found in structures.map(query)]
+    [1, 0]
     """
 
     def __init__(
@@ -204,7 +272,48 @@ def search_shape(
     budget: int = BUDGET,
     threads: int | None = None,
 ) -> ShapeHits:
-    """The hits of the selected nucleotides of `like`, or of all of them, best first. See `ShapeQuery`."""
+    """Find the nucleotides that lie like those of a query, as `motifgraph search --like` does.
+
+    A hit gives each nucleotide of the query a different one, from any chains and in any order, with an FR3D
+    discrepancy (Sarver et al. 2008) of at most `cutoff`. None is missed. But a large query, of over 200
+    nucleotides or of n over 20 with n * cutoff over 8, gives only the best match at each site.
+
+    Parameters
+    ----------
+    inputs
+        The structures: files, folders, archives, indexes, PDB ids, graphs or `Structures`.
+    like
+        The structure that holds the query. Its first model is used.
+    selection
+        The query's nucleotides, written like "A:10-14,A:22"; by default all that have a base. From 2 to
+        1,000.
+    cutoff
+        The largest discrepancy, in Å per nucleotide. By default 0.4, times (150 / n)^(1/3) for n over 150.
+    same_bases
+        Require the query's bases.
+    collapse
+        Drop a hit that shares over half its nucleotides with a better one that is kept.
+    exhaustive
+        List every hit of a large query too, of up to 200 nucleotides.
+    superposed
+        Give each hit its coordinates, moved onto the query.
+    budget
+        The steps after which the search of one structure stops. A billion take some ten seconds.
+    threads
+        How many cores to use; by default all.
+
+    Returns
+    -------
+    ShapeHits
+        Best first over all inputs.
+
+    Examples
+    --------
+    >>> sarcin = "structures/1q9a.cif.gz", "A:2655-2657,2664,2665"
+    >>> hits = mg.search_shape(["structures/430d.cif.gz", "structures/1ehz.cif.gz"], *sarcin)
+    >>> hits.table()["units"], round(hits[0].discrepancy, 2)
+    (['430D|1|A|G|10,430D|1|A|U|11,430D|1|A|A|12,430D|1|A|G|19,430D|1|A|A|20'], 0.12)
+    """
     query = ShapeQuery(
         like,
         selection,

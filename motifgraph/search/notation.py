@@ -22,9 +22,30 @@ _WORDS = {"pair": "[ct][whs][whs]", "stack": "s[35][35]", "bph": "?bph", "br": "
 
 
 def parse_pattern(text: str) -> Pattern:
-    """Terms such as `a cWW b` and `a>b>c`, between commas. See docs/commands.md for the whole notation.
+    """Read the notation of `motifgraph search --pattern`.
 
-    Nucleotides are in the order in which they first appear, or by number if all are numbers.
+    Parameters
+    ----------
+    text
+        Terms between commas. `a cWW b` is an interaction, `a>b>c` the backbone from 5' to 3', and `a:R` the
+        bases allowed. In a label, `?` is any character and `|` a choice; a final `*` asks for long-range and
+        `=` for local. `pair`, `stack`, `BPh`, `BR` and `any` stand for all of their kind.
+
+    Returns
+    -------
+    Pattern
+        Its nodes are in the order in which they first appear, or by number if all are numbers.
+
+    Raises
+    ------
+    InputError
+        For a mistake, which the message points at, or a pattern that is not connected.
+
+    Examples
+    --------
+    >>> pattern = mg.networks.parse_pattern("1 cWW 2, 1 tSS* 3:A, 2 cSS* 3")
+    >>> pattern.bases, len(pattern.links)
+    (('ACGNU', 'ACGNU', 'A'), 3)
     """
     places: dict[str, re.Match[str]] = {}
     bases: dict[str, set[str]] = {}

@@ -17,7 +17,21 @@ _log = logging.getLogger(__name__)
 
 
 class Found(NamedTuple, Generic[Hit]):
-    """The hits in one graph."""
+    """What a `GraphQuery` or a `ShapeQuery` finds in one graph.
+
+    Attributes
+    ----------
+    hits
+        Each `Occurrence` or `ShapeHit`.
+    limit_reached
+        A message if the search stopped at a limit, so that hits may be missing, and otherwise None.
+
+    Examples
+    --------
+    >>> found = mg.GraphQuery("1 tSH 2")(mg.annotate("structures/430d.cif.gz"))
+    >>> len(found.hits), found.limit_reached
+    (2, None)
+    """
 
     hits: list[Hit]
     limit_reached: str | None = None

@@ -16,9 +16,33 @@ from motifgraph.structure.files.paths import Inputs
 def pattern_like(
     structure: Inputs, selection: str | None = None, *, stacks: bool = False, same_bases: bool = False
 ) -> Pattern:
-    """The backbone and pairs among the selected nucleotides, at any range. Its name is its notation.
+    """Make a pattern of the backbone and pairs among some nucleotides, as `search --like --by graph` does.
 
-    Stacks are added if `stacks` is set, or if the nucleotides are not connected without them.
+    Parameters
+    ----------
+    structure
+        One structure or graph. Its first model is used.
+    selection
+        Its nucleotides, written like "A:10-14,A:22"; by default all.
+    stacks
+        Add their stacks, as happens anyway if nothing else connects them.
+    same_bases
+        Require their bases.
+
+    Returns
+    -------
+    Pattern
+        Its nodes are in the order selected, and its pairs match at any range. Its name is its notation.
+
+    Raises
+    ------
+    InputError
+        If not even stacks connect the nucleotides.
+
+    Examples
+    --------
+    >>> mg.pattern_like("structures/1q9a.cif.gz", "A:2655-2657,2664,2665").name
+    '1>2, 2>3, 4>5, 1 cSH 2, 2 tWH 5, 3 tHS 4'
     """
     graph, indices = read_selection(structure, selection)
     part = graph.subgraph(indices)

@@ -1,6 +1,6 @@
 import csv
+import gzip
 import json
-import shutil
 from pathlib import Path
 
 import gemmi
@@ -39,7 +39,8 @@ def test_rins_writes_a_folder_that_search_reads(run):
 
 
 def test_rins_explains_an_empty_result_and_names_failures(run):
-    shutil.copy(SMALL[0], "copy.cif.gz")
+    # A file with the very same text would count once.
+    Path("copy.cif.gz").write_bytes(gzip.compress(gzip.decompress(SMALL[0].read_bytes()) + b"# a copy\n"))
     done = run("rins", SMALL[0], "copy.cif.gz", "<b>typo.cif", "-o", "out")
     assert done.status == 3
     assert "0 RINs" in done.err

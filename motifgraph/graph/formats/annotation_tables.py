@@ -235,10 +235,34 @@ def _find_places(graph: InteractionGraph, lines: Mapping[UnitId, int]) -> dict[U
 
 
 def apply_annotations(graph: InteractionGraph, path: PathLike) -> InteractionGraph:
-    """The graph with the interactions of a table in place of its own.
+    """Give a structure the interactions of a table in place of its own, as `--annotations` does.
 
     Nucleotides are matched by chain, number, insertion code and symmetry operator. The table may cover more
     than the graph: other entries, models, chains, conformers or symmetry copies.
+
+    Parameters
+    ----------
+    graph
+        An annotated structure.
+    path
+        A table from `motifgraph annotate`, fr3d-python or the RNA 3D Hub.
+
+    Returns
+    -------
+    InteractionGraph
+        With the same nucleotides, backbone and coordinates.
+
+    Raises
+    ------
+    InputError
+        If the table is of another structure.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("pairs.txt").write_text("1EHZ|1|A|G|1 cWW 1EHZ|1|A|C|72")
+    >>> mg.apply_annotations(mg.annotate("structures/1ehz.cif.gz"), "pairs.txt")
+    <InteractionGraph 1EHZ: 76 nucleotides, 1 interactions>
     """
     return apply_tables(graph, [path])[0]
 

@@ -26,7 +26,28 @@ _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 
 def format_graphs(graphs: InteractionGraph | Iterable[InteractionGraph], format: str) -> str:
-    """The text of one file that holds all the graphs."""
+    """The text of one file that holds all the graphs.
+
+    Parameters
+    ----------
+    graphs
+        One graph or several.
+    format
+        "dbn", "bpseq" or "ct", which keep the canonical pairs; or "graphml" or "json", which keep all edges.
+
+    Returns
+    -------
+    str
+        What `write_graphs` would write.
+
+    Examples
+    --------
+    >>> from motifgraph.graph.formats import format_graphs
+    >>> print(format_graphs(mg.annotate("structures/1dqf.cif.gz"), "dbn"), end="")
+    >1DQF
+    GCCACCCUG&CAGGGUCGGC
+    (((((((((&)))))).)))
+    """
     if format not in FORMATS:
         raise InputError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
     listed = [graphs] if isinstance(graphs, InteractionGraph) else list(graphs)
@@ -39,7 +60,25 @@ def format_graphs(graphs: InteractionGraph | Iterable[InteractionGraph], format:
 def write_graphs(
     graphs: InteractionGraph | Iterable[InteractionGraph], path: PathLike, format: str | None = None
 ) -> None:
-    """Write one file, whole or not at all. Without `format`, the extension decides."""
+    """Write graphs to one file, whole or not at all. No such format holds coordinates; `write_mmcif` does.
+
+    Parameters
+    ----------
+    graphs
+        One graph or several.
+    path
+        The file.
+    format
+        "dbn", "bpseq" or "ct", which keep the canonical pairs; or "graphml" or "json", which keep all edges.
+        By default the extension decides.
+
+    Examples
+    --------
+    >>> trna = mg.annotate("structures/1ehz.cif.gz")
+    >>> mg.write_graphs(trna, "trna.graphml")
+    >>> mg.read_graphs("trna.graphml") == [trna]
+    True
+    """
     format = format or _SUFFIXES.get(Path(path).suffix.lower())
     if format is None:
         raise InputError(f"{path}: the extension names no format; choose from {', '.join(FORMATS)}")
@@ -47,7 +86,30 @@ def write_graphs(
 
 
 def read_graphs(path: PathLike) -> list[InteractionGraph]:
-    """The graphs of a file in one of `FORMATS`, or of an annotation table. The content tells which."""
+    """Read the graphs of a file. Its content tells the format.
+
+    Parameters
+    ----------
+    path
+        Dot-bracket, BPSEQ, CT, GraphML, node-link JSON, a table of interactions as from `annotate` or FR3D,
+        or a table of sequences and structures as from `fold`. It may be compressed.
+
+    Returns
+    -------
+    list of InteractionGraph
+        A graph without a name takes the file's, and a repeated name becomes the next model.
+
+    Raises
+    ------
+    InputError
+        If any of it cannot be read. The message names the line.
+
+    Examples
+    --------
+    >>> mg.write_graphs(mg.annotate("structures/1ehz.cif.gz"), "trna.ct")
+    >>> mg.read_graphs("trna.ct")
+    [<InteractionGraph 1EHZ: 76 nucleotides, 21 interactions>]
+    """
     file = Path(path)
     stem = Path(file.stem).stem if file.suffix.lower() in _COMPRESSED else file.stem
     with naming(path):
@@ -55,7 +117,26 @@ def read_graphs(path: PathLike) -> list[InteractionGraph]:
 
 
 def parse_graphs(text: str, name: str = "rna") -> list[InteractionGraph]:
-    """Like `read_graphs`, for text. `name` is for graphs that have none."""
+    r"""Read the graphs in a text, of any format that `read_graphs` takes.
+
+    Parameters
+    ----------
+    text
+        The content of a file.
+    name
+        For graphs that have none.
+
+    Returns
+    -------
+    list of InteractionGraph
+        In the order of the text.
+
+    Examples
+    --------
+    >>> from motifgraph.graph.formats import parse_graphs
+    >>> parse_graphs("id,sequence,structure\nhairpin,GGGAAACCC,(((...)))")
+    [<InteractionGraph hairpin: 9 nucleotides, 3 interactions>]
+    """
     if not text.strip():
         raise InputError("the file is empty")
     text = text.removeprefix("\ufeff")

@@ -16,7 +16,27 @@ _NAME_COLUMNS = ("loop_id", "rin_id", "query")
 
 
 def read_unit_sets(path: PathLike, only: str | None = None) -> dict[str, list[UnitId]]:
-    """Per row, named by its id or query and a serial number. With `only`, the rows that have such a cell."""
+    """Read the `units` of each row of a table, as from `search`, `rins` or `classify`, for `write_script`.
+
+    Parameters
+    ----------
+    path
+        A TSV, CSV or JSON table.
+    only
+        Take only the rows that have a cell with this value, such as a RIN's id.
+
+    Returns
+    -------
+    dict
+        Each row's unit ids, named by its loop, RIN or query and a serial number.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("hits.tsv").write_text(str(mg.search_pattern("structures/1q9a.cif.gz", "1 cSH 2").table()))
+    >>> {name: [unit.number for unit in units] for name, units in mg.read_unit_sets("hits.tsv").items()}
+    {'1 cSH 2_1': [2655, 2656]}
+    """
     found, serials = {}, Counter[str]()
     with naming(path):
         for place, row in parse_rows(read_text(path), "units"):

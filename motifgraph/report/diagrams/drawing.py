@@ -33,10 +33,33 @@ def draw(
     near: bool = False,
     stacks: bool = False,
 ) -> str:
-    """A Leontis-Westhof diagram as SVG text, also written to `path` if one is given.
+    """Draw a diagram with the symbols of Leontis and Westhof (2001), as `motifgraph draw` does.
 
-    `select` picks nucleotides of a graph, like "A:10-14,A:22". `near` adds the near pairs that the graph
-    has, dashed, and `stacks` those between nucleotides that are not neighbours, dotted.
+    Parameters
+    ----------
+    subject
+        One structure, graph file, graph, loop, motif or RIN, of up to 50,000 nucleotides.
+    path
+        A file to write it to as well.
+    select
+        Draw only these nucleotides of a structure or graph, written like "A:10-14,A:22".
+    loop
+        Draw only its loop with this id, as `find_loops` names it.
+    near
+        Add the near pairs that the subject has, dashed.
+    stacks
+        Add the stacks between nucleotides that are not neighbours, dotted.
+
+    Returns
+    -------
+    str
+        The SVG text.
+
+    Examples
+    --------
+    >>> picture = mg.draw("structures/1ehz.cif.gz", "t-loop.svg", loop="HL_1EHZ_003")
+    >>> picture[:4], 'class="tWH"' in picture
+    ('<svg', True)
     """
     if not isinstance(subject, Drawable):
         from motifgraph.inputs.structures import read_graph
