@@ -1,5 +1,6 @@
 """Telling a base from its atoms, whatever it and they are called."""
 
+import functools
 import itertools
 
 import numpy as np
@@ -44,11 +45,16 @@ def recognise_base(names: list[str], positions: Floats) -> tuple[str, dict[str, 
     that lacks N2. Where C1' carries no base, as in PNA, the atom on N9 or N1 plays C1'. None if nothing
     carries a purine-like or pyrimidine-like ring.
     """
-    nitrogen = next((names.index(name) for name in ("N9", "N1") if name in names), None)
-    if "C1'" not in names and nitrogen is None:
+    if {"C1'", "N9", "N1"}.isdisjoint(names):
         return None
-    close = norms(positions[:, None] - positions) < _BOND_LENGTH
-    np.fill_diagonal(close, False)
+    return _recognise_bonds(tuple(names), (norms(positions[:, None] - positions) < _BOND_LENGTH).tobytes())
+
+
+@functools.lru_cache(512)
+def _recognise_bonds(names: tuple[str, ...], matrix: bytes) -> tuple[str, dict[str, int]] | None:
+    """The same few modified residues come again and again."""
+    nitrogen = next((names.index(name) for name in ("N9", "N1") if name in names), None)
+    close = np.frombuffer(matrix, bool).reshape(len(names), -1) & ~np.eye(len(names), dtype=bool)
     if close.sum(axis=1).max() > 6:
         return None
     bonds: list[list[int]] = [[] for _ in names]
@@ -70,7 +76,7 @@ def recognise_base(names: list[str], positions: Floats) -> tuple[str, dict[str, 
     return None
 
 
-def _base_on(sugar: int, names: list[str], bonds: list[list[int]]) -> tuple[str, dict[str, int]] | None:
+def _base_on(sugar: int, names: tuple[str, ...], bonds: list[list[int]]) -> tuple[str, dict[str, int]] | None:
     def outside(atom: int, ring: list[int], elements: str) -> int:
         return next((other for other in bonds[atom] if other not in ring and names[other][0] in elements), -1)
 
