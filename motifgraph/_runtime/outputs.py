@@ -11,6 +11,13 @@ import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from motifgraph._runtime.file_kinds import (
+    ARCHIVE_SUFFIX,
+    COMPRESSION,
+    SQLITE_HEADER,
+    STRUCTURE_SUFFIX,
+    has_structure_records,
+)
 from motifgraph._runtime.files import PathLike, read_blocks
 from motifgraph._runtime.manifests import (
     MANIFEST,
@@ -38,12 +45,8 @@ _CLUTTER = re.compile(
 )
 #: Editors' backups may hold a user's words, so they move into the new result.
 _BACKUP = re.compile(r"~$|(?:^|/)(?:\.[^/]*\.sw[a-p]$|#[^/]*#$|\.ipynb_checkpoints/)")
-_STRUCTURE_RECORD = re.compile(
-    rb"[\r\n](?:(?:ATOM  |HETATM)[ \d]{4}\d |HEADER    |[ \t]*_atom_site\.|(?i:data_)\S*\s+(?:#|_|loop_))"
-)
-_STRUCTURE_NAME = re.compile(r"\.(?:pdb\d*|ent|cif|mmcif|pdbx)(?:\.\w+)?$", re.IGNORECASE)
-#: Coordinates, or archives of them, that do not show as PDB or mmCIF text.
-_OPAQUE_NAME = re.compile(r"\.(?:bcif|mmtf|gro|mol2|dcd|xtc|trr|zip|tar|tgz)(?:\.[gbx]z2?)?$", re.IGNORECASE)
+#: Coordinates in formats that we do not read.
+_FOREIGN_SUFFIX = re.compile(r"\.(bcif|mmtf|gro|mol2|dcd|xtc|trr)" + COMPRESSION, re.IGNORECASE)
 _HEAD_BYTES = 1 << 20
 _log = logging.getLogger(__name__)
 
@@ -71,14 +74,13 @@ def holds_structure(path: Path) -> bool:
     if not os.path.isfile(path) or not path.stat().st_size:  # noqa: PTH113 - never raises
         return False
     try:
-        head = next(read_blocks(path, _HEAD_BYTES), b"").removeprefix(b"\xef\xbb\xbf")
+        head = next(read_blocks(path, _HEAD_BYTES), b"")
     except InputError:
         head = b"\0"
-    return bool(
-        _STRUCTURE_RECORD.search(b"\n" + head)
-        or _OPAQUE_NAME.search(path.name)
-        or (b"\0" in head and _STRUCTURE_NAME.search(path.name))
-    )
+    suffixes = [_FOREIGN_SUFFIX, ARCHIVE_SUFFIX, *([STRUCTURE_SUFFIX] if b"\0" in head else [])]
+    # An index may be all that is left of its structures.
+    by_content = has_structure_records(head) or head.startswith(SQLITE_HEADER)
+    return by_content or any(suffix.search(path.name) for suffix in suffixes)
 
 
 def protect_structure(path: Path) -> None:
@@ -100,7 +102,8 @@ def _copy_permissions(old: Path, new: Path, also: int = 0) -> None:
 def replacing(path: PathLike) -> Iterator[Path]:
     """A scratch path that becomes `path` if the block succeeds. Only a structure may replace a structure."""
     given = Path(path)
-    if is_stream(given):
+    # A scratch folder appears whole or not at all already.
+    if any(map(is_hidden_name, given.parts)) or is_stream(given):
         with _blaming(given):
             yield given
         return

@@ -2,12 +2,12 @@
 
 import contextlib
 import os
-import re
 from collections import Counter
 from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from motifgraph._runtime.file_kinds import ARCHIVE_SUFFIX, STRUCTURE_SUFFIX, has_structure_records
 from motifgraph._runtime.files import InnerFile, naming, read_blocks
 from motifgraph.graph.entry_names import entry_key, entry_name, pdb_id_of
 from motifgraph.graph.interaction_graph import InteractionGraph
@@ -15,7 +15,7 @@ from motifgraph.graph.units import safe_field
 from motifgraph.store.index_file import Stored
 from motifgraph.store.listing import expand_inputs
 from motifgraph.store.repeats import find_repeats
-from motifgraph.structure.files.paths import ARCHIVE_SUFFIX, STRUCTURE_SUFFIX, Inputs, stem_of
+from motifgraph.structure.files.paths import Inputs, stem_of
 from motifgraph.structure.reading.data_blocks import DataBlock
 from motifgraph.structure.reading.gemmi_models import read_pdb_id
 
@@ -158,4 +158,4 @@ def holds_coordinates(source: Source) -> bool:
     if not isinstance(path, Path) or not os.path.isfile(path) or STRUCTURE_SUFFIX.search(path.name):  # noqa: PTH113
         return True
     with naming(path):
-        return bool(re.search(rb"(?:^|[\r\n])(?:ATOM  |HETATM|HEADER|data_)", next(read_blocks(path), b"")))
+        return has_structure_records(next(read_blocks(path), b""))

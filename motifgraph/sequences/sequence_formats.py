@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING, Any
 
+from motifgraph._runtime.file_kinds import has_structure_records
 from motifgraph._runtime.files import join_blocks
 from motifgraph.alignments.rows import CLUSTAL
 from motifgraph.errors import InputError
@@ -25,16 +26,16 @@ _OPENINGS = {
     "GenBank": r"LOCUS +\S+.* [0-9]+ (?:bp|aa|rc)\b",
     "EMBL": r"ID   \S.*;",
     "graph": r"<(?:\?xml|graphml)|\{\s*[\"{]|\[\s*\{|(?:.*\n){0,4}?[ \t]*1[ \t]+[A-Za-z][ \t]+[0-9]+\s",
-    "coordinates": r"data_\S*\s+[#_l]|HEADER    |(?:.*\n)*?(?:ATOM  |HETATM)[ 0-9]{5} ",
 }
 
 
 def format_of(head: str) -> str:
-    """A key of `_OPENINGS`, or nothing for bare lines and tables."""
+    """A key of `_OPENINGS`, "coordinates", or nothing for bare lines and tables."""
     lines = re.sub(r"\r\n?", "\n", head[:HEAD].replace("\ufeff", "")).split("\n")
     remarks = re.compile(r"\s*(?:$|;|#(?!\s*STOCKHOLM))", re.IGNORECASE)
     text = "\n".join(itertools.dropwhile(remarks.match, lines)).lstrip()
-    return next((name for name, opening in _OPENINGS.items() if re.match(opening, text)), "")
+    otherwise = "coordinates" if has_structure_records(text.encode(errors="replace")) else ""
+    return next((name for name, opening in _OPENINGS.items() if re.match(opening, text)), otherwise)
 
 
 def file_entries(blocks: Iterator[bytes], stem: str) -> Iterator[Entry]:

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from motifgraph._runtime.file_kinds import SQLITE_HEADER
 from motifgraph.errors import InputError, OutputError
 from motifgraph.graph.entry_names import entry_name
 
 VERSION = 1
 _APPLICATION = int.from_bytes(b"mtfg")
-_SQLITE_HEADER = b"SQLite format 3\0"
 #: Seconds to wait for another writer's transaction, which takes well under one.
 _PATIENCE = 120
 _SCHEMA = (
@@ -63,7 +63,7 @@ def is_index(path: Path) -> bool:
     with contextlib.suppress(OSError):
         if path.is_file():
             with path.open("rb") as stream:
-                return stream.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
+                return stream.read(len(SQLITE_HEADER)) == SQLITE_HEADER
     return False
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
+from motifgraph._runtime.file_kinds import ARCHIVE_SUFFIX, COMPRESSION, STRUCTURE_SUFFIX
 from motifgraph._runtime.files import InnerFile, PathLike, naming
 from motifgraph._runtime.outputs import written_by
 from motifgraph._runtime.parallel import worker_count
@@ -30,9 +31,6 @@ class BioStructure(Protocol):
 #: A file, a folder, an archive, an index, a PDB id, a graph, a gemmi or Bio.PDB structure, or many of these.
 Inputs: TypeAlias = PathLike | GraphObject | GemmiStructure | BioStructure | Iterable["Inputs"]
 
-COMPRESSION = r"(\.(gz|bz2|xz|zst))?$"
-STRUCTURE_SUFFIX = re.compile(r"\.(pdb\d*|ent|cif|mmcif|pdbx)" + COMPRESSION, re.IGNORECASE)
-ARCHIVE_SUFFIX = re.compile(r"\.(zip$|tgz$|tbz2?$|txz$|tar" + COMPRESSION + ")", re.IGNORECASE)
 _ANY_SUFFIX = re.compile(r"(\.[a-z]\w{0,5})?" + COMPRESSION, re.IGNORECASE)
 #: What a motif library has, since its hidden mark is often not archived.
 _LIBRARY_FILE = "loops.npz"

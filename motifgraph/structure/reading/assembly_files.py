@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from motifgraph._kernels.arrays import Floats, Ints, norms
+from motifgraph._runtime.file_kinds import COMPRESSION
 from motifgraph.errors import InputError
 from motifgraph.structure.geometry.neighbours import close_pairs
 from motifgraph.structure.reading.assemblies import MAX_OPERATORS, Copies
@@ -16,9 +17,7 @@ from motifgraph.structure.reading.chains import distinct_chains
 from motifgraph.structure.reading.gemmi_models import ParsedModel
 
 #: 255d.pdb1, 255d.pdb2.gz and 255d-assembly1.cif, but not pdb1xyz.ent, which is the deposited entry.
-_ASSEMBLY_NAME = re.compile(
-    r"(\.pdb\d+|[-_.](assembly|bio)[-_]?\d+\.\w+)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE
-)
+_ASSEMBLY_NAME = re.compile(r"(\.pdb\d+|[-_.](assembly|bio)[-_]?\d+\.\w+)" + COMPRESSION, re.IGNORECASE)
 #: In angstroms, as RMSD: copies differ by rounding alone, and lie well apart.
 _RIGID, _MOVED = 0.1, 4.0
 #: In angstroms. A hydrogen comes within 2 of its acceptor without clashing.
