@@ -19,7 +19,7 @@ def models(folder):
     for number in range(200):
         atoms = native.geometry.atoms + random.normal(size=(len(native), 1, 3)) * number / 400
         moved = replace(native, geometry=replace(native.geometry, atoms=atoms))
-        mg.write_mmcif(folder / f"model_{number}.cif", [moved])
+        mg.write_mmcif(moved, folder / f"model_{number}.cif")
     mg.compare(NATIVE, NATIVE, motifs=True)
     mg.classify(NATIVE)
     job = "compare --motifs, 200 models"
@@ -40,7 +40,7 @@ def copies(folder):
             atoms = hairpin.geometry.atoms + place + random.normal(size=(len(hairpin), 1, 3)) * noise
             units = tuple(unit._replace(chain=f"C{number}") for unit in hairpin.units)
             chains.append(replace(hairpin, units=units, geometry=replace(hairpin.geometry, atoms=atoms)))
-        mg.write_mmcif(folder / f"{name}.cif", [concatenate(chains)])
+        mg.write_mmcif(concatenate(chains), folder / f"{name}.cif")
     files = folder / "reference.cif", folder / "model.cif"
     mg.compare(*files)
     yield Row("compare, 200 copies of a chain", time_ours("compare", *files), targets=(within(10),))

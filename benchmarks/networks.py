@@ -82,7 +82,7 @@ def by_whole_rna(folder):
 def sites(folder):
     """The search for sites against the exhaustive one, on random pieces of the examples."""
     rng = np.random.default_rng(2027)
-    graphs = [graph for graph in mg.Structures(EXAMPLES, threads=1) if 26 <= len(graph) <= 120]
+    graphs = [graph for graph in mg.Structures(EXAMPLES, near=True, threads=1) if 26 <= len(graph) <= 120]
     expected = found = 0
     seconds = 0.0
     while expected < 60:
@@ -113,7 +113,7 @@ def commands(folder):
 def growth(folder):
     """A stand-in for a larger set: copies with random loop sequences, less a tenth of non-canonical pairs."""
     rng, graphs = np.random.default_rng(0), []
-    for graph in mg.Structures(reference_folder() / "structures"):
+    for graph in mg.Structures(reference_folder() / "structures", near=True):
         graph = replace(graph.select(labels.IS_PAIR[graph.label]), geometry=None)
         for copy in range(COPIES):
             bases, free = np.array(list(graph.sequence)), np.ones(len(graph), bool)

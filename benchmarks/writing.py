@@ -23,7 +23,7 @@ def ribosome(folder):
         file = folder / f"graph.{suffix}"
         yield Row(f"write 4V9F as {suffix}", time_call(mg.write_graphs, graph, file), *baseline)
         yield Row(f"read 4V9F from {suffix}", time_call(mg.read_graphs, file), *baseline)
-    yield Row("write 4V9F as mmCIF", time_call(mg.write_mmcif, folder / "graph.cif", [graph]), *baseline)
+    yield Row("write 4V9F as mmCIF", time_call(mg.write_mmcif, graph, folder / "graph.cif"), *baseline)
     yield Row("4V9F to networkx", time_call(graph.to_networkx), *baseline)
     yield Row("4V9F to igraph", time_call(graph.to_igraph), *baseline)
     yield Row("find the loops of 4V9F", time_call(mg.find_loops, graph), *baseline)

@@ -46,7 +46,7 @@ def pair_shapes(geometry, first, second):
 def collect():
     """Shapes by family and bases. Within an entry, a pair counts once for each sequence context."""
     found = defaultdict(dict)
-    for graph in Structures([reference_folder() / "structures"], threads=1):
+    for graph in Structures([reference_folder() / "structures"], near=True, threads=1):
         rows = np.flatnonzero(labels.IS_PAIR[graph.label])
         first, second, text = graph.source[rows], graph.target[rows], graph.sequence
         for i, j, label, shape in zip(

@@ -121,7 +121,7 @@ def instances():
     paths = [*sorted((reference_folder() / "structures").iterdir())]
     paths += [path for path in sorted(EXAMPLES.iterdir()) if path.name[:4] not in {p.name[:4] for p in paths}]
     families, found = chain_families(paths), {name: {} for name in MODULES}
-    for graph in mg.Structures(paths, threads=1):
+    for graph in mg.Structures(paths, near=True, threads=1):
         for loop in extract_loops(graph):
             if loop.status in ("valid", "modified") and family_of(loop.units[0], families) not in LEFT_OUT:
                 name, core = best_core(loop)

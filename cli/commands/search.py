@@ -110,7 +110,7 @@ def search(
             **limits,
         )
         if superposed:
-            write_superposition(superposed, (hit.superposed for hit in hits if hit.superposed), HITS_BLOCK)
+            write_superposition((hit.superposed for hit in hits if hit.superposed), superposed, HITS_BLOCK)
         emit_rows(hits.COLUMNS, hits.rows(), format, output)
     else:
         from motifgraph import networks

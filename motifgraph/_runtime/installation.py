@@ -34,6 +34,7 @@ def file_state(path: Path) -> tuple[str, *tuple[int, ...]]:
     """It ends with the time of the last change, in nanoseconds."""
     try:
         status = path.stat()
-    except FileNotFoundError:
+    # The path of a member of an archive leads through a file.
+    except (FileNotFoundError, NotADirectoryError):
         return str(path), 0
     return str(path), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -188,7 +188,7 @@ def write_model_files(models: Sequence[BuiltModel], folder: Path, format: ModelF
         raise InputError("two models have one name; write those of each build to a folder of their own")
     for model in models:
         path = folder / f"{model.graph.name}.cif"
-        write_mmcif(path, [model.graph], model.graph.name)
+        write_mmcif(model.graph, path, model.graph.name)
         if format == "pdb":
             _convert_to_pdb(model.graph, path)
     write_table(folder / "models.tsv", _table(models, format))

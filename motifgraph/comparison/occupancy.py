@@ -92,9 +92,10 @@ class Occupancy:
 
     Examples
     --------
-    >>> [ensemble] = mg.occupancy("structures/2n82.cif.gz")
+    >>> mg.write_mmcif(mg.Structures(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"]), "two.cif")
+    >>> [ensemble] = mg.occupancy("two.cif")
     >>> ensemble.entry, ensemble.frames
-    ('2N82', 1)
+    ('two', 2)
     """
 
     entry: str
@@ -131,8 +132,9 @@ class Frames(Iterator[Frame]):
 
     Examples
     --------
-    >>> mg.summarise_frames("structures/2n82.cif.gz").table()["model"][:3]
-    [1]
+    >>> mg.write_mmcif(mg.Structures(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"]), "two.cif")
+    >>> mg.summarise_frames("two.cif").table()["model"]
+    [1, 2]
     """
 
     def __init__(self, structures: Structures) -> None:
@@ -185,9 +187,10 @@ def occupancy(inputs: Inputs, *, near: bool = False, threads: int | None = None)
 
     Examples
     --------
-    >>> [ensemble] = mg.occupancy("structures/2n82.cif.gz")
+    >>> mg.write_mmcif(mg.Structures(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"]), "two.cif")
+    >>> [ensemble] = mg.occupancy("two.cif")
     >>> sum(each.interaction == "cWW" and each.occupancy == 1 for each in ensemble.interactions)
-    4
+    22
     """
     structures = Structures.of(inputs, threads)
     found = list(_over_all_models(structures, functools.partial(_count, near)))
@@ -211,8 +214,9 @@ def summarise_frames(inputs: Inputs, *, threads: int | None = None) -> Frames:
 
     Examples
     --------
-    >>> [round(frame.rmsd, 1) for frame in mg.summarise_frames("structures/2n82.cif.gz")][:3]
-    [0.0]
+    >>> mg.write_mmcif(mg.Structures(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"]), "two.cif")
+    >>> [round(frame.rmsd, 1) for frame in mg.summarise_frames("two.cif")]
+    [0.0, 1.1]
     """
     return Frames(Structures.of(inputs, threads))
 

@@ -109,7 +109,7 @@ class _Writer:
             return
         motif = library[motif_id]
         superposed = motif.superposed()
-        write_superposition(folder / "coordinates" / f"{motif_id}.cif.gz", superposed, motif_id)
+        write_superposition(superposed, folder / "coordinates" / f"{motif_id}.cif.gz", motif_id)
         if self.report:
             (folder / "motifs" / f"{motif_id}.svg").write_text(draw(motif), "utf-8")
             (folder / "motifs" / f"{motif_id}.html").write_text(

@@ -134,7 +134,7 @@ def test_a_changed_file_is_read_again(folder, tmp_path):
     time.sleep(0.05)
     interrupted(lambda: mg.find_loops(paths, threads=1), after=3)
     # The same entry, so that its name does not give the change away.
-    mg.write_mmcif(paths[1], [mg.annotate(SMALL[5])], mg.annotate(SMALL[1]).name)
+    mg.write_mmcif(mg.annotate(SMALL[5]), paths[1], mg.annotate(SMALL[1]).name)
     time.sleep(0.05)
     resumed = mg.find_loops(paths, threads=1)
     assert [loop.sequence for loop in resumed] == [loop.sequence for loop in mg.find_loops(paths, threads=1)]

@@ -13,9 +13,9 @@ def test_undefined_scores_are_empty_and_flaws_are_named(run):
     native = mg.annotate(SARCIN)
     beads = native.geometry.atoms.copy()
     beads[:, 6:] = np.nan
-    mg.write_mmcif("beads.cif", [with_atoms(native, beads)])
-    mg.write_mmcif("mirror.cif", [with_atoms(native, -native.geometry.atoms)])
-    mg.write_mmcif("scrap.cif", [native.subgraph(range(5))])
+    mg.write_mmcif(with_atoms(native, beads), "beads.cif")
+    mg.write_mmcif(with_atoms(native, -native.geometry.atoms), "mirror.cif")
+    mg.write_mmcif(native.subgraph(range(5)), "scrap.cif")
     words = ("compare", SARCIN, "beads.cif", "mirror.cif", "scrap.cif")
 
     done = run(*words)

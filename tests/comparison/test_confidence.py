@@ -34,7 +34,7 @@ def written(tmp_path, values, header="", phosphate=0):
 
 
 def as_mmcif(path, header=""):
-    mg.write_mmcif(converted := path.with_suffix(".cif"), [mg.annotate(path)])
+    mg.write_mmcif(mg.annotate(path), converted := path.with_suffix(".cif"))
     converted.write_text(converted.read_text().replace("loop_", header + "loop_", 1))
     return converted
 

@@ -110,14 +110,14 @@ def test_a_bead_model_has_an_rmsd_and_nothing_else(trna, tmp_path):
     }
     write_comparison_report([result, checked(trna, trna)], tmp_path / "page.html")
     assert "None" not in (tmp_path / "page.html").read_text()
-    mg.write_mmcif(tmp_path / "frames.cif", [model, model])
+    mg.write_mmcif([model, model], tmp_path / "frames.cif")
     assert [frame.inf_all for frame in mg.summarise_frames(tmp_path / "frames.cif")] == [None, None]
 
 
 def test_a_nucleotide_pushed_into_the_one_before_it_is_scored_and_not_dropped(trna, tmp_path):
     atoms = trna.geometry.atoms.copy()
     atoms[3] += trna.geometry.centres[2] - trna.geometry.centres[3]
-    mg.write_mmcif(tmp_path / "model.cif", [with_atoms(trna, atoms)])
+    mg.write_mmcif(with_atoms(trna, atoms), tmp_path / "model.cif")
     result = checked(trna, tmp_path / "model.cif")
     assert (result.coverage, result.scores.rmsd > 0.3) == (1, True)
 

@@ -59,7 +59,7 @@ def test_common_modified_residues_need_no_note():
 
 def test_functions_do_not_narrow_the_structures_they_are_given(tmp_path):
     graph = mg.annotate(SMALL)
-    mg.write_mmcif(tmp_path / "frames.cif", [graph, graph])
+    mg.write_mmcif([graph, graph], tmp_path / "frames.cif")
     structures = mg.Structures([tmp_path / "frames.cif", SMALL])
     mg.write_script({"first": graph.units[:2]}, tmp_path / "a.pml", structures)
     assert [each.frames for each in mg.occupancy(structures)] == [2, 1]
@@ -100,7 +100,7 @@ def test_a_graph_stands_for_its_file():
 @pytest.mark.parametrize("name", ["out.cif", "out.cif.gz"])
 def test_written_coordinates_read_back(tmp_path, name):
     graph = mg.annotate(EXAMPLES / "1ehz.cif.gz", near=True)
-    mg.write_mmcif(tmp_path / name, [graph, graph], "1EHZ")
+    mg.write_mmcif([graph, graph], tmp_path / name, "1EHZ")
     first, second = mg.Structures(tmp_path / name, models="all", near=True)
     assert first == graph
     assert second.name == "1EHZ|2"

@@ -19,7 +19,7 @@ KNOT = "((.[[[.))..]]]"
 
 @pytest.fixture(scope="module")
 def graphs():
-    return list(mg.Structures(EXAMPLES))
+    return list(mg.Structures(EXAMPLES, near=True))
 
 
 @pytest.fixture(scope="module")

@@ -56,7 +56,7 @@ def awkward(tmp_path):
         for unit, (chain, number, code) in zip(graph.units, names)
     )
     path = tmp_path / "my model.cif"
-    mg.write_mmcif(path, [replace(graph.subgraph(range(len(units))), units=units)])
+    mg.write_mmcif(replace(graph.subgraph(range(len(units))), units=units), path)
     return path, mg.annotate(path)
 
 

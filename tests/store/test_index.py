@@ -77,7 +77,7 @@ def test_only_new_changed_and_removed_files_are_handled(folder, db, tmp_path, mo
     first.rename(folder / "moved.cif.gz")
     second.unlink()
     status = third.stat()
-    mg.write_mmcif(third, [mg.annotate(third).subgraph(range(9))])
+    mg.write_mmcif(mg.annotate(third).subgraph(range(9)), third)
     os.utime(third, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert mg.index(folder, db) == (len(SMALL) - 1, 1, 2, ())
     assert list(mg.Structures(db, near=True)) == list(mg.Structures(folder, near=True))
@@ -111,7 +111,7 @@ def test_failures_are_recorded_and_named_again(folder, db):
 
 
 def test_models_are_never_silently_missing(tmp_path, db):
-    mg.write_mmcif(tmp_path / "two.cif", [mg.annotate(SMALL[0])] * 2)
+    mg.write_mmcif([mg.annotate(SMALL[0])] * 2, tmp_path / "two.cif")
     mg.index(tmp_path / "two.cif", db)
     with pytest.raises(mg.InputError, match="--models all"):
         list(mg.Structures(db, models="all"))

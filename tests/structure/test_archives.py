@@ -184,7 +184,7 @@ def test_links_and_libraries_are_no_further_structures(tmp_path):
 def test_limits(tmp_path, monkeypatch, name):
     with pytest.raises(mg.InputError, match=r"holds no \.cif"):
         list(mg.Structures(pack(tmp_path / name, {"notes.txt": b"none"})))
-    monkeypatch.setattr(mg.files, "_FREE_EXPANSION", 0)
+    monkeypatch.setattr("motifgraph._runtime.files._FREE_EXPANSION", 0)
     with pytest.raises(mg.InputError, match="expands to over 100 times"):
         list(mg.Structures(pack(tmp_path / f"padded_{name}", {"a.pdb": b" " * 1_000_000})))
     monkeypatch.setattr(archives, "MAX_MEMBERS", 1)

@@ -75,7 +75,7 @@ def written(tmp_path_factory):
         "mixed": [sarcin, trna, sarcin.subgraph([5, 7, 6, 7, 8, 20, 19])],
         "odd": [odd_graph()],
     }.items():
-        mg.write_mmcif(folder / f"{kind}.cif", models)
+        mg.write_mmcif(models, folder / f"{kind}.cif")
         graphs[kind] = models[:1] if kind == "frames" else models
 
     models = build("GGGCGCAAGCCC", "((((....))))", models=1, threads=1)
@@ -85,7 +85,7 @@ def written(tmp_path_factory):
 
     hits = mg.search_shape([TRNA, SARCIN], SARCIN, "A:2648-2650,A:2670-2671", cutoff=0.9, superposed=True)
     graphs["hits"] = [hit.superposed for hit in hits][:: 1 + len(hits) // 150]
-    write_superposition(folder / "hits.cif", graphs["hits"], "hits")
+    write_superposition(graphs["hits"], folder / "hits.cif", "hits")
 
     library = mg.cluster([TRNA, EXAMPLES / "1evv.cif.gz", EXAMPLES / "6tna.cif.gz"], threads=1)
     mg.write_library(library, folder / "library", report=False)
@@ -241,12 +241,12 @@ def test_a_stretched_link_is_no_bond_to_others_and_still_a_link_to_us(tmp_path):
     atoms = graph.geometry.atoms.copy()
     atoms[3:] += 1.2 * (atoms[3, SLOT["P"]] - atoms[2, SLOT["O3'"]])
     path = tmp_path / "stretched.cif"
-    mg.write_mmcif(path, [replace(graph, geometry=replace(graph.geometry, atoms=atoms))])
+    mg.write_mmcif(replace(graph, geometry=replace(graph.geometry, atoms=atoms)), path)
     bonds = app.PDBxFile(str(path)).topology.bonds()
     assert {frozenset(int(atom.id) for atom in bond) for bond in bonds} == true_bonds(path)
     assert mg.annotate(path).linked.tolist() == [True] * 5 + [False]
 
 
 def test_no_graphs_make_a_valid_file(tmp_path):
-    write_superposition(tmp_path / "none.cif", [], "hits")
+    write_superposition([], tmp_path / "none.cif", "hits")
     assert gemmi.cif.read(str(tmp_path / "none.cif")).sole_block().name == "hits"

@@ -18,7 +18,7 @@ def ribosome(reference):
 
 @pytest.fixture(scope="module")
 def graphs(reference):
-    return list(mg.Structures(reference / "structures"))
+    return list(mg.Structures(reference / "structures", near=True))
 
 
 def test_catalogue_occurrences_with_the_published_annotation(reference, ribosome):

@@ -150,7 +150,7 @@ def _rin_topology(rin: Rin, structures: Structures | None) -> Topology:
     strands = rin.network.strands
     order = [node for strand in strands for node in strand]
     seen: dict[str, list[int]] = {}
-    for graph in structures:
+    for graph in structures.map_inputs(iter):
         for occurrence in search_rins(graph, [rin], threads=1):
             indices = [graph.index(unit) for unit in occurrence.units]
             row = "*".join("".join(graph.sequence[indices[node]] for node in strand) for strand in strands)

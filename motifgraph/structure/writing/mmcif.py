@@ -9,6 +9,7 @@ import functools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 import gemmi
 import numpy as np
@@ -23,6 +24,8 @@ from motifgraph.graph.units import UnitId, safe_field
 from motifgraph.structure.reading.side_by_side import OWN_COLUMNS
 from motifgraph.structure.writing.bonds import bond_order, residue_bonds
 from motifgraph.structure.writing.polymers import GAP, Polymers, Site, in_backbone_order, lay_out
+
+Graphs: TypeAlias = InteractionGraph | Iterable[InteractionGraph]
 
 _ATOM_COLUMNS = (
     *("group_PDB", "id", "type_symbol", "label_atom_id", "label_alt_id", "label_comp_id", "label_asym_id"),
@@ -43,26 +46,48 @@ _RESIDUES_PER_PIECE = 2000
 _quoted = functools.lru_cache(4096)(gemmi.cif.quote)
 
 
-def write_mmcif(path: PathLike, models: Iterable[InteractionGraph], name: str = "motifgraph") -> None:
-    """One model per graph if all have the same atoms, and otherwise as `write_superposition` does.
+def write_mmcif(graphs: Graphs, path: PathLike, name: str = "motifgraph") -> None:
+    """Write the coordinates of graphs as one mmCIF file, whole or not at all.
 
-    It is compressed if the path ends in .gz. A modified nucleotide keeps its name and the atoms that it
-    shares with its parent. A symmetry copy's chain is named like A-2_555.
+    Graphs with the same atoms become its models. Otherwise they lie side by side in one model, where strand s
+    of graph k is the chain `k_s`; `Structures` reads either back as a model for each graph. A modified
+    nucleotide keeps its name and the atoms that it shares with its parent. A symmetry copy's chain is named
+    like A-2_555.
+
+    Parameters
+    ----------
+    graphs
+        One graph with coordinates, or many.
+    path
+        The file to write. It is compressed if its name ends in .gz.
+    name
+        The name of the data block.
+
+    Raises
+    ------
+    InputError
+        If a graph has no coordinates.
+
+    Examples
+    --------
+    >>> mg.write_mmcif(mg.annotate("structures/1ehz.cif.gz").subgraph(range(52, 61)), "t-loop.cif")
+    >>> mg.annotate("t-loop.cif").sequence
+    'GUUCGAUCC'
     """
-    _write(path, _format_models(models, name))
+    _write(_format_block(graphs, name), path)
 
 
-def format_mmcif(models: Iterable[InteractionGraph], name: str = "motifgraph") -> str:
+def format_mmcif(graphs: Graphs, name: str = "motifgraph") -> str:
     """The text that `write_mmcif` writes."""
-    return "".join(_format_models(models, name))
+    return "".join(_format_block(graphs, name))
 
 
-def write_superposition(path: PathLike, graphs: Iterable[InteractionGraph], name: str) -> None:
+def write_superposition(graphs: Graphs, path: PathLike, name: str) -> None:
     """Structures with different residues, as one model in which strand s of graph k is the chain `k_s`.
 
     `Structures` reads graph k back as model k, with its own chains.
     """
-    _write(path, _format_block(list(map(in_backbone_order, graphs)), name, side_by_side=True))
+    _write(_format_block(graphs, name, side_by_side=True), path)
 
 
 def was_written_as(path: Path, name: str) -> bool:
@@ -73,19 +98,13 @@ def was_written_as(path: Path, name: str) -> bool:
     return False
 
 
-def _write(path: PathLike, pieces: Iterable[str]) -> None:
+def _write(pieces: Iterable[str], path: PathLike) -> None:
     compression = "gz" if str(path).endswith(".gz") else None
     with (
         replacing(path) as scratch,
         xopen(scratch, "wt", 1, threads=0, format=compression, encoding="utf-8") as stream,
     ):
         stream.writelines(pieces)
-
-
-def _format_models(models: Iterable[InteractionGraph], name: str) -> Iterator[str]:
-    graphs = list(map(in_backbone_order, models))
-    alike = all(_same_atoms(graphs[0], graph) for graph in graphs[1:])
-    return _format_block(graphs, name, side_by_side=not alike)
 
 
 def _same_atoms(one: InteractionGraph, other: InteractionGraph) -> bool:
@@ -98,7 +117,9 @@ def _same_atoms(one: InteractionGraph, other: InteractionGraph) -> bool:
     )
 
 
-def _format_block(graphs: list[InteractionGraph], name: str, side_by_side: bool) -> Iterator[str]:
+def _format_block(given: Graphs, name: str, side_by_side: bool = False) -> Iterator[str]:
+    graphs = list(map(in_backbone_order, [given] if isinstance(given, InteractionGraph) else given))
+    side_by_side = side_by_side or not all(_same_atoms(graphs[0], graph) for graph in graphs[1:])
     yield f"data_{safe_field(name)}\n{_SIGNATURE}_entry.id {_quoted(safe_field(name))}\n#\n"
     if not any(map(len, graphs)):
         return
