@@ -94,7 +94,7 @@ def search(
     protect_inputs([structures, rins, like], output, superposed, report, coordinates=superposed)
     limits: dict[str, Any] = {"budget": budget} if budget else {}
     hits: Any
-    if by_shape:
+    if like is not None and by_shape:
         from motifgraph.search.by_shape import search_shape
         from motifgraph.structure.writing.mmcif import write_superposition
 

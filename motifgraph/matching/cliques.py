@@ -86,15 +86,8 @@ def clique_partition(
 
     Parameters
     ----------
-    size
-        The number of vertices, which count from 0. Up to 100,000 may be connected to each other.
-    edges
-        Pairs of vertices. Loops and repeats are ignored.
-    weights
-        One number for each edge, not negative. Of equally large cliques, that with the lowest sum is
-        preferred.
-    budget
-        The steps for one clique. A billion take some tens of seconds.
+    size, edges, weights, budget
+        As for `maximum_clique`. The budget holds for each clique.
 
     Returns
     -------

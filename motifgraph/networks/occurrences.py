@@ -43,14 +43,8 @@ def search_rins(
         The structures: files, folders, archives, indexes, PDB ids, graphs or `Structures`.
     rins
         A catalogue or some of its RINs, a rins.json, or the folder that holds one.
-    near
-        Let a near interaction stand for the true one: ncWW for cWW.
-    missing
-        How many edges may be absent, provided that the others still connect all the nucleotides.
-    budget
-        The steps after which the search of one structure stops. A billion take some ten seconds.
-    threads
-        How many cores to use; by default all.
+    near, missing, budget, threads
+        As for `search_pattern`.
 
     Returns
     -------

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from motifgraph._runtime.files import PathLike
@@ -22,11 +22,34 @@ _LIKELY = 0.05
 
 
 def write_ensemble_report(
-    ensembles: Sequence["Ensemble"], path: PathLike, *, gamma: float = 1.0, warnings: Sequence[str] = ()
+    ensembles: "Ensemble | Iterable[Ensemble]",
+    path: PathLike,
+    *,
+    gamma: float = 1.0,
+    warnings: Sequence[str] = (),
 ) -> None:
-    """Per sequence: the dot plot, the centroid and MEA structures, and the likely pairs."""
+    """Write one HTML page with each ensemble's dot plot, centroid and MEA structures, and likely pairs.
+
+    Parameters
+    ----------
+    ensembles
+        One result of `ensemble`, or several.
+    path
+        The HTML file.
+    gamma
+        The weight of pairs in the MEA structure, as for `Ensemble.mea`.
+    warnings
+        Messages for the top of the page, such as a batch's `failures`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> mg.write_ensemble_report(mg.ensemble("GGGGAAAACCCC"), "ensemble.html")
+    >>> "((((....))))" in Path("ensemble.html").read_text("utf-8")
+    True
+    """
     sections = []
-    for ensemble in ensembles:
+    for ensemble in ensembles if isinstance(ensembles, Iterable) else [ensembles]:
         structures = {"Centroid": ensemble.centroid, "MEA": ensemble.mea(gamma)}
         first, second, probability = ensemble.pairs.at_least(_LIKELY)
         bases = [f"{ensemble.sequence[i]}-{ensemble.sequence[j]}" for i, j in zip(first, second)]
@@ -41,10 +64,8 @@ def write_ensemble_report(
             for name, structure in structures.items()
         }
         sections.append((ensemble, _dot_plot(ensemble), structures, diagrams, pairs))
-    write_text(
-        path,
-        render("ensemble.html", "Folding ensembles", warnings=warnings, sections=sections, likely=_LIKELY),
-    )
+    page = render("ensemble.html", "Folding ensembles", warnings=warnings, sections=sections, likely=_LIKELY)
+    write_text(path, page)
 
 
 def _dot_plot(ensemble: "Ensemble") -> str:
@@ -56,7 +77,22 @@ def _dot_plot(ensemble: "Ensemble") -> str:
 
 
 def write_models_report(models: "Models", path: PathLike) -> None:
-    """The target, the ranking, the models on top of each other, and the best ones alone."""
+    """Write one HTML page with the target, the ranking, the models superposed, and the ten best alone.
+
+    Parameters
+    ----------
+    models
+        A result of `build`.
+    path
+        The HTML file.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> mg.write_models_report(mg.build("GGCGCAAGCC", "(((....)))", models=1, attempts=4), "models.html")
+    >>> "3D models" in Path("models.html").read_text("utf-8")
+    True
+    """
     from motifgraph.inputs.excerpts import superposed_on_first
 
     superposed = superposed_on_first(

@@ -92,14 +92,8 @@ class GraphQuery:
 
     Parameters
     ----------
-    patterns
-        One or several, each a `Pattern` or its notation.
-    near
-        Let a near interaction stand for the true one: ncWW for cWW.
-    missing
-        How many edges may be absent, provided that the others still connect all the nucleotides.
-    budget
-        The steps after which the search of one structure stops. A billion take some ten seconds.
+    patterns, near, missing, budget
+        As for `search_pattern`.
 
     Examples
     --------

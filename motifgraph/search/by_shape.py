@@ -68,10 +68,8 @@ class ShapeHits(Hits[ShapeHit]):
 
     Attributes
     ----------
-    failures
-        One message for each input that could not be read.
-    limits_reached
-        One message for each structure whose search stopped at a limit, and so may lack hits.
+    failures, limits_reached
+        A message for each input that could not be read, and for each whose search stopped at a limit.
     exhaustive
         False if only the best match at each site is listed, as for a large query.
 
@@ -97,23 +95,8 @@ class ShapeQuery:
 
     Parameters
     ----------
-    like
-        The structure that holds the query. Its first model is used.
-    selection
-        The query's nucleotides, written like "A:10-14,A:22"; by default all that have a base. From 2 to
-        1,000.
-    cutoff
-        The largest discrepancy, in Å per nucleotide. By default 0.4, times (150 / n)^(1/3) for n over 150.
-    same_bases
-        Require the query's bases.
-    collapse
-        Drop a hit that shares over half its nucleotides with a better one that is kept.
-    exhaustive
-        List every hit of a large query too, of up to 200 nucleotides.
-    superposed
-        Give each hit its coordinates, moved onto the query.
-    budget
-        The steps after which the search of one structure stops. A billion take some ten seconds.
+    like, selection, cutoff, same_bases, collapse, exhaustive, superposed, budget
+        As for `search_shape`.
 
     Attributes
     ----------
