@@ -4,22 +4,25 @@ import contextlib
 import functools
 import inspect
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from motifgraph import folding
 from motifgraph.cli import options
 from motifgraph.cli.output import emit, finish, protect_inputs
 from motifgraph.errors import InputError
+from motifgraph.folding import columns
+from motifgraph.tables import Table, TableFormat, format_rows, join_parts
 
 if TYPE_CHECKING:
-    from motifgraph.folding.batches import Batch
     from motifgraph.folding.conditions import Conditions
     from motifgraph.sequences import Record, Sequences
-    from motifgraph.tables import Table, TableFormat
+
+Format = Literal["dbn", "tsv", "json", "bpseq", "ct", "graphml", "node-link"]
 
 
 def _check_precision(precision: float) -> float:
@@ -65,12 +68,7 @@ MaxSamples = Annotated[int, typer.Option(min=2, metavar="N", help="The sample bu
 MinProbability = Annotated[
     float, typer.Option(min=0, max=1, metavar="P", help="The least probable pair to list or draw.")
 ]
-
-
-def at_most_one(given: dict[str, Any]) -> None:
-    chosen = [name for name, value in given.items() if value is not None and value is not False]
-    if len(chosen) > 1:
-        raise typer.BadParameter(f"{chosen[0]} and {chosen[1]} cannot be combined")
+at_most_one = functools.partial(columns.at_most_one, error=typer.BadParameter)
 
 
 @dataclass(frozen=True)
@@ -95,8 +93,6 @@ class Common:
     def read(
         self, source: str, outputs: Sequence[Path | None], has_structure: bool
     ) -> "tuple[Sequences, Conditions]":
-        from motifgraph.folding.model import Model
-        from motifgraph.folding.restraints import read_bonuses, read_shape
         from motifgraph.sequences import Sequences
 
         at_most_one({"--constraint": self.constraint, "--constrained": self.constrained})
@@ -106,15 +102,13 @@ class Common:
             source, joined=any((has_structure, self.constraint, self.constrained, bonuses, shape))
         )
         protect_inputs([sequences.path, bonuses, shape, self.parameters], *outputs)
-        model = Model(
-            self.temperature, int(self.dangles), not self.no_lonely_pairs, self.max_span, self.parameters
-        )
+        fields = self.temperature, int(self.dangles), not self.no_lonely_pairs, self.max_span, self.parameters
         conditions: Conditions = {
-            "model": model,
+            "model": folding.Model(*fields),
             "constraint": self.constraint,
             "constrained": self.constrained,
-            "bonuses": read_bonuses(bonuses) if bonuses else None,
-            "shape": read_shape(shape, self.shape_slope, self.shape_intercept) if shape else None,
+            "bonuses": folding.read_bonuses(bonuses) if bonuses else None,
+            "shape": folding.read_shape(shape, self.shape_slope, self.shape_intercept) if shape else None,
         }
         if bonuses or shape:
             expect_one(sequences, "--bonuses" if bonuses else "--shape")
@@ -139,42 +133,41 @@ def with_common(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def write(batch: "Batch[Any]", pieces: Iterable[str], output: Path | None) -> None:
+def write(batch: "folding.Batch[Any]", format: Format, output: Path | None, **which: object) -> None:
+    """`which` are the options of the results' `table`, or for a graph format those of `to_graph`."""
     # Closing stops the workers at once, also on Ctrl-C.
     with contextlib.closing(batch):
-        emit(pieces, output)
+        emit(_text(batch, format, which), output)
     finish(batch.failures)
 
 
-def write_table(batch: "Batch[Any]", format: "TableFormat", output: Path | None, **which: object) -> None:
-    """`which` are the options of the results' `table`."""
-    from motifgraph.tables import join_parts
-
-    parts = batch.tables(**which).through(functools.partial(_formatted, format))
-
-    def pieces() -> Iterator[str]:
+def _text(batch: "folding.Batch[Any]", format: Format, which: dict[str, object]) -> Iterator[str]:
+    if format == "dbn":
+        yield from batch.through(_as_rnafold)
+    elif format == "tsv" or format == "json":
+        parts = batch.tables(**which).through(functools.partial(_as_rows, format))
         header, first = next(parts)
         yield from join_parts(header, itertools.chain([first], (rows for _, rows in parts)), format)
+    else:
+        from motifgraph.graph.formats import format_graphs
 
-    write(parts, pieces(), output)
+        yield format_graphs(
+            batch.through(functools.partial(_as_graph, which)), format.replace("node-link", "json")
+        )
 
 
-def _formatted(
-    format: "TableFormat", tabulate: "Callable[..., Table]", *records: "Record"
+def _as_rnafold(function: "Callable[[Record], folding.Fold]", record: "Record") -> str:
+    found = function(record)
+    header = f">{record.id} {record.description}".rstrip() + "\n" if record.has_header else ""
+    return f"{header}{found.sequence}\n{found.structure} ({found.energy:6.2f})\n"
+
+
+def _as_rows(
+    format: TableFormat, tabulate: Callable[..., Table], *records: "Record"
 ) -> tuple[list[str], str]:
-    from motifgraph.tables import format_rows
-
     table = tabulate(*records)
     return list(table), format_rows(table, format)
 
 
-def write_graphs(batch: "Batch[Any]", format: str, output: Path | None, *cutoff: float) -> None:
-    from motifgraph.graph.formats import format_graphs
-
-    graphs = batch.through(functools.partial(_graph, cutoff))
-    with contextlib.closing(graphs):
-        write(graphs, [format_graphs(graphs, format.replace("node-link", "json"))], output)
-
-
-def _graph(cutoff: tuple[float, ...], function: Callable[..., Any], *records: "Record") -> Any:
-    return function(*records).to_graph(*cutoff)
+def _as_graph(which: dict[str, object], function: Callable[..., Any], *records: "Record") -> Any:
+    return function(*records).to_graph(**which)

@@ -9,10 +9,9 @@ from .ensembles import ensemble as ensemble
 from .ensembles import ensemble_all as ensemble_all
 from .ensembles import log_partition as log_partition
 from .evaluation import Evaluation as Evaluation
+from .evaluation import Fold as Fold
 from .evaluation import LoopEnergy as LoopEnergy
 from .evaluation import evaluate as evaluate
-from .fold_batches import evaluate_all as evaluate_all
-from .fold_batches import fold_all as fold_all
 from .joint.cost import Cost as Cost
 from .joint.cost import estimate_cost as estimate_cost
 from .joint.couples import map_pairs as map_pairs
@@ -31,8 +30,8 @@ from .joint.joint_minimum import JointFold as JointFold
 from .joint.joint_minimum import interact as interact
 from .joint.joint_minimum import interact_all as interact_all
 from .joint.terms import Terms as Terms
-from .minimum import Fold as Fold
 from .minimum import fold as fold
+from .minimum import fold_all as fold_all
 from .model import Model as Model
 from .nussinov_pairs import format_brackets as format_brackets
 from .nussinov_pairs import nussinov as nussinov

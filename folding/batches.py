@@ -1,31 +1,24 @@
 """Many sequences on all cores, in order."""
 
-import contextlib
-import inspect
 import itertools
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from motifgraph._runtime.parallel import parallel_map
 from motifgraph._runtime.progress import Counted
 from motifgraph.errors import InputError
-from motifgraph.folding.interruption import Signals, stop_if_abandoned
+from motifgraph.folding.workers import Attempt, Worker
 from motifgraph.sequences import Record, SequenceInput, Sequences
 from motifgraph.tables import Table
 
 Result = TypeVar("Result")
 Wrapped = TypeVar("Wrapped")
-Attempt = Record | InputError
-#: Gives the outcome of a function for each input: a result, or an InputError.
-_Runner = Callable[[Callable[..., Any]], Generator[Any, None, None]]
+_Runner = Callable[[Worker], Iterable[Sequence[object]]]
 
-TOO_LARGE = "too large for the available memory"
 # Short sequences travel together until their squared lengths add up to this.
 _JOB_SIZE = 1_000_000
 _MOST_PER_JOB = 200
-# Longer ones take turns, so that memory does not grow with the number of cores.
-_ALONE_FROM = 10_000
 
 
 class Batch(Iterator[Result]):
@@ -41,13 +34,22 @@ class Batch(Iterator[Result]):
     ([-5.4], ("record typo: 'J' at position 3 is not a base or an IUPAC code",))
     """
 
-    def __init__(self, _function: Callable[..., Result], _run: _Runner, _source: Sequences) -> None:
-        self._function, self._run, self._source = _function, _run, _source
+    def __init__(
+        self,
+        _function: Callable[..., Any],
+        _run: _Runner,
+        _source: Sequences,
+        _blame: Callable[..., InputError],
+    ) -> None:
+        self._function, self._run, self._source, self._blame = _function, _run, _source, _blame
         self._tabulate: Callable[..., Table] = _own_table
         self._failures: list[str] = []
-        self._results = _successes(_run(_function), _source, self._failures)
+        self._results: Generator[Result, None, None] | None = None
 
     def __next__(self) -> Result:
+        if not self._results:
+            worker = Worker(self._function, self._blame)
+            self._results = _successes(self._run, worker, self._source, self._failures)
         return next(self._results)
 
     @property
@@ -57,7 +59,8 @@ class Batch(Iterator[Result]):
 
     def close(self) -> None:
         """Stop the workers, if the rest is not wanted."""
-        self._results.close()
+        if self._results:
+            self._results.close()
 
     def table(self, **options: object) -> Table:
         """The tables of all results as one. The options are those of each result's `table`."""
@@ -69,29 +72,29 @@ class Batch(Iterator[Result]):
         return whole
 
     def tables(self, **options: object) -> "Batch[Table]":
-        """In place of this batch, one of each result's table, for output that would not fit in memory."""
+        """Make the batch give each result's table, for output too large to hold. Returns the batch."""
         return self.through(partial(self._tabulate, **options))
 
     def through(self, wrapper: Callable[..., Wrapped]) -> "Batch[Wrapped]":
-        """In place of this batch, one whose workers call `wrapper(function, *records)`, not the function."""
-        if inspect.getgeneratorstate(self._results) != inspect.GEN_CREATED:
+        """Make the workers call `wrapper(function, *records)` in place of the function. Returns the batch."""
+        if self._results:
             raise InputError("a batch can be read only once; keep its table, or a list of its results")
-        self.close()
-        wrapped = Batch(partial(wrapper, self._function), self._run, self._source)
-        self._failures = wrapped._failures
-        return wrapped
+        self._function, self._tabulate = partial(wrapper, self._function), _own_table
+        return cast("Batch[Wrapped]", self)
 
 
 def _successes(
-    outcomes: Generator[Any, None, None], source: Sequences, failures: list[str]
+    run: _Runner, worker: Worker, source: Sequences, failures: list[str]
 ) -> Generator[Any, None, None]:
-    def noted(outcome: object) -> object:
-        if isinstance(outcome, InputError):
-            failures.append(str(outcome))
-        return outcome
+    def outcomes() -> Iterator[object]:
+        for job in run(worker):
+            failures.extend(str(each) for each in job if isinstance(each, InputError))
+            yield from job
 
-    with contextlib.closing(outcomes):
-        yield from source.successes(map(noted, outcomes))
+    try:
+        yield from source.successes(outcomes())
+    finally:
+        worker.abandoned.set()
 
 
 def _own_table(function: Callable[..., Any], *records: Record, **options: object) -> Any:
@@ -128,45 +131,25 @@ def map_sequences(
     >>> from functools import partial
     >>> near_best = partial(mg.suboptimal, band=2)
     >>> mg.folding.map_sequences(near_best, ["GGGGAAAACCCC", "AAAA"]).table()["structure"]
-    ['((((....))))', '(((......)))', '....']
+    ['((((....))))', '(((.....))).', '....']
     """
     sequences = Sequences.of(source)
-    return Batch(function, partial(_outcomes, sequences, threads), sequences)
+    return Batch(function, partial(_run, sequences, threads), sequences, sequences.blame)
 
 
-def _outcomes(
-    sequences: Sequences, threads: int | None, function: Callable[[Record], Result]
-) -> Generator[Result | InputError, None, None]:
-    signals, jobs = Signals(), _jobs(sequences.attempts())
-    run = partial(_run_job, function, sequences, signals)
+def _run(sequences: Sequences, threads: int | None, worker: Worker) -> Iterator[list[object]]:
+    jobs = _jobs(sequences.attempts())
     # The first records run here, where Ctrl-C can interrupt the compiler too, unless they are long.
     head = list(itertools.islice(jobs, 2))
     here = len(head) < 2 or _size(head[0]) < _JOB_SIZE * 2
-    first = map(run, head[:here])
 
     def count_rest() -> int:
         return max(sum(1 for _ in _jobs(sequences.again())) - here, 0) if head[here:] else 0
 
-    rest = parallel_map(run, Counted(itertools.chain(head[here:], jobs), count_rest), threads, task="folding")
-    try:
-        yield from itertools.chain.from_iterable(itertools.chain(first, rest))
-    finally:
-        signals.abandoned.set()
-
-
-def _run_job(
-    function: Callable[[Record], Result], source: Sequences, signals: Signals, job: list[Attempt]
-) -> list[Result | InputError]:
-    def attempt(record: Record) -> Result | InputError:
-        try:
-            with signals.turn if len(record.sequence) > _ALONE_FROM else contextlib.nullcontext():
-                stop_if_abandoned()
-                return function(record)
-        except (InputError, MemoryError) as error:
-            return source.blame(record.id, error if isinstance(error, InputError) else InputError(TOO_LARGE))
-
-    with signals.watched():
-        return [record if isinstance(record, InputError) else attempt(record) for record in job]
+    yield from map(worker, head[:here])
+    yield from parallel_map(
+        worker, Counted(itertools.chain(head[here:], jobs), count_rest), threads, task="folding"
+    )
 
 
 def _size(job: list[Attempt]) -> int:

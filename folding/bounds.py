@@ -15,6 +15,7 @@ from motifgraph.folding.columns import broadcast
 from motifgraph.folding.conditions import Conditions, map_under
 from motifgraph.folding.confidence import ROUNDING, Limits, Sampling, warn_if_imprecise
 from motifgraph.folding.ensembles import draw_structures, generator
+from motifgraph.folding.minimum import minimise
 from motifgraph.folding.model import Algebra
 from motifgraph.folding.partition import Summation
 from motifgraph.folding.problem import FoldingProblem, fill, trace_structures
@@ -51,7 +52,7 @@ class Bound(Limits):
     --------
     >>> found = mg.bound("GGGGAAAACCCC")
     >>> round(found.log_q_estimate, 2), found.samples, found.precise
-    ()
+    (8.94, 20, True)
     """
 
     id: str
@@ -157,13 +158,13 @@ def bound(
         raise InputError(f"the scheme must be one of {', '.join(SCHEMES)}, not {scheme!r}")
     problem = FoldingProblem(sequence, **conditions)
     problem.check_memory(Algebra.BOLTZMANN, 5)
-    structures = [_best_structure(problem)]
+    structures = [trace_structures(minimise(problem, Algebra.FINE_ENERGY)[0])[0]]
     perturbation = SCHEMES[scheme](problem, seed)
     estimate = (sampling or Sampling()).estimate(perturbation.draw)
     structures += perturbation.traced
     del perturbation
     lower = _restricted_sum(problem, np.concatenate(structures).reshape(-1, problem.length))
-    found = Bound(*estimate.above(lower), problem.id)
+    found = Bound(*estimate._above(lower), problem.id)
     warn_if_imprecise(found.id, found, sampling)
     return found
 
@@ -197,18 +198,11 @@ def bound_all(
     Examples
     --------
     >>> mg.bound_all(["GGGGAAAACCCC", "AAAA"]).table()["log_q_estimate"]
-    []
+    [8.936, 0.0]
     """
     return map_under(
         conditions, partial(bound, scheme=scheme, sampling=sampling, seed=seed), sequences, threads
     )
-
-
-def _best_structure(problem: FoldingProblem) -> Ints:
-    tables = problem.tables(Algebra.FINE_ENERGY)
-    if fill(tables) == -math.inf:
-        raise problem.impossible(Algebra.FINE_ENERGY)
-    return trace_structures(tables)[0]
 
 
 def _restricted_sum(problem: FoldingProblem, structures: Ints) -> float:

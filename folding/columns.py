@@ -1,6 +1,6 @@
 """How the figures of folding appear in tables."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from motifgraph.errors import InputError
 from motifgraph.tables import Table
@@ -23,8 +23,8 @@ def significant(values: Iterable[float]) -> list[float]:
     return [float(f"{value:.6g}") for value in values]
 
 
-def one_table(**choices: object) -> None:
-    """Refuse to choose between two tables that were both asked for."""
-    chosen = [name for name, value in choices.items() if value is not None and value is not False]
+def at_most_one(given: Mapping[str, object], error: type[Exception] = InputError) -> None:
+    """Refuse two options that ask for different tables."""
+    chosen = [name for name, value in given.items() if value is not None and value is not False]
     if len(chosen) > 1:
-        raise InputError(f"{chosen[0]} and {chosen[1]} are different tables; ask for one at a time")
+        raise error(f"{chosen[0]} and {chosen[1]} cannot be combined")

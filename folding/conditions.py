@@ -56,17 +56,13 @@ def with_model(keywords: Keywords, known: type) -> Keywords:
 
 
 def map_under(
-    conditions: Conditions,
-    function: Callable[..., Result],
-    source: SequenceInput,
-    threads: int | None,
-    joined: bool = False,
+    conditions: Conditions, function: Callable[..., Result], source: SequenceInput, threads: int | None
 ) -> Batch[Result]:
     """`map_sequences`, with the keywords checked and the model made once for all records."""
     conditions = with_model(conditions, Conditions)
     if not isinstance(source, Sequences):
         # What is given by position cannot be shared among strands, so these stay joined and are refused.
-        source = Sequences(source, joined=joined or len(conditions) > 1)
+        source = Sequences(source, joined=len(conditions) > 1)
     return map_sequences(partial(function, **conditions), source, threads)
 
 

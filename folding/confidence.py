@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import NamedTuple
 
 from motifgraph.errors import InputError
 from motifgraph.folding.columns import rounded
@@ -13,25 +12,20 @@ from motifgraph.folding.columns import rounded
 CONFIDENCE = 0.99
 #: Fewer samples give too poor a variance to stop on.
 MIN_SAMPLES = 20
-_NORMAL_QUANTILE = NormalDist().inv_cdf(CONFIDENCE)
+# The normal quantile, and the terms that turn it into Student's.
+_Z = NormalDist().inv_cdf(CONFIDENCE)
+_FISHER_TERMS = (
+    _Z,
+    (_Z**3 + _Z) / 4,
+    (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96,
+    (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / 384,
+    (79 * _Z**9 + 776 * _Z**7 + 1482 * _Z**5 - 1920 * _Z**3 - 945 * _Z) / 92160,
+)
 #: For each base and each nat. It covers rounding, where the lower bound is the whole sum.
 ROUNDING = 1e-9
 _GUMBEL_SKEWNESS = 1.14
 # Student's 99% quantiles for 1 to 4 degrees of freedom, where the series is not yet accurate.
 _FIRST_QUANTILES = (31.821, 6.965, 4.541, 3.747)
-
-
-class Estimate(NamedTuple):
-    mean: float
-    #: The true mean is below this with 99% confidence.
-    limit: float
-    samples: int
-    #: False if the samples ran out before the limit came within the precision of the mean.
-    precise: bool
-
-    def above(self, lower: float) -> tuple[float, float, float, int, bool]:
-        """The fields of `Limits`, given a certain lower bound."""
-        return lower, self.mean, max(self.limit, lower), self.samples, self.precise
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +37,10 @@ class Limits:
     log_q_upper: float
     samples: int
     precise: bool
+
+    def _above(self, lower: float) -> tuple[float, float, float, int, bool]:
+        """The fields, given a certain lower bound."""
+        return lower, self.log_q_estimate, max(self.log_q_upper, lower), self.samples, self.precise
 
     def _limit_columns(self) -> dict[str, object]:
         # Rounded outwards, so that they remain bounds.
@@ -97,8 +95,8 @@ class Sampling:
         """The most samples that will be drawn."""
         return self.max_samples if self.samples is None else self.samples
 
-    def estimate(self, draw: Callable[[], float]) -> Estimate:
-        """Call `draw` for independent samples, in nats."""
+    def estimate(self, draw: Callable[[], float]) -> Limits:
+        """Call `draw` for independent samples, in nats, and give their mean and its upper limit."""
         mean, squares, margin, count = 0.0, 0.0, math.inf, 0
         while count < self.budget and (self.samples or count < MIN_SAMPLES or margin > self.precision):
             value, count = draw(), count + 1
@@ -107,13 +105,13 @@ class Sampling:
             squares += step * (value - mean)
             if count > 1:
                 margin = _margin(math.sqrt(squares / (count - 1)), count)
-        return Estimate(mean, mean + margin, count, margin <= self.precision)
+        return Limits(-math.inf, mean, mean + margin, count, margin <= self.precision)
 
 
 def _margin(deviation: float, count: int) -> float:
     """Student's margin, widened for the long upper tail of a maximum."""
     quantile = student_quantile(count - 1)
-    skew = _GUMBEL_SKEWNESS * (2 * _NORMAL_QUANTILE**2 + 1) / (6 * math.sqrt(count))
+    skew = _GUMBEL_SKEWNESS * (2 * _Z**2 + 1) / (6 * math.sqrt(count))
     # An outcome as likely as -log(0.01) / count can go unseen, and Gumbel tails overshoot by 1 nat on
     # average. Without that allowance, samples that all agree would claim certainty.
     unseen = -math.log(1 - CONFIDENCE) / count
@@ -125,16 +123,3 @@ def student_quantile(freedom: int) -> float:
     if freedom <= len(_FIRST_QUANTILES):
         return _FIRST_QUANTILES[freedom - 1]
     return sum(term / freedom**power for power, term in enumerate(_FISHER_TERMS))
-
-
-def _fisher_terms(z: float) -> tuple[float, ...]:
-    return (
-        z,
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
-    )
-
-
-_FISHER_TERMS = _fisher_terms(_NORMAL_QUANTILE)

@@ -12,16 +12,16 @@ import numpy as np
 from motifgraph._kernels.arrays import Floats, Ints
 from motifgraph.errors import InputError
 from motifgraph.folding.batches import Batch
-from motifgraph.folding.columns import LEAST_LISTED, broadcast, one_table, rounded, significant
+from motifgraph.folding.columns import LEAST_LISTED, at_most_one, broadcast, rounded, significant
 from motifgraph.folding.conditions import Conditions, map_under
 from motifgraph.folding.evaluation import score_loops
-from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.model import MAX_INTERIOR, Algebra
 from motifgraph.folding.nussinov_pairs import best_nesting, format_brackets
 from motifgraph.folding.partition import Pairs, Summation
 from motifgraph.folding.problem import FoldingProblem, trace_structures
 from motifgraph.folding.restraints import parse_nested
 from motifgraph.folding.suboptima import MAX_SYMBOLS
+from motifgraph.folding.workers import stop_if_abandoned
 from motifgraph.sequences import Record, SequenceInput
 from motifgraph.tables import Table
 
@@ -190,7 +190,8 @@ class Ensemble:
         gamma
             The weight of pairs in the summary's MEA structure.
         """
-        one_table(pairs=pairs, unpaired=unpaired, samples=samples, structure=structure, contains=contains)
+        listings = {"pairs": pairs, "unpaired": unpaired, "samples": samples}
+        at_most_one(listings | {"structure": structure, "contains": contains})
         table = partial(broadcast, id=self.id)
         if pairs:
             i, j, shares = self.pairs.at_least(min_probability)
@@ -237,7 +238,7 @@ def ensemble(sequence: str | Record, **conditions: Unpack[Conditions]) -> Ensemb
     --------
     >>> found = mg.ensemble("GGGGAAAACCCC", temperature=50)
     >>> round(found.energy, 2), found.mea(), round(float(found.probabilities[0, 11]), 2)
-    ()
+    (-4.06, '((((....))))', 0.83)
     """
     problem = FoldingProblem(sequence, **conditions)
     problem.check_memory(Algebra.BOLTZMANN, 3)
@@ -291,7 +292,7 @@ def log_partition(sequence: str | Record, **conditions: Unpack[Conditions]) -> f
     Examples
     --------
     >>> round(mg.folding.log_partition("GGGGAAAACCCC"), 2)
-    0
+    8.94
     """
     return Summation(FoldingProblem(sequence, **conditions)).checked_run()
 

@@ -1,8 +1,8 @@
-"""The free energy of a given structure, loop by loop."""
+"""A structure with its free energy, and that energy loop by loop."""
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple, Unpack
+from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 import numpy as np
 
@@ -13,14 +13,60 @@ from motifgraph._kernels.lanes import at, put
 from motifgraph.errors import InputError
 from motifgraph.folding.conditions import Conditions
 from motifgraph.folding.kernels.loop_weights import hairpin, interior, multiloop_closing, probed_stack, stem
-from motifgraph.folding.minimum import Fold
 from motifgraph.folding.model import EXTERIOR, LONGEST_LOOP, MULTI, Algebra, extrapolation, loop_weights
 from motifgraph.folding.problem import FoldingProblem
+from motifgraph.folding.restraints import parse_nested
 from motifgraph.sequences import Record
 from motifgraph.tables import Table
 
+if TYPE_CHECKING:
+    from motifgraph.graph.interaction_graph import InteractionGraph
+
 _KINDS = ("exterior", "hairpin", "stack", "bulge", "interior", "multiloop")
 _EXTERIOR, _HAIRPIN, _STACK, _BULGE, _INTERIOR, _MULTILOOP = range(6)
+
+
+@dataclass(frozen=True)
+class Fold:
+    """A secondary structure and its free energy.
+
+    Attributes
+    ----------
+    id, sequence
+        The name and the bases, in upper case with U for T.
+    structure
+        In dot-bracket notation.
+    energy
+        In kcal/mol, with any bonuses and SHAPE terms.
+
+    Examples
+    --------
+    >>> found = mg.fold("GGGAAACCC")
+    >>> found.partner.tolist()
+    [8, 7, 6, -1, -1, -1, 2, 1, 0]
+    >>> found.table().rows()
+    [{'id': 'sequence', 'sequence': 'GGGAAACCC', 'structure': '(((...)))', 'energy': -1.2}]
+    """
+
+    id: str
+    sequence: str
+    structure: str
+    energy: float
+
+    @property
+    def partner(self) -> Ints:
+        """Each base's partner, from 0, or -1."""
+        return parse_nested(self.structure, len(self.sequence))
+
+    def table(self) -> Table:
+        """One row, as from `motifgraph fold --format tsv`."""
+        return Table(id=[self.id], sequence=[self.sequence], structure=[self.structure], energy=[self.energy])
+
+    def to_graph(self) -> "InteractionGraph":
+        """The structure as an `InteractionGraph`, with a cWW edge for each pair."""
+        from motifgraph.graph.secondary import secondary_graph
+
+        return secondary_graph(self.sequence, self.partner, name=self.id)
 
 
 class LoopEnergy(NamedTuple):
@@ -103,7 +149,7 @@ def evaluate(
     Examples
     --------
     >>> mg.evaluate("GGGGAAAACCCC", ".(((....))).").energy
-    0
+    -3.1
     """
     problem = FoldingProblem(sequence, **conditions)
     if structure is None and not (structure := getattr(sequence, "structure", "")):

@@ -3,66 +3,20 @@
 import functools
 import math
 import threading
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Unpack
+from collections.abc import Callable
+from typing import Unpack
 
-from motifgraph._kernels.arrays import Ints
-from motifgraph.folding.conditions import Conditions, with_model
+from motifgraph.folding.batches import Batch
+from motifgraph.folding.conditions import Conditions, map_under, with_model
+from motifgraph.folding.evaluation import Fold, evaluate
 from motifgraph.folding.kernels.layout import Tables
 from motifgraph.folding.model import Algebra, Model
 from motifgraph.folding.problem import FoldingProblem, fill, trace_structures
-from motifgraph.folding.restraints import parse_nested
-from motifgraph.sequences import LITERAL_ID, Record, clean_sequence
+from motifgraph.sequences import LITERAL_ID, Record, SequenceInput, clean_sequence
 from motifgraph.tables import Table
-
-if TYPE_CHECKING:
-    from motifgraph.graph.interaction_graph import InteractionGraph
 
 # Up to this length, making the tables takes a good part of the time to fill them.
 _SHORT = 64
-
-
-@dataclass(frozen=True)
-class Fold:
-    """A secondary structure and its free energy.
-
-    Attributes
-    ----------
-    id, sequence
-        The name and the bases, in upper case with U for T.
-    structure
-        In dot-bracket notation.
-    energy
-        In kcal/mol, with any bonuses and SHAPE terms.
-
-    Examples
-    --------
-    >>> found = mg.fold("GGGAAACCC")
-    >>> found.partner.tolist()
-    [8, 7, 6, -1, -1, -1, 2, 1, 0]
-    >>> found.table().rows()
-    [{'id': 'sequence', 'sequence': 'GGGAAACCC', 'structure': '(((...)))', 'energy': -1.2}]
-    """
-
-    id: str
-    sequence: str
-    structure: str
-    energy: float
-
-    @property
-    def partner(self) -> Ints:
-        """Each base's partner, from 0, or -1."""
-        return parse_nested(self.structure, len(self.sequence))
-
-    def table(self) -> Table:
-        """One row, as from `motifgraph fold --format tsv`."""
-        return Table(id=[self.id], sequence=[self.sequence], structure=[self.structure], energy=[self.energy])
-
-    def to_graph(self) -> "InteractionGraph":
-        """The structure as an `InteractionGraph`, with a cWW edge for each pair."""
-        from motifgraph.graph.secondary import secondary_graph
-
-        return secondary_graph(self.sequence, self.partner, name=self.id)
 
 
 def fold(sequence: str | Record, **conditions: Unpack[Conditions]) -> Fold:
@@ -100,7 +54,7 @@ def fold(sequence: str | Record, **conditions: Unpack[Conditions]) -> Fold:
     >>> found.structure, found.energy
     ('((((....))))', -5.4)
     >>> mg.fold("GGGGAAAACCCC", temperature=60).energy
-    0
+    -2.79
     >>> mg.fold("GGGGAAAACCCC", constraint="x...........").structure
     '.(((....))).'
     """
@@ -123,10 +77,50 @@ def _workspace(_thread: int, length: int, model: Model | None) -> tuple[FoldingP
     return problem, problem.tables(Algebra.ENERGY)
 
 
-def minimise(problem: FoldingProblem) -> tuple[Tables, int]:
-    """The filled tables, and the least energy in 0.01 kcal/mol."""
-    tables = problem.tables(Algebra.ENERGY)
+def fold_all(
+    sequences: SequenceInput, threads: int | None = None, **conditions: Unpack[Conditions]
+) -> Batch[Fold]:
+    """`fold` for each record of a file or list, in order, on all cores.
+
+    Parameters
+    ----------
+    sequences
+        A file, or any other source that `read_sequences` takes.
+    threads
+        The most cores to use; by default, all.
+    **conditions
+        The energy model and the restraints, as for `fold`.
+
+    Returns
+    -------
+    Batch of Fold
+        Its `table()` is that of `motifgraph fold --format tsv`, and `table(loops=True)` that of `--loops`.
+
+    Examples
+    --------
+    >>> sequences = {"a": "GGGGAAAACCCC", "b": "ACGT"}
+    >>> [(found.id, found.structure) for found in mg.fold_all(sequences, temperature=30)]
+    [('a', '((((....))))'), ('b', '....')]
+    >>> mg.fold_all(sequences).table(loops=True)["loop"]
+    ['exterior', 'stack', 'stack', 'stack', 'hairpin', 'exterior']
+    """
+    conditions = with_model(conditions, Conditions)
+    batch = map_under(conditions, fold, sequences, threads)
+    batch._tabulate = functools.partial(_table, conditions)
+    return batch
+
+
+def _table(
+    conditions: Conditions, function: Callable[[Record], Fold], record: Record, loops: bool = False
+) -> Table:
+    found = function(record)
+    return evaluate(record, found.structure, **conditions).table(loops=True) if loops else found.table()
+
+
+def minimise(problem: FoldingProblem, algebra: Algebra = Algebra.ENERGY) -> tuple[Tables, int]:
+    """The filled tables, and the least energy in the algebra's unit."""
+    tables = problem.tables(algebra)
     gain = fill(tables)
     if gain == -math.inf:
-        raise problem.impossible(Algebra.ENERGY)
+        raise problem.impossible(algebra)
     return tables, -int(gain)

@@ -7,8 +7,8 @@ from motifgraph._kernels.jit import helper, kernel
 from motifgraph._kernels.lanes import at, put
 from motifgraph.alphabet import CAN_PAIR, encode_bases
 from motifgraph.errors import InputError
-from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.model import MIN_HAIRPIN
+from motifgraph.folding.workers import stop_if_abandoned
 from motifgraph.sequences import clean_sequence
 
 MAX_LENGTH = 10_000

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from motifgraph._kernels.arrays import Array, Floats, Ints, aligned
-from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.kernels.layout import Tables
 from motifgraph.folding.kernels.outside import sweep_rows
 from motifgraph.folding.model import Algebra
 from motifgraph.folding.problem import FoldingProblem, fill, slices
+from motifgraph.folding.workers import stop_if_abandoned
 
 if TYPE_CHECKING:
     from motifgraph.graph.interaction_graph import InteractionGraph

@@ -11,7 +11,6 @@ from motifgraph._kernels.arrays import Array, Floats, Ints, aligned, offsets
 from motifgraph.alphabet import TURNER_CODES
 from motifgraph.errors import InputError
 from motifgraph.folding.conditions import Conditions, with_model
-from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.kernels.inside import fill_rows
 from motifgraph.folding.kernels.layout import SCRATCH_ROWS, SITE, Tables, lay_out, may_pair, scratch_stride
 from motifgraph.folding.kernels.traceback import LISTED, ROW, trace
@@ -25,6 +24,7 @@ from motifgraph.folding.restraints import (
     list_bonuses,
     parse_nested,
 )
+from motifgraph.folding.workers import stop_if_abandoned
 from motifgraph.sequences import LITERAL_ID, Record, clean_sequence
 
 MAX_BYTES = 8 << 30

@@ -45,7 +45,7 @@ class Shape:
     --------
     >>> reactive_ends = mg.folding.Shape([3] + [-1] * 10 + [3])
     >>> mg.fold("GGGGAAAACCCC", shape=reactive_ends).structure
-    0
+    '.(((....))).'
     """
 
     reactivities: Sequence[float] | Floats

@@ -8,7 +8,7 @@ import numpy as np
 
 from motifgraph.errors import InputError
 from motifgraph.folding.conditions import Conditions
-from motifgraph.folding.interruption import stop_if_abandoned
+from motifgraph.folding.evaluation import Fold
 from motifgraph.folding.kernels.layout import Tables
 from motifgraph.folding.kernels.traceback import (
     LISTED,
@@ -19,8 +19,9 @@ from motifgraph.folding.kernels.traceback import (
     WHOLE,
     list_alternatives,
 )
-from motifgraph.folding.minimum import Fold, minimise
+from motifgraph.folding.minimum import minimise
 from motifgraph.folding.problem import FoldingProblem
+from motifgraph.folding.workers import stop_if_abandoned
 from motifgraph.sequences import Record
 from motifgraph.tables import Results, Table
 
@@ -74,7 +75,7 @@ def suboptimal(
     Examples
     --------
     >>> [(found.structure, found.energy) for found in mg.suboptimal("GGGGAAAACCCC", band=2)]
-    []
+    [('((((....))))', -5.4), ('(((.....))).', -4.2)]
     """
     if not band >= 0:
         raise InputError(f"the energy band cannot be {band}")

@@ -32,8 +32,6 @@ from .folding.bounds import bound_all as bound_all
 from .folding.ensembles import ensemble as ensemble
 from .folding.ensembles import ensemble_all as ensemble_all
 from .folding.evaluation import evaluate as evaluate
-from .folding.fold_batches import evaluate_all as evaluate_all
-from .folding.fold_batches import fold_all as fold_all
 from .folding.joint.equilibrium import equilibrium as equilibrium
 from .folding.joint.equilibrium import melting_curve as melting_curve
 from .folding.joint.joint_bounds import joint_bound as joint_bound
@@ -42,6 +40,7 @@ from .folding.joint.joint_ensembles import joint_partition as joint_partition
 from .folding.joint.joint_minimum import interact as interact
 from .folding.joint.joint_minimum import interact_all as interact_all
 from .folding.minimum import fold as fold
+from .folding.minimum import fold_all as fold_all
 from .folding.nussinov_pairs import nussinov as nussinov
 from .folding.suboptima import suboptimal as suboptimal
 from .graph.formats.annotation_tables import apply_annotations as apply_annotations

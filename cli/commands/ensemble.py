@@ -92,10 +92,7 @@ def ensemble(
     if dot_plot:
         shared.expect_one(records, "--dot-plot")
         batch = batch.through(partial(_plotted, dot_plot, min_probability, conditions))
-    if format == "tsv" or format == "json":
-        shared.write_table(batch, format, output, **which)
-    else:
-        shared.write_graphs(batch, format, output, min_probability)
+    shared.write(batch, format, output, **{"cutoff": min_probability} if as_graph else which)
 
 
 def _plotted(

@@ -78,7 +78,4 @@ def interact(
     else:
         function = partial(folding.interact, ensemble=ensemble, sampling=sampling, seed=seed)
     batch = folding.map_pairs(partial(function, model=model, max_region=max_region), first, second, threads)
-    if format == "tsv" or format == "json":
-        shared.write_table(batch, format, output, **which)
-    else:
-        shared.write_graphs(batch, format, output, *[min_probability] * ensemble)
+    shared.write(batch, format, output, **{"cutoff": min_probability} if as_graph and ensemble else which)

@@ -59,15 +59,8 @@ class Cost(NamedTuple):
     bytes: float
 
     def __str__(self) -> str:
-        amount, unit = next(
-            (
-                (self.seconds / size, unit)
-                for size, unit in ((3600, "h"), (60, "min"))
-                if self.seconds >= 2 * size
-            ),
-            (self.seconds, "s"),
-        )
-        return f"about {max(amount, 1):.0f} {unit} and {self.bytes / 2**30:.1f} GB"
+        size, unit = (3600, "h") if self.seconds >= 7200 else (60, "min") if self.seconds >= 120 else (1, "s")
+        return f"about {max(self.seconds / size, 1):.0f} {unit} and {self.bytes / 2**30:.1f} GB"
 
 
 def estimate_cost(
@@ -99,7 +92,7 @@ def estimate_cost(
     Examples
     --------
     >>> print(mg.folding.estimate_cost("GCAU" * 25, "AUGC" * 25, "sum", max_region=30))
-    0
+    about 8 s and 0.5 GB
     """
     strands = Strands(first, second, **conditions)
     return _Sizes(strands).cost(job, samples, strands.max_region)

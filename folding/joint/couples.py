@@ -1,13 +1,14 @@
 """Every record of one source against every record of another, on all cores."""
 
 import itertools
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from motifgraph._runtime.parallel import parallel_map
+from motifgraph._runtime.progress import Counted
 from motifgraph.errors import InputError
-from motifgraph.folding.batches import TOO_LARGE, Batch, Result
-from motifgraph.folding.interruption import Signals
+from motifgraph.folding.batches import Batch, Result
+from motifgraph.folding.workers import Worker
 from motifgraph.sequences import Record, SequenceInput, Sequences
 from motifgraph.sequences.records import split_strands
 
@@ -43,38 +44,28 @@ def map_pairs(
     >>> targets = {"match": "ACCUCC", "other": "AAAAAA"}
     >>> table = mg.folding.map_pairs(mg.equilibrium, "GGAGGU", targets).table()
     >>> table["id2"], [round(share, 2) for share in table["fraction_bound"]]
-    (['match', 'other'], [0.18, 0.0])
+    (['match', 'other'], [0.28, 0.0])
     """
     ones = first if isinstance(first, Sequences) else Sequences(first, joined=second is None)
     others = None if second is None else Sequences.of(second)
+    blame = partial(_blame, [f"{source.name}: " if source.name else "" for source in (ones, others or ones)])
     # What fails with two sources belongs to neither of them.
-    return Batch(function, partial(_outcomes, ones, others, threads), Sequences(()) if others else ones)
+    return Batch(function, partial(_run, ones, others, threads), Sequences(()) if others else ones, blame)
 
 
-def _outcomes(
-    ones: Sequences, others: Sequences | None, threads: int | None, function: Callable[..., Result]
-) -> Generator[Result | InputError, None, None]:
+def _run(
+    ones: Sequences, others: Sequences | None, threads: int | None, worker: Worker
+) -> Iterator[list[object]]:
     pairs, errors = _all_pairs(ones, others) if others else _own_pairs(ones)
-    names = [f"{source.name}: " if source.name else "" for source in (ones, others or ones)]
-    signals = Signals()
-    attempt = partial(_attempt, function, names, signals)
+    yield list(errors)
     # One pair runs here, where Ctrl-C can interrupt the compiler too.
-    results = parallel_map(attempt, pairs, threads if len(pairs) > 1 else 1, task="interacting")
-    try:
-        yield from itertools.chain(errors, results)
-    finally:
-        signals.abandoned.set()
+    yield from parallel_map(
+        worker, Counted(zip(pairs), pairs.__len__), threads if len(pairs) > 1 else 1, task="interacting"
+    )
 
 
-def _attempt(
-    function: Callable[..., Result], names: list[str], signals: Signals, pair: tuple[Record, ...]
-) -> Result | InputError:
-    try:
-        with signals.watched():
-            return function(*pair)
-    except (InputError, MemoryError) as error:
-        cause = error if isinstance(error, InputError) else TOO_LARGE
-        return InputError(f"{names[0]}record {pair[0].id}, with {names[1]}record {pair[1].id}: {cause}")
+def _blame(sources: list[str], id1: str, id2: str, error: InputError) -> InputError:
+    return InputError(f"{sources[0]}record {id1}, with {sources[1]}record {id2}: {error}")
 
 
 def _all_pairs(ones: Sequences, others: Sequences) -> _Pairs:

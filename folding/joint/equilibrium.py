@@ -53,8 +53,8 @@ class Equilibrium(Joint):
 
     Examples
     --------
-    >>> f"{mg.equilibrium("GGAGGU", "ACCUCC").dimer12:.1e}"
-    0
+    >>> round(mg.equilibrium("GGAGGU", "ACCUCC").dimer12 / 1e-6, 2)
+    0.28
     """
 
     temperature: float
@@ -89,7 +89,7 @@ class Melting(Joint):
     --------
     >>> table = mg.melting_curve("GGAGGU", "ACCUCC", temperatures=[10, 50]).table()
     >>> table["temperature"], [round(share, 2) for share in table["fraction_bound"]]
-    ()
+    ([10.0, 50.0], [0.98, 0.01])
     """
 
     curve: tuple[Equilibrium, ...]
@@ -129,7 +129,7 @@ def equilibrium(
     Examples
     --------
     >>> round(mg.equilibrium("GGAGGU", "ACCUCC", (1e-4, 1e-4), temperature=25).fraction_bound, 2)
-    0
+    0.98
     """
     if not all(_LEAST_CONCENTRATION <= each <= _MOST_CONCENTRATION for each in concentrations):
         limits = f"from {_LEAST_CONCENTRATION} to {_MOST_CONCENTRATION} mol/L"
@@ -203,7 +203,7 @@ def melting_curve(
     Examples
     --------
     >>> mg.melting_curve("GGAGGU", "ACCUCC", (1e-4, 1e-4), temperatures=range(20, 80, 10)).melting_temperature
-    0
+    48.3
     """
     if "temperature" in conditions:
         raise TypeError("a melting curve has no single temperature; give a list as temperatures=")

@@ -205,4 +205,4 @@ def joint_bound(
         seen = JointPairs(*(drawn + optimal > 0 for drawn, optimal in zip(counts, best)))
         lower = summed(Layout(strands, seen)).log_total()
     lower = max(lower - ROUNDING * (sum(strands.lengths) + math.fabs(lower)), 0)
-    return JointBound(*question(strands), *estimate.above(lower), counts.bonds[:, ::-1] / estimate.samples)
+    return JointBound(*question(strands), *estimate._above(lower), counts.bonds[:, ::-1] / estimate.samples)

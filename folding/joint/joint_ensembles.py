@@ -47,7 +47,7 @@ class JointPartition(Joint):
     Examples
     --------
     >>> round(mg.joint_partition("GGAGGU", "ACCUCC").log_association, 2)
-    0
+    13.19
     """
 
     log_q: float
@@ -90,7 +90,7 @@ class JointEnsemble(JointPartition):
     --------
     >>> table = mg.joint_ensemble("GGAGGU", "ACCUCC").table(pairs=True, min_probability=0.9)
     >>> table["i"], table["j"]
-    ()
+    ([1, 2, 3, 4, 5, 6], [6, 5, 4, 3, 2, 1])
     """
 
     probabilities: Floats
@@ -141,7 +141,7 @@ def joint_partition(
     Examples
     --------
     >>> round(mg.joint_partition("GGCGCAGGAGGAGCGCC", "GCUGCACCUCCAGCAGC").log_q, 2)
-    0
+    45.52
     """
     strands = Strands(first, second, **conditions)
     with affordable(strands, "sum"):
@@ -168,7 +168,7 @@ def joint_ensemble(
     Examples
     --------
     >>> round(float(mg.joint_ensemble("GGCGCAGGAGGAGCGCC", "GCUGCACCUCCAGCAGC").bonds[8, 8]), 2)
-    0
+    1.0
     """
     strands = Strands(first, second, **conditions)
     with affordable(strands, "probabilities"):

@@ -131,9 +131,9 @@ def interact(
     --------
     >>> found = mg.interact("GGCGCAGGAGGAGCGCC", "GCUGCACCUCCAGCAGC")
     >>> found.structure1, found.structure2, round(found.binding_energy, 1)
-    ()
+    ('(((((.[[[[[.)))))', '(((((.]]]]].)))))', -13.5)
     >>> mg.interact("GGAGGU", "ACCUCC", temperature=25, ensemble=True).table()["log_q"]
-    []
+    [16.9147]
     """
     conditions = with_model(conditions, JointConditions)
     # The largest job comes first, so that a refusal comes at once.

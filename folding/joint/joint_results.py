@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from motifgraph._kernels.arrays import Floats
-from motifgraph.folding.columns import broadcast, one_table, significant
+from motifgraph.folding.columns import at_most_one, broadcast, significant
 from motifgraph.folding.joint.recurrences.tape_layout import JointPairs
 from motifgraph.folding.joint.strands import Strands
 from motifgraph.folding.partition import Pairs
@@ -30,7 +30,7 @@ class Joint:
 
     def _bond_table(self, bonds: Floats, title: str, pairs: bool, sites: bool, least: float) -> Table:
         """The probability of each bond, or else of any bond at each base."""
-        one_table(pairs=pairs, sites=sites)
+        at_most_one({"pairs": pairs, "sites": sites})
         if pairs:
             i, j, shares = _listed(bonds, least)
             return self._table(i=(i + 1).tolist(), j=(j + 1).tolist(), **{title: significant(shares)})

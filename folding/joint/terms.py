@@ -40,9 +40,9 @@ class Terms:
 
     Examples
     --------
-    >>> costly = mg.folding.Terms(exterior_start=20)
-    >>> mg.interact("GGAGGU", "ACCUCC", terms=costly).binding_energy
-    0.0
+    >>> costly = mg.folding.Terms(exterior_start=5.1)
+    >>> mg.interact("GGG", "CCC").energy, mg.interact("GGG", "CCC", terms=costly).energy
+    (-2.17, -1.17)
     """
 
     exterior_start: float = 4.1

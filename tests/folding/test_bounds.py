@@ -103,7 +103,7 @@ def test_the_limit_covers_skewed_distributions(shape):
         "gumbel": (2 * np.euler_gamma, lambda: random.gumbel(scale=2)),
         "rare": (math.log1p(math.exp(-3)), lambda: max(0, random.logistic() - 3)),
     }[shape]
-    assert np.mean([Sampling().estimate(draw).limit >= mean for _ in range(4000)]) >= 0.99
+    assert np.mean([Sampling().estimate(draw).log_q_upper >= mean for _ in range(4000)]) >= 0.99
 
 
 def test_quantiles_match_the_published_table():

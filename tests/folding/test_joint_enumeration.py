@@ -100,7 +100,7 @@ def test_sparse_equals_dense_and_swapping_changes_nothing(seed, cheap_loops):
     found, dense = best_interaction(sparse), Minimum(layout, sparse=False)
     swapped = folding.interact(second, first, **conditions)
     assert found.energy == best_interaction(dense).energy == swapped.energy
-    assert sparse.candidate_share < dense.candidate_share
+    assert candidates(sparse) < candidates(dense)
     given = {name: conditions.get(name) for name in ("model", "terms")}
     assert found.energy == folding.evaluate_joint(first, second, found.structure1, found.structure2, **given)
     one, other = (folding.joint_ensemble(*pair, **conditions) for pair in ((first, second), (second, first)))
@@ -116,3 +116,7 @@ def test_the_samples_average_at_least_log_q(case, cheap_loops, monkeypatch):
     found = folding.joint_bound(*DESIGNED[case], folding.Sampling(samples=300), **cheap_loops)
     assert log_q - 0.1 < found.log_q_lower <= log_q
     assert found.log_q_estimate + 1.5 * (found.log_q_upper - found.log_q_estimate) > log_q
+
+
+def candidates(tables):
+    return tables._blocks.runs["count"][: tables._blocks.run_bounds[-1]].sum()

@@ -9,7 +9,6 @@ import numpy as np
 from motifgraph._kernels.algebra import INFINITE
 from motifgraph._kernels.arrays import Array, Floats, aligned
 from motifgraph._runtime.progress import track
-from motifgraph.folding.interruption import stop_if_abandoned
 from motifgraph.folding.joint.recurrences.candidates import RIVAL_WEIGHTS
 from motifgraph.folding.joint.recurrences.one_strand import fill_strand
 from motifgraph.folding.joint.recurrences.plan import ANY, EXTERIOR, OUTER, QUAD, RUN, STRAND_TABLES, Blocks
@@ -17,6 +16,7 @@ from motifgraph.folding.joint.recurrences.tape import FAINT, PENDING, Tape
 from motifgraph.folding.joint.recurrences.tape_layout import JointPairs, Layout
 from motifgraph.folding.joint.recurrences.visit import visit
 from motifgraph.folding.joint.terms import ENERGY_UNIT
+from motifgraph.folding.workers import stop_if_abandoned
 
 _INFINITE, _LARGEST = INFINITE[32], 1e280
 # A traceback marks a few weights for each base and each hybrid.
@@ -122,12 +122,6 @@ class Minimum(_Tables):
         """Of the best structure that has a bond."""
         least = int(self.roots.min())
         return least if least < _INFINITE // 2 else math.inf
-
-    @property
-    def candidate_share(self) -> float:
-        return float(
-            self._blocks.runs["count"][: self._blocks.run_bounds[-1]].sum() / max(self.layout.block_count, 1)
-        )
 
     def trace_region(self) -> Tape:
         """Mark the helices of the best interacting region, and the intervals around them."""
