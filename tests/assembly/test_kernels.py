@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from motifgraph import InteractionGraph
@@ -29,6 +29,7 @@ def domains():
 
 @settings(max_examples=12)
 @given(st.integers(0, 10**6))
+@example(238)  # Beads overlap here although their backbones' centres are beyond the cutoff.
 def test_the_running_score_is_that_of_the_final_model(domains, seed):
     random = np.random.default_rng(seed)
     tree = random_tree(domains.target, candidate_edges(domains), random)

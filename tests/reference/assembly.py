@@ -117,6 +117,8 @@ def coarse_score(field, frames, joints, weights):
             depths = np.maximum(limits - ((beads[i, :, None] - beads[j]) ** 2).sum(axis=2), 0) ** 2 / (
                 4 * limits
             )
+            halves = np.array([[sugars[k]] * 3 + [centres[k]] * 3 for k in (i, j)])
+            depths *= np.linalg.norm(halves[0, :, None] - halves[1], axis=2) < 9
             total += weights.overlap * (depths.sum() - bonded * depths[:3, :3].sum()) / 2
             cosine = rotations[i, :, 2] @ rotations[j, :, 2]
             turn = 2 if abs(cosine) <= score.ALIGNED else int(cosine < 0)

@@ -50,6 +50,8 @@ CONTACTS = DATA / "contacts.npz"
 
 CLOSURE, PAIR, STACK, SPAN, COAXIAL = range(5)
 _O2, _O3, _C3, _O5, _P = (SLOT[name] for name in ("O2'", "O3'", "C3'", "O5'", "P"))
+#: A backbone or base is compared only with those whose centres are nearer. That misses a few overlaps of
+#: phosphates, which are left to finishing.
 _HALVES_TOUCH = 9.0**2
 #: The reward for helices that continue each other, by the number of nucleotides between them.
 _COAXIAL = (7.0, 4.0, 3.0, 2.0, 1.5)
