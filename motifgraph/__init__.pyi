@@ -89,6 +89,8 @@ from .report.check_pages import write_comparison_report as write_comparison_repo
 from .report.demonstration import demo as demo
 from .report.diagrams.drawing import draw as draw
 from .report.hit_pages import write_search_report as write_search_report
+from .report.prediction_pages import write_ensemble_report as write_ensemble_report
+from .report.prediction_pages import write_models_report as write_models_report
 from .report.rin_pages import write_rins as write_rins
 from .report.viewer_scripts import write_motif_script as write_motif_script
 from .report.viewer_scripts import write_script as write_script
