@@ -59,7 +59,7 @@ class Bound(Limits):
 
     def table(self) -> Table:
         """One row, as from `motifgraph ensemble --bound`. The bounds are rounded outwards."""
-        return broadcast(id=self.id, **self._limit_columns())
+        return broadcast(id=self.id, **self._columns())
 
 
 class Perturbation(abc.ABC):

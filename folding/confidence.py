@@ -42,7 +42,7 @@ class Limits:
         """The fields, given a certain lower bound."""
         return lower, self.log_q_estimate, max(self.log_q_upper, lower), self.samples, self.precise
 
-    def _limit_columns(self) -> dict[str, object]:
+    def _columns(self) -> dict[str, object]:
         # Rounded outwards, so that they remain bounds.
         return {
             "log_q_lower": math.floor(self.log_q_lower * 1e4) / 1e4,

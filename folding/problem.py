@@ -3,6 +3,7 @@
 import bisect
 import copy
 import math
+from dataclasses import dataclass
 from typing import Unpack, cast
 
 import numpy as np
@@ -34,7 +35,18 @@ _SLICE = 100_000_000
 _SPARSE_FROM = 150
 
 
+@dataclass(init=False, eq=False, repr=False)
 class FoldingProblem:
+    """A dataclass, so that a checkpoint can hold the `Ensemble` that keeps one."""
+
+    id: str
+    sequence: str
+    model: Model
+    sites: Array
+    partners: Array
+    probing: Floats | None = None
+    bonus: tuple[Ints, Floats] | None = None
+
     def __init__(self, sequence: str | Record, **conditions: Unpack[Conditions]) -> None:
         conditions = with_model(conditions, Conditions)
         record = sequence if isinstance(sequence, Record) else Record(LITERAL_ID, sequence)
@@ -62,8 +74,6 @@ class FoldingProblem:
         # G and U each pair with two bases.
         self.partners = np.empty(2 * length, np.int64)
         self.cells = lay_out(self.sites, self.partners, self.span)
-        self.probing: Floats | None = None
-        self.bonus: tuple[Ints, Floats] | None = None
         if self.shape is not None or bonuses is not None:
             self._restrain()
 

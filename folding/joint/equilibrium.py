@@ -5,7 +5,7 @@ import dataclasses
 import functools
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias, Unpack
 
@@ -19,7 +19,6 @@ from motifgraph.folding.joint.joint_ensembles import joint_partition
 from motifgraph.folding.joint.joint_results import Joint, question
 from motifgraph.folding.joint.strands import JointConditions, Strands
 from motifgraph.sequences import Record
-from motifgraph.tables import Table
 
 #: In mol/L.
 USUAL_CONCENTRATIONS = (1e-6, 1e-6)
@@ -39,10 +38,8 @@ class Equilibrium(Joint):
 
     Attributes
     ----------
-    id1, id2, sequence1, sequence2
-        The names and bases of the strands.
-    max_region
-        The limit on the interacting region in bases, or None if it excluded nothing.
+    id1, id2, sequence1, sequence2, max_region
+        As in `JointFold`.
     temperature
         In degrees Celsius.
     monomer1, monomer2, dimer11, dimer22, dimer12
@@ -65,9 +62,8 @@ class Equilibrium(Joint):
     dimer12: float
     fraction_bound: float
 
-    def table(self) -> Table:
-        """One row, as from `motifgraph interact --concentrations`."""
-        return self._table(**_columns([self]))
+    def _columns(self) -> dict[str, object]:
+        return dict(zip(_COLUMNS, significant(getattr(self, name) for name in _COLUMNS)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +72,8 @@ class Melting(Joint):
 
     Attributes
     ----------
-    id1, id2, sequence1, sequence2
-        The names and bases of the strands.
-    max_region
-        The limit on the interacting region in bases, or None if it excluded nothing.
+    id1, id2, sequence1, sequence2, max_region
+        As in `JointFold`.
     curve
         An `Equilibrium` for each temperature, from cold to warm.
     melting_temperature
@@ -95,13 +89,9 @@ class Melting(Joint):
     curve: tuple[Equilibrium, ...]
     melting_temperature: float | None
 
-    def table(self) -> Table:
-        """A row for each temperature, as from `motifgraph interact --melt`."""
-        return self._table(**_columns(self.curve), melting_temperature=self.melting_temperature)
-
-
-def _columns(states: Sequence[Equilibrium]) -> dict[str, list[float]]:
-    return {name: significant(getattr(state, name) for state in states) for name in _COLUMNS}
+    def _columns(self) -> dict[str, object]:
+        curve = {name: significant(getattr(state, name) for state in self.curve) for name in _COLUMNS}
+        return {**curve, "melting_temperature": self.melting_temperature}
 
 
 def equilibrium(

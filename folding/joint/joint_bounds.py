@@ -8,12 +8,11 @@ import numpy as np
 
 from motifgraph._kernels.arrays import Array, Floats
 from motifgraph._runtime.progress import track
-from motifgraph.folding.columns import LEAST_LISTED
 from motifgraph.folding.confidence import ROUNDING, Limits, Sampling
 from motifgraph.folding.ensembles import generator
 from motifgraph.folding.joint.cost import USUAL_SAMPLES, affordable
 from motifgraph.folding.joint.joint_ensembles import summed
-from motifgraph.folding.joint.joint_results import Joint, question
+from motifgraph.folding.joint.joint_results import WeighsBonds, question
 from motifgraph.folding.joint.recurrences.filling import Minimum
 from motifgraph.folding.joint.recurrences.plan import (
     ANY,
@@ -29,19 +28,16 @@ from motifgraph.folding.joint.recurrences.tape_layout import JointPairs, Layout
 from motifgraph.folding.joint.strands import JointConditions, Strands
 from motifgraph.folding.joint.terms import ENERGY_UNIT
 from motifgraph.sequences import Record
-from motifgraph.tables import Table
 
 
 @dataclass(frozen=True, eq=False)
-class JointBound(Limits, Joint):
+class JointBound(Limits, WeighsBonds):
     """Bounds on `log_q` of `joint_partition`.
 
     Attributes
     ----------
-    id1, id2, sequence1, sequence2
-        The names and bases of the strands.
-    max_region
-        The limit on the interacting region in bases, or None if it excluded nothing.
+    id1, id2, sequence1, sequence2, max_region
+        As in `JointFold`.
     log_q_lower
         Certain: the exact sum over the structures whose interacting region has only pairs that samples
         used.
@@ -60,23 +56,8 @@ class JointBound(Limits, Joint):
 
     estimated_bonds: Floats
 
-    def table(
-        self, *, pairs: bool = False, sites: bool = False, min_probability: float = LEAST_LISTED
-    ) -> Table:
-        """The columns that `--bound` adds to `motifgraph interact`, or its table with `--pairs` or `--sites`.
-
-        Parameters
-        ----------
-        pairs
-            List the estimated probability of each bond, down to `min_probability`.
-        sites
-            List each base's estimated probability of a bond.
-        """
-        if pairs or sites:
-            return self._bond_table(
-                self.estimated_bonds, "estimated_probability", pairs, sites, min_probability
-            )
-        return self._table(**self._limit_columns())
+    def _bonds(self) -> tuple[str, Floats]:
+        return "estimated_probability", self.estimated_bonds
 
 
 class HelixPerturbation:

@@ -8,15 +8,14 @@ import numpy as np
 
 from motifgraph._kernels.arrays import Floats
 from motifgraph.errors import InputError
-from motifgraph.folding.columns import LEAST_LISTED, rounded
+from motifgraph.folding.columns import rounded
 from motifgraph.folding.joint.cost import affordable
-from motifgraph.folding.joint.joint_results import Joint, end_to_end, question
+from motifgraph.folding.joint.joint_results import Joint, WeighsBonds, end_to_end, question
 from motifgraph.folding.joint.recurrences.filling import Minimum, Sum
 from motifgraph.folding.joint.recurrences.tape_layout import Layout
 from motifgraph.folding.joint.strands import JointConditions, Strands
 from motifgraph.folding.joint.terms import ENERGY_UNIT
 from motifgraph.sequences import Record
-from motifgraph.tables import Table
 
 if TYPE_CHECKING:
     from motifgraph.graph.interaction_graph import InteractionGraph
@@ -33,10 +32,8 @@ class JointPartition(Joint):
 
     Attributes
     ----------
-    id1, id2, sequence1, sequence2
-        The names and bases of the strands.
-    max_region
-        The limit on the interacting region in bases, or None if it excluded nothing.
+    id1, id2, sequence1, sequence2, max_region
+        As in `JointFold`.
     log_q
         Of all joint structures, those without a pair between the strands included.
     log_q_bonded
@@ -62,25 +59,19 @@ class JointPartition(Joint):
             self.log_q_bonded - self.log_q1 - self.log_q2 - math.log(2) * (self.sequence1 == self.sequence2)
         )
 
-    def table(self) -> Table:
-        """One row, with the columns that `--ensemble` adds to `motifgraph interact`."""
-        return self._table(**self._sum_columns())
-
-    def _sum_columns(self) -> dict[str, object]:
+    def _columns(self) -> dict[str, object]:
         association = rounded(self.log_association) if self.log_q_bonded > -math.inf else None
         return {"log_q": rounded(self.log_q), "log_association": association}
 
 
 @dataclass(frozen=True, eq=False)
-class JointEnsemble(JointPartition):
+class JointEnsemble(JointPartition, WeighsBonds):
     """A `JointPartition` that also has the probability of every pair.
 
     Attributes
     ----------
-    id1, id2, sequence1, sequence2
-        The names and bases of the strands.
-    max_region
-        The limit on the interacting region in bases, or None if it excluded nothing.
+    id1, id2, sequence1, sequence2, max_region
+        As in `JointFold`.
     log_q, log_q_bonded, log_q1, log_q2
         As in `JointPartition`.
     probabilities
@@ -100,21 +91,8 @@ class JointEnsemble(JointPartition):
         """The probability of each bond, by its position on the first strand and on the second."""
         return self.probabilities[: len(self.sequence1), len(self.sequence1) :]
 
-    def table(
-        self, *, pairs: bool = False, sites: bool = False, min_probability: float = LEAST_LISTED
-    ) -> Table:
-        """The row of a `JointPartition`, or the table of `motifgraph interact --pairs` or `--sites`.
-
-        Parameters
-        ----------
-        pairs
-            List the probability of each bond, down to `min_probability`.
-        sites
-            List each base's probability of a bond.
-        """
-        if pairs or sites:
-            return self._bond_table(self.bonds, "probability", pairs, sites, min_probability)
-        return super().table()
+    def _bonds(self) -> tuple[str, Floats]:
+        return "probability", self.bonds
 
     def to_graph(self, cutoff: float = 0.01) -> "InteractionGraph":
         """A graph with a cWW edge for each pair of at least this probability, which is the edge's score."""

@@ -20,7 +20,6 @@ from motifgraph.folding.joint.recurrences.tape_layout import Layout
 from motifgraph.folding.joint.strands import JointConditions, Strands
 from motifgraph.folding.joint.terms import ENERGY_UNIT
 from motifgraph.sequences import Record, SequenceInput
-from motifgraph.tables import Table
 
 if TYPE_CHECKING:
     from motifgraph.graph.interaction_graph import InteractionGraph
@@ -70,16 +69,13 @@ class JointFold(Joint):
         length = len(self.sequence1)
         return [(i, j - length) for i, j in enumerate(self.partner[:length].tolist()) if j >= length]
 
-    def table(self) -> Table:
-        """One row, as from `motifgraph interact`, with the columns of any `partition` and `bounds`."""
-        return self._table(
-            structure1=self.structure1,
-            structure2=self.structure2,
-            energy=self.energy,
-            binding_energy=self.binding_energy,
-            **self.partition._sum_columns() if self.partition else {},
-            **self.bounds._limit_columns() if self.bounds else {},
-        )
+    def _columns(self) -> dict[str, object]:
+        columns = {
+            name: getattr(self, name) for name in ("structure1", "structure2", "energy", "binding_energy")
+        }
+        for extra in self.partition, self.bounds:
+            columns |= extra._columns() if extra else {}
+        return columns
 
     def to_graph(self) -> "InteractionGraph":
         """With the strands as chains A and B."""

@@ -1,12 +1,13 @@
 """What every result on two strands says about its question."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from motifgraph._kernels.arrays import Floats
-from motifgraph.folding.columns import at_most_one, broadcast, significant
+from motifgraph.folding.columns import LEAST_LISTED, at_most_one, broadcast, significant
 from motifgraph.folding.joint.recurrences.tape_layout import JointPairs
 from motifgraph.folding.joint.strands import Strands
 from motifgraph.folding.partition import Pairs
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Joint:
+class Joint(ABC):
     id1: str
     id2: str
     sequence1: str
@@ -25,15 +26,47 @@ class Joint:
     #: The limit on the interacting region, if it is below the length of a strand.
     max_region: int | None
 
+    @abstractmethod
+    def _columns(self) -> dict[str, object]: ...
+
+    def table(self) -> Table:
+        """The ids of the strands, and the columns that `motifgraph interact` prints for this result."""
+        return self._table(**self._columns())
+
     def _table(self, **columns: object) -> Table:
         return broadcast(id1=self.id1, id2=self.id2, **columns, max_region=self.max_region)
 
-    def _bond_table(self, bonds: Floats, title: str, pairs: bool, sites: bool, least: float) -> Table:
-        """The probability of each bond, or else of any bond at each base."""
+    def _graph(self, weights: Floats, cutoff: float) -> "InteractionGraph":
+        name = f"{self.id1}+{self.id2}" + (f"_max_region_{self.max_region}" if self.max_region else "")
+        return _listed(weights, cutoff).to_graph(name, self.sequence1, self.sequence2)
+
+
+class WeighsBonds(Joint):
+    """A result that also gives each bond a probability."""
+
+    @abstractmethod
+    def _bonds(self) -> tuple[str, Floats]:
+        """The title of the column, and its value by the position on each strand."""
+
+    def table(
+        self, *, pairs: bool = False, sites: bool = False, min_probability: float = LEAST_LISTED
+    ) -> Table:
+        """One row with log Q, or else the table of `motifgraph interact --pairs` or `--sites`.
+
+        Parameters
+        ----------
+        pairs
+            List the probability of each pair between the strands, down to `min_probability`.
+        sites
+            List each base's probability of pairing with the other strand.
+        """
         at_most_one({"pairs": pairs, "sites": sites})
+        title, bonds = self._bonds()
         if pairs:
-            i, j, shares = _listed(bonds, least)
+            i, j, shares = _listed(bonds, min_probability)
             return self._table(i=(i + 1).tolist(), j=(j + 1).tolist(), **{title: significant(shares)})
+        if not sites:
+            return super().table()
         first, second = bonds.shape
         return self._table(
             strand=[1] * first + [2] * second,
@@ -41,10 +74,6 @@ class Joint:
             base=list(self.sequence1 + self.sequence2),
             **{title: significant([*bonds.sum(1), *bonds.sum(0)])},
         )
-
-    def _graph(self, weights: Floats, cutoff: float) -> "InteractionGraph":
-        name = f"{self.id1}+{self.id2}" + (f"_max_region_{self.max_region}" if self.max_region else "")
-        return _listed(weights, cutoff).to_graph(name, self.sequence1, self.sequence2)
 
 
 def _listed(weights: Floats, cutoff: float) -> Pairs:

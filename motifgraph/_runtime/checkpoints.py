@@ -27,7 +27,7 @@ _FILE_NAME = re.compile(r"[0-9a-f]{32}(-journal)?")
 _PLAIN_DATA = {
     "builtins": {"range", "slice", "set", "frozenset", "bytearray"},
     "collections": {"Counter"},
-    "numpy": {"dtype", "ndarray"},
+    "numpy": {"dtype", "ndarray", "record"},
     "numpy._core.multiarray": {"_reconstruct", "scalar"},
     "numpy._core.numeric": {"_frombuffer"},
 }

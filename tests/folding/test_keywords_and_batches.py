@@ -1,10 +1,13 @@
 import dataclasses
+import io
+import pickle
 from functools import partial
 
 import pytest
 
 import motifgraph as mg
 from motifgraph import folding
+from motifgraph._runtime.checkpoints import _DataReader
 from motifgraph.folding.conditions import ModelKeywords
 from motifgraph.sequences import Sequences
 
@@ -86,3 +89,14 @@ def test_failures_stay_with_their_batch_and_their_input():
     assert len(list(pairs)) == 2
     assert pairs.failures == (*plain.failures, *others.failures) == (*ones.failures, *others.failures)
     assert "slip" in pairs.failures[1]
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in CALLS if not name.endswith("_all") and name != "suboptimal"]
+)
+def test_a_checkpoint_can_hold_the_result(name):
+    found = CALLS[name]()
+    recalled = _DataReader(io.BytesIO(pickle.dumps(found, 5))).load()
+    assert shown(recalled) == shown(found)
+    if name == "ensemble":
+        assert recalled.sample(20) == found.sample(20)
