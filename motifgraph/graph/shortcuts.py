@@ -6,6 +6,8 @@ and only once such a method is called.
 
 from typing import TYPE_CHECKING, Any
 
+from motifgraph.graph import formats
+
 if TYPE_CHECKING:
     import igraph
     import networkx as nx
@@ -27,87 +29,63 @@ class Convertible:
 
     def to_networkx(self: Any, both_ways: bool = False) -> "nx.MultiDiGraph[str]":
         """Nodes are unit ids and edge keys are labels. `both_ways` adds each pair and stack reversed."""
-        from motifgraph.graph.formats.graph_libraries import to_networkx
-
-        return to_networkx(self, both_ways)
+        return formats.to_networkx(self, both_ways)
 
     @staticmethod
     def from_networkx(network: "nx.Graph[Any]") -> "InteractionGraph":
         """An edge without a label is backbone between neighbours, and a cWW pair otherwise."""
-        from motifgraph.graph.formats.graph_libraries import from_networkx
-
-        return from_networkx(network)
+        return formats.from_networkx(network)
 
     def to_igraph(self: Any, both_ways: bool = False) -> "igraph.Graph":
         """Vertex i is nucleotide i, named by its unit id. The attributes are those of `to_networkx`."""
-        from motifgraph.graph.formats.graph_libraries import to_igraph
-
-        return to_igraph(self, both_ways)
+        return formats.to_igraph(self, both_ways)
 
     @staticmethod
     def from_igraph(network: "igraph.Graph") -> "InteractionGraph":
         """Takes the same attributes as `from_networkx`."""
-        from motifgraph.graph.formats.graph_libraries import from_igraph
-
-        return from_igraph(network)
+        return formats.from_igraph(network)
 
     def to_dot_bracket(self: Any) -> tuple[str, str]:
         """The sequence and its canonical pairs as brackets, both with `&` between strands."""
-        from motifgraph.graph.formats.dot_bracket import to_dot_bracket
-
-        return to_dot_bracket(self)
+        return formats.to_dot_bracket(self)
 
     @staticmethod
     def from_dot_bracket(sequence: str, structure: str, name: str = "rna") -> "InteractionGraph":
         """Each pair becomes a cWW edge, and each strand a chain."""
-        from motifgraph.graph.formats.dot_bracket import from_dot_bracket
-
-        return from_dot_bracket(sequence, structure, name)
+        return formats.from_dot_bracket(sequence, structure, name)
 
     def to_bpseq(self: Any) -> str:
         """The text of a BPSEQ file."""
-        return _format(self, "bpseq")
+        return formats.format_graphs(self, "bpseq")
 
     @staticmethod
     def from_bpseq(text: str, name: str = "rna") -> "InteractionGraph":
         """The one graph in BPSEQ text. `name` is used if it has none."""
-        return _parse(text, name, "bpseq")
+        return formats.parse_graph(text, name, "bpseq")
 
     def to_ct(self: Any) -> str:
         """The text of a CT file."""
-        return _format(self, "ct")
+        return formats.format_graphs(self, "ct")
 
     @staticmethod
     def from_ct(text: str, name: str = "rna") -> "InteractionGraph":
         """The one graph in CT text. `name` is used if it has none."""
-        return _parse(text, name, "ct")
+        return formats.parse_graph(text, name, "ct")
 
     def to_graphml(self: Any) -> str:
         """The text of a GraphML file."""
-        return _format(self, "graphml")
+        return formats.format_graphs(self, "graphml")
 
     @staticmethod
     def from_graphml(text: str, name: str = "rna") -> "InteractionGraph":
         """The one graph in GraphML text. `name` is used if it has none."""
-        return _parse(text, name, "graphml")
+        return formats.parse_graph(text, name, "graphml")
 
     def to_json(self: Any) -> str:
         """The text of a node-link JSON file."""
-        return _format(self, "json")
+        return formats.format_graphs(self, "json")
 
     @staticmethod
     def from_json(text: str, name: str = "rna") -> "InteractionGraph":
         """The one graph in node-link JSON text. `name` is used if it has none."""
-        return _parse(text, name, "json")
-
-
-def _format(graph: "InteractionGraph", format: str) -> str:
-    from motifgraph.graph.formats.graph_files import format_graphs
-
-    return format_graphs(graph, format)
-
-
-def _parse(text: str, name: str, format: str) -> "InteractionGraph":
-    from motifgraph.graph.formats.graph_files import parse_graph
-
-    return parse_graph(text, name, format)
+        return formats.parse_graph(text, name, "json")

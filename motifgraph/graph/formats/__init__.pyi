@@ -1,5 +1,12 @@
+from .dot_bracket import from_dot_bracket as from_dot_bracket
+from .dot_bracket import to_dot_bracket as to_dot_bracket
 from .graph_files import FORMATS as FORMATS
 from .graph_files import format_graphs as format_graphs
+from .graph_files import parse_graph as parse_graph
 from .graph_files import parse_graphs as parse_graphs
 from .graph_files import read_graphs as read_graphs
 from .graph_files import write_graphs as write_graphs
+from .graph_libraries import from_igraph as from_igraph
+from .graph_libraries import from_networkx as from_networkx
+from .graph_libraries import to_igraph as to_igraph
+from .graph_libraries import to_networkx as to_networkx

@@ -75,9 +75,9 @@ def parse_graphml(text: str, name: str = "rna") -> list[InteractionGraph]:
     space = root.tag.removesuffix("graphml")
     keys: dict[str | None, str] = {}
     defaults: dict[str, dict[str, str]] = {owner: {} for owner in _KEYS}
-    for key in _children(root, space + "key"):
+    for key in root.findall(space + "key"):
         keys[key.get("id")] = key.get("attr.name") or key.get("id", "")
-        for default in _children(key, space + "default"):
+        for default in key.findall(space + "default"):
             for owner in _KEYS:
                 if key.get("for", "all") in (owner, "all") and default.text:
                     defaults[owner][keys[key.get("id")]] = default.text.strip()
@@ -93,17 +93,13 @@ def parse_graphml(text: str, name: str = "rna") -> list[InteractionGraph]:
         return values
 
     names, graphs = Names(name), []
-    for place, element in enumerate(_children(root, space + "graph"), 1):
+    for place, element in enumerate(root.findall(space + "graph"), 1):
         with naming(f"graph {place}"):
-            nodes = [(node.get("id"), data(node, "node")) for node in _children(element, space + "node")]
+            nodes = [(node.get("id"), data(node, "node")) for node in element.findall(space + "node")]
             edges = [
                 (edge.get("source", ""), edge.get("target", ""), data(edge, "edge"))
-                for edge in _children(element, space + "edge")
+                for edge in element.findall(space + "edge")
             ]
             directed = element.get("edgedefault") != "undirected"
             graphs.append(build_graph(nodes, edges, data(element, "graph"), directed, names.take("")))
     return graphs
-
-
-def _children(element: ElementTree.Element, tag: str) -> list[ElementTree.Element]:
-    return [child for child in element if child.tag == tag]

@@ -43,12 +43,10 @@ def read_unit_sets(path: PathLike, only: str | None = None) -> dict[str, list[Un
             if only is None or only in row.values():
                 name = next(filter(None, map(row.get, _NAME_COLUMNS)), "hit")
                 serials[name] += 1
-                try:
-                    found[f"{name}_{serials[name]}"] = [
-                        UnitId.parse(unit) for unit in row.get("units", "").split(",")
-                    ]
-                except InputError as error:
-                    raise InputError(f"{place}: {error}") from None
+                with naming(place):
+                    found[f"{name}_{serials[name]}"] = list(
+                        map(UnitId.parse, row.get("units", "").split(","))
+                    )
         if not found:
             raise InputError(f"no row holds {only}" if only else "has no rows")
     return found
