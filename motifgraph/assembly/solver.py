@@ -77,15 +77,13 @@ class Problem(NamedTuple):
     Examples
     --------
     >>> import numpy as np
-    >>> from motifgraph.assembly import solver
-    >>> # Three beads, each one step right or left of the last, which must not overlap.
-    >>> steps = np.array([np.c_[np.eye(3), [x, 0, 0]] for x in (1.0, -1.0)])
-    >>> free = solver.Distances(np.array([[0, 2]]), np.array([[0, 0]]), np.array([[0, 9.0]]))
-    >>> walk = solver.Problem(
-    ...     np.array([-1, 0, 1]), np.arange(3), np.zeros(3, int), np.array([1, 2, 2]),
-    ...     steps, np.zeros((2, 1, 3)), np.array([0.4]), np.zeros((3, 3), bool), free,
-    ... )
-    >>> solver.enumerate_solutions(walk).values.tolist()
+    >>> from motifgraph.assembly.solver import Distances, Problem, enumerate_solutions
+    >>> # Three beads, each one step from the last, which must not overlap, can only go straight on.
+    >>> steps = np.array([np.c_[np.eye(3), [x, 0, 0]] for x in (1.0, -1.0)])  # right or left
+    >>> ends = Distances(np.array([[0, 2]]), np.array([[0, 0]]), np.array([[0, 9.0]]))
+    >>> chain = np.array([[-1, 0, 1], [0, 1, 2], [0, 0, 0], [1, 2, 2]])  # parent, leader, start, size
+    >>> walk = Problem(*chain, steps, np.zeros((2, 1, 3)), np.array([0.4]), np.zeros((3, 3), bool), ends)
+    >>> enumerate_solutions(walk).values.tolist()
     [[0, 0, 0], [0, 1, 1]]
     """
 
@@ -123,15 +121,13 @@ class Solutions(NamedTuple):
     Examples
     --------
     >>> import numpy as np
-    >>> from motifgraph.assembly import solver
-    >>> # Three beads, each one step right or left of the last, which must not overlap.
-    >>> steps = np.array([np.c_[np.eye(3), [x, 0, 0]] for x in (1.0, -1.0)])
-    >>> free = solver.Distances(np.array([[0, 2]]), np.array([[0, 0]]), np.array([[0, 9.0]]))
-    >>> walk = solver.Problem(
-    ...     np.array([-1, 0, 1]), np.arange(3), np.zeros(3, int), np.array([1, 2, 2]),
-    ...     steps, np.zeros((2, 1, 3)), np.array([0.4]), np.zeros((3, 3), bool), free,
-    ... )
-    >>> found = solver.enumerate_solutions(walk)
+    >>> from motifgraph.assembly.solver import Distances, Problem, enumerate_solutions
+    >>> # Of the four ways to place a chain of three beads, two clash.
+    >>> steps = np.array([np.c_[np.eye(3), [x, 0, 0]] for x in (1.0, -1.0)])  # right or left
+    >>> ends = Distances(np.array([[0, 2]]), np.array([[0, 0]]), np.array([[0, 9.0]]))
+    >>> chain = np.array([[-1, 0, 1], [0, 1, 2], [0, 0, 0], [1, 2, 2]])  # parent, leader, start, size
+    >>> walk = Problem(*chain, steps, np.zeros((2, 1, 3)), np.array([0.4]), np.zeros((3, 3), bool), ends)
+    >>> found = enumerate_solutions(walk)
     >>> len(found.values), found.outcome, found.failures.tolist()
     (2, 'exhausted', [0, 2])
     """
@@ -185,15 +181,13 @@ def enumerate_solutions(problem: Problem, *, limit: int = 1_000_000, budget: int
     Examples
     --------
     >>> import numpy as np
-    >>> from motifgraph.assembly import solver
-    >>> # Three beads, each one step right or left of the last, which must not overlap.
-    >>> steps = np.array([np.c_[np.eye(3), [x, 0, 0]] for x in (1.0, -1.0)])
-    >>> free = solver.Distances(np.array([[0, 2]]), np.array([[0, 0]]), np.array([[0, 9.0]]))
-    >>> walk = solver.Problem(
-    ...     np.array([-1, 0, 1]), np.arange(3), np.zeros(3, int), np.array([1, 2, 2]),
-    ...     steps, np.zeros((2, 1, 3)), np.array([0.4]), np.zeros((3, 3), bool), free,
-    ... )
-    >>> found = solver.enumerate_solutions(walk, limit=1)
+    >>> from motifgraph.assembly.solver import Distances, Problem, enumerate_solutions
+    >>> # The first way to place a chain of three beads without overlap.
+    >>> steps = np.array([np.c_[np.eye(3), [x, 0, 0]] for x in (1.0, -1.0)])  # right or left
+    >>> ends = Distances(np.array([[0, 2]]), np.array([[0, 0]]), np.array([[0, 9.0]]))
+    >>> chain = np.array([[-1, 0, 1], [0, 1, 2], [0, 0, 0], [1, 2, 2]])  # parent, leader, start, size
+    >>> walk = Problem(*chain, steps, np.zeros((2, 1, 3)), np.array([0.4]), np.zeros((3, 3), bool), ends)
+    >>> found = enumerate_solutions(walk, limit=1)
     >>> found.values.tolist(), found.outcome
     ([[0, 0, 0]], 'enough')
     """
@@ -224,15 +218,13 @@ def sample_solutions(problem: Problem, count: int, *, budget: int, seed: int = 0
     Examples
     --------
     >>> import numpy as np
-    >>> from motifgraph.assembly import solver
-    >>> # Three beads, each one step right or left of the last, which must not overlap.
-    >>> steps = np.array([np.c_[np.eye(3), [x, 0, 0]] for x in (1.0, -1.0)])
-    >>> free = solver.Distances(np.array([[0, 2]]), np.array([[0, 0]]), np.array([[0, 9.0]]))
-    >>> walk = solver.Problem(
-    ...     np.array([-1, 0, 1]), np.arange(3), np.zeros(3, int), np.array([1, 2, 2]),
-    ...     steps, np.zeros((2, 1, 3)), np.array([0.4]), np.zeros((3, 3), bool), free,
-    ... )
-    >>> found = solver.sample_solutions(walk, 5, budget=1000)
+    >>> from motifgraph.assembly.solver import Distances, Problem, sample_solutions
+    >>> # A chain of three beads has fewer solutions than are asked for.
+    >>> steps = np.array([np.c_[np.eye(3), [x, 0, 0]] for x in (1.0, -1.0)])  # right or left
+    >>> ends = Distances(np.array([[0, 2]]), np.array([[0, 0]]), np.array([[0, 9.0]]))
+    >>> chain = np.array([[-1, 0, 1], [0, 1, 2], [0, 0, 0], [1, 2, 2]])  # parent, leader, start, size
+    >>> walk = Problem(*chain, steps, np.zeros((2, 1, 3)), np.array([0.4]), np.zeros((3, 3), bool), ends)
+    >>> found = sample_solutions(walk, 5, budget=1000)
     >>> sorted(found.values.tolist()), found.outcome
     ([[0, 0, 0], [0, 1, 1]], 'exhausted')
     """

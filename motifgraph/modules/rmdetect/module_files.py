@@ -27,6 +27,8 @@ ModuleInput: TypeAlias = Module | PathLike | Iterable[Module | PathLike] | None
 def write_modules(modules: Module | Iterable[Module], path: PathLike) -> None:
     """Write modules as JSON, for `scan --module` or `read_modules`.
 
+    Probabilities are rounded to six decimals.
+
     Parameters
     ----------
     modules
