@@ -26,6 +26,7 @@ def read_alignments(path: PathLike) -> list[Alignment]:
     Returns
     -------
     list of Alignment
+        In the order of the file. Identical rows of one name count once.
 
     Examples
     --------
@@ -46,7 +47,7 @@ def read_alignment(path: PathLike) -> Alignment:
     Parameters
     ----------
     path
-        The file, which may be compressed, or "-" for standard input. The content tells the format.
+        A file with one alignment, which may be compressed, or "-" for standard input.
 
     Returns
     -------

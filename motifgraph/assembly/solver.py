@@ -204,7 +204,8 @@ def sample_solutions(problem: Problem, count: int, *, budget: int, seed: int = 0
     problem
         The bodies and their constraints.
     count
-        How many solutions to draw.
+        How many solutions to draw. They are not drawn evenly, since each is among the first that its restart
+        comes upon.
     budget
         The most placements of a body, over all restarts.
     seed

@@ -32,7 +32,8 @@ def write_modules(modules: Module | Iterable[Module], path: PathLike) -> None:
     Parameters
     ----------
     modules
-        One module, or several.
+        One module, or several. They need different names to be scanned for together, since a hit knows its
+        module by name.
     path
         The file, which appears whole or not at all.
 
