@@ -2,9 +2,11 @@
 
 import itertools
 
+import numpy as np
 import pytest
 
 from motifgraph.errors import InputError
+from motifgraph.graph.coordinates import SLOT
 from motifgraph.structure.annotation.annotator import annotate_model
 from tests.structure.structure_files import (
     atom_lines,
@@ -74,6 +76,19 @@ def test_bases_that_only_clash_both_stay(tmp_path):
         for line in LINES
     ]
     assert read(tmp_path, pdb_text(lines)).graph.linked.tolist() == [True] * 26 + [False]
+
+
+@pytest.mark.parametrize("count", [1, 3], ids=["loose, with its base", "linked, with its base and C1'"])
+def test_a_rough_model_keeps_a_nucleotide_that_runs_into_another(tmp_path, count):
+    geometry = read(tmp_path, pdb_text(LINES)).graph.geometry
+    centre = geometry.centres[12]
+    axis = geometry.frames[12, :, 2] if count == 1 else geometry.atoms[12, SLOT["C1'"]] - centre
+    half_turn = 2 * np.outer(axis, axis) / (axis @ axis) - np.eye(3)
+    turned = moved(span(12, 12 + count), half_turn, centre - half_turn @ centre)
+    lines = [*LINES, *numbered(turned, lambda number: number + 100)]
+    graph = read(tmp_path, pdb_text(put(line, 54, "  1.00") for line in lines)).graph
+    assert len(graph) == 27 + count
+    assert graph.geometry.centres[27] == pytest.approx(centre, abs=0.01)
 
 
 REPEATS = {

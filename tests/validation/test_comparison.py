@@ -61,9 +61,9 @@ def test_shaken_files_do_too_though_reading_drops_and_adds_nucleotides(reference
 def test_scores_agree_with_the_assessors(reference, casp_results):
     with (reference / "assessment" / "R1107_scores.csv").open() as stream:
         published = {f"R1107TS{row['gr_code']}_{row['model']}": row for row in csv.DictReader(stream)}
-    whole = [each for each in casp_results if each.coverage == 1]
+    assert {each.coverage for each in casp_results} == {1}
     rmsd, fidelity = (
-        np.array([(getattr(each.scores, ours), float(published[each.model][theirs])) for each in whole])
+        np.array([(getattr(one.scores, ours), float(published[one.model][theirs])) for one in casp_results])
         for ours, theirs in (("rmsd", "global_rmsd"), ("inf_all", "inf_all"))
     )
     error, correlation = np.abs(np.diff(rmsd)).max(), np.corrcoef(fidelity.T)[0, 1]
