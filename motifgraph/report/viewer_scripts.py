@@ -20,6 +20,8 @@ from motifgraph.graph.units import UnitId
 from motifgraph.inputs.structures import Structures
 from motifgraph.motifs.motif import Motif
 from motifgraph.structure.files.paths import Inputs
+from motifgraph.structure.reading.file_models import RECODED, UNWRAPPED
+from motifgraph.structure.reading.side_by_side import is_superposition
 from motifgraph.structure.writing.mmcif import format_mmcif
 
 MAX_SELECTIONS = 5000
@@ -76,10 +78,11 @@ def write_script(selections: Mapping[str, Sequence[UnitId]], path: PathLike, inp
     structures.models = "all" if any(model != 1 for _, model in wanted) else "first"
     scenes, names = [], _identifiers(f"{entry}_{model}" if model != 1 else entry for entry, model in wanted)
     name_of = dict(zip(wanted, names))
-    for graph in structures:
-        if chosen := wanted.pop(key := graph.units[0][:2], None):
-            source = structures.source_of(key[0])
-            scenes.append(_scene(script, name_of[key], graph, chosen, source and source.content))
+    graphs = (graph for graph in structures if graph.units[0][:2] in wanted)
+    # A lone input is streamed, so its notes come only after its models.
+    for graph in graphs if structures.sources[1:] else list(graphs):
+        key = graph.units[0][:2]
+        scenes.append(_scene(script, name_of[key], graph, wanted.pop(key), _original(structures, key[0])))
     for entry, model in wanted:
         raise InputError(f"model {model} of {entry} could not be read")
     _write(script, scenes, superposed=False)
@@ -134,19 +137,28 @@ def _identifiers(names: Iterable[str]) -> list[str]:
     return list(taken.values())
 
 
+def _original(structures: Structures, entry: str) -> Path | None:
+    """The entry's file, if a viewer can load it and finds the nucleotides where we do."""
+    source = structures.source_of(entry)
+    if source is None or not isinstance(source.content, Path):
+        return None
+    path, notes = source.content.resolve(), {note.message for note in structures.notes.get(str(source), ())}
+    loadable = _PLAIN_PATH.fullmatch(path.as_posix()) and _LOADABLE.search(path.name)
+    return (
+        path if loadable and notes.isdisjoint((UNWRAPPED, RECODED)) and not is_superposition(path) else None
+    )
+
+
 def _scene(
-    script: Path, name: str, graph: InteractionGraph, chosen: Mapping[str, Sequence[UnitId]], original: object
+    script: Path,
+    name: str,
+    graph: InteractionGraph,
+    chosen: Mapping[str, Sequence[UnitId]],
+    path: Path | None,
 ) -> _Scene:
     rows = {label: list(map(graph.index, units)) for label, units in chosen.items()}
     used = [graph.units[row] for own in rows.values() for row in own]
-    if (
-        isinstance(original, Path)
-        and _PLAIN_PATH.fullmatch(original.resolve().as_posix())
-        and _LOADABLE.search(original.resolve().name)
-        and all(map(_is_plain, used))
-    ):
-        path = original.resolve()
-    else:
+    if path is None or not all(map(_is_plain, used)):
         graph = _with_plain_names(graph)
         path = script.with_name(f"{_identifiers([script.stem])[0]}_files") / f"{name}.cif"
         if not _PLAIN_PATH.fullmatch(path.as_posix()):
