@@ -52,7 +52,8 @@ _log = logging.getLogger(__name__)
 
 
 @contextlib.contextmanager
-def _blaming(destination: Path) -> Iterator[None]:
+def blaming(destination: Path) -> Iterator[None]:
+    """Make an `OutputError` that names it of any failure to write."""
     try:
         yield
     except OutputError:
@@ -104,12 +105,12 @@ def replacing(path: PathLike) -> Iterator[Path]:
     given = Path(path)
     # A scratch folder appears whole or not at all already.
     if any(map(is_hidden_name, given.parts)) or is_stream(given):
-        with _blaming(given):
+        with blaming(given):
             yield given
         return
     destination = Path(os.path.realpath(given))
     clear_abandoned(destination)
-    with _blaming(destination), scratch_for(destination) as scratch:
+    with blaming(destination), scratch_for(destination) as scratch:
         _copy_permissions(destination, scratch, also=stat.S_IRUSR | stat.S_IWUSR)
         yield scratch
         if holds_structure(destination) and not holds_structure(scratch):
@@ -137,7 +138,7 @@ def check_replaceable(path: PathLike, command: str, carried: Mapping[str, str | 
     """
     folder = Path(path)
     clear_abandoned(folder)
-    with _blaming(folder):
+    with blaming(folder):
         if not folder.exists():
             return []
         if not folder.is_dir():
@@ -182,7 +183,7 @@ def replacing_folder(
     """
     check_replaceable(path, command, carried)
     destination = Path(os.path.realpath(path))
-    with _blaming(destination), scratch_for(destination, folder=True) as scratch, locked(destination):
+    with blaming(destination), scratch_for(destination, folder=True) as scratch, locked(destination):
         _copy_permissions(destination, scratch, also=stat.S_IRWXU)
         yield scratch
         write_manifest(scratch, command)

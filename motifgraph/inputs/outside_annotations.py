@@ -1,6 +1,5 @@
 """Annotation tables that a user brings, in place of our own calls."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -18,9 +17,9 @@ from motifgraph.inputs.sources import Source
 from motifgraph.structure.annotation.annotator import annotate_graph
 
 
-def assign_tables(given: PathLike | Iterable[PathLike], sources: Sequence[Source]) -> list[tuple[Path, ...]]:
+def assign_tables(given: Iterable[PathLike], sources: Sequence[Source]) -> list[tuple[Path, ...]]:
     """Per source, the tables whose names start with its entry; a lone table serves every source."""
-    paths = [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
+    paths = list(map(Path, given))
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder of annotations")

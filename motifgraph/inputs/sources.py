@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from motifgraph._runtime.file_kinds import ARCHIVE_SUFFIX, STRUCTURE_SUFFIX, has_structure_records
-from motifgraph._runtime.files import InnerFile, naming, read_blocks
+from motifgraph._runtime.files import InnerFile, is_file, naming, read_blocks
 from motifgraph.graph.entry_names import entry_key, entry_name, pdb_id_of
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import safe_field
@@ -59,7 +59,7 @@ def _source_of(content: Any) -> Source:
         path, pdb_id, file = content.path, read_pdb_id(content), getattr(content, "archive", None)
     elif isinstance(content, Path):
         # A pipe can be read only once.
-        path, pdb_id = content, read_pdb_id(content) if os.path.isfile(content) else None  # noqa: PTH113
+        path, pdb_id = content, read_pdb_id(content) if is_file(content) else None
         # A worker on another machine has another current folder.
         content = file = path.absolute()
     else:
@@ -155,7 +155,7 @@ class EntryNames:
 def holds_coordinates(source: Source) -> bool:
     """False for a file that has neither the name nor the records of a structure, such as a dot-bracket."""
     path = source.content
-    if not isinstance(path, Path) or not os.path.isfile(path) or STRUCTURE_SUFFIX.search(path.name):  # noqa: PTH113
+    if not isinstance(path, Path) or not is_file(path) or STRUCTURE_SUFFIX.search(path.name):
         return True
     with naming(path):
         return has_structure_records(next(read_blocks(path), b""))

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from motifgraph._runtime.files import PathLike
-from motifgraph._runtime.outputs import write_text
+from motifgraph._runtime.outputs import blaming, write_text
 from motifgraph.errors import InputError, OutputError
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
@@ -163,10 +163,8 @@ def _scene(
         path = script.with_name(f"{_identifiers([script.stem])[0]}_files") / f"{name}.cif"
         if not _PLAIN_PATH.fullmatch(path.as_posix()):
             raise OutputError(f"{script.parent}: a viewer cannot be pointed to a folder with such characters")
-        try:
+        with blaming(path.parent):
             path.parent.mkdir(exist_ok=True)
-        except OSError as error:
-            raise OutputError(f"{path.parent}: cannot write: {error.strerror}") from None
         path = _write_copy(path, graph)
     return _Scene(name, path, {label: _by_chain(graph, own) for label, own in rows.items()})
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from pkgutil import resolve_name
 
+from motifgraph._runtime.file_kinds import COMPRESSION
 from motifgraph._runtime.files import PathLike, naming, read_text
 from motifgraph._runtime.outputs import write_text
 from motifgraph._runtime.text import PADDING, numbered_lines
@@ -22,7 +23,6 @@ _CODE = {
 FORMATS = tuple(_CODE)
 _Parser = Callable[[str, str], list[InteractionGraph]]
 _SUFFIXES = {f".{name}": name for name in FORMATS} | {".db": "dbn", ".dot": "dbn", ".xml": "graphml"}
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 
 def format_graphs(graphs: InteractionGraph | Iterable[InteractionGraph], format: str) -> str:
@@ -110,8 +110,7 @@ def read_graphs(path: PathLike) -> list[InteractionGraph]:
     >>> mg.read_graphs("trna.ct")
     [<InteractionGraph 1EHZ: 76 nucleotides, 21 interactions>]
     """
-    file = Path(path)
-    stem = Path(file.stem).stem if file.suffix.lower() in _COMPRESSED else file.stem
+    stem = Path(re.sub(COMPRESSION, "", Path(path).name, flags=re.IGNORECASE)).stem
     with naming(path):
         return parse_graphs(read_text(path), stem)
 

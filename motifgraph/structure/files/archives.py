@@ -10,7 +10,7 @@ import posixpath
 import re
 import tarfile
 import tempfile
-import weakref
+import threading
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,19 +29,27 @@ from motifgraph.errors import InputError
 
 MAX_MEMBERS = 1_000_000
 _ZIP_STARTS = (b"PK\3\4", b"PK\5\6")
+#: Listing a tar moves the position of a map that all threads share.
+_listing = threading.Lock()
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class ZipMember(InnerFile):
+class Member(InnerFile):
     archive: Path
-    #: Its place among the archive's members, which holds only while the archive has this stamp.
+    #: Its rank in a zip, or where its bytes start in the uncompressed tar, while the archive has this stamp.
     place: int
     stamp: str
 
+    def _check_unchanged(self) -> None:
+        if file_stamp(self.archive) != self.stamp:
+            raise InputError("the archive changed while it was read")
+
+
+class ZipMember(Member):
     @contextlib.contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        _check_unchanged(self)
+        self._check_unchanged()
         with _reporting_damage():
             archive = _open_zip(self.archive, self.stamp, os.getpid())
             info = archive.infolist()[self.place]
@@ -54,23 +62,14 @@ class ZipMember(InnerFile):
                 yield stream
 
 
-@dataclass(frozen=True)
-class TarMember(InnerFile):
-    archive: Path
-    #: Where its bytes start in the uncompressed archive, while that has this stamp.
-    place: int
-    stamp: str
-
+class TarMember(Member):
     def open(self) -> IO[bytes]:
         return io.BytesIO(self._read())
 
     def _read(self) -> bytes:
-        _check_unchanged(self)
+        self._check_unchanged()
         check_size(self.size)
-        # Unlike a seek, a map is safe beside other threads and forked processes.
-        plain = _PlainTar.of(self.archive, self.stamp)
-        with mmap.mmap(plain.file.fileno(), 0, access=mmap.ACCESS_READ) as view:
-            return view[self.place : self.place + self.size]
+        return _map_tar(self.archive, self.stamp)[self.place : self.place + self.size]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker gets the bytes, or else each worker would decompress the whole archive."""
@@ -80,9 +79,6 @@ class TarMember(InnerFile):
             return HeldFile, (self.path, self.size, b"", getattr(error, "strerror", None) or str(error))
 
 
-Member = ZipMember | TarMember
-
-
 class _Listed(NamedTuple):
     size: int
     place: int
@@ -90,38 +86,28 @@ class _Listed(NamedTuple):
     link: str | None = None
 
 
-class _PlainTar:
-    """A compressed tar can be read only from its start, so it is decompressed once, into a nameless file."""
+@functools.lru_cache(2)
+def _map_tar(path: Path, _stamp: str) -> mmap.mmap:
+    """Unlike a seek, a map is safe beside other threads and forked processes.
 
-    def __init__(self, path: Path) -> None:
-        self.file: IO[bytes] = path.open("rb")
-        if not _is_tar(self.file.read(tarfile.BLOCKSIZE)):
-            self.file.close()
-            try:
-                self.file = tempfile.TemporaryFile()  # noqa: SIM115 - closed with this object
-                self.file.writelines(read_blocks(path))
-                self.file.flush()
-            except OSError as error:
-                raise InputError(
-                    f"cannot decompress it in {tempfile.gettempdir()}: {error.strerror}"
-                ) from None
-        weakref.finalize(self, self.file.close)
-
-    @staticmethod
-    @functools.lru_cache(2)
-    def of(path: Path, _stamp: str) -> "_PlainTar":
-        return _PlainTar(path)
+    A compressed tar can be read only from its start, so it is decompressed once, into a nameless file.
+    """
+    with path.open("rb") as file:
+        if _is_tar(file.read(tarfile.BLOCKSIZE)):
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    try:
+        with tempfile.TemporaryFile() as plain:
+            plain.writelines(read_blocks(path))
+            plain.flush()
+            return mmap.mmap(plain.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise InputError(f"cannot decompress it in {tempfile.gettempdir()}: {error.strerror}") from None
 
 
 @functools.lru_cache(2)
 def _open_zip(path: Path, _stamp: str, _process: int) -> zipfile.ZipFile:
     """Its directory is read once by each process, since forks would share the file's position."""
     return zipfile.ZipFile(path)
-
-
-def _check_unchanged(member: Member) -> None:
-    if file_stamp(member.archive) != member.stamp:
-        raise InputError("the archive changed while it was read")
 
 
 @contextlib.contextmanager
@@ -155,7 +141,7 @@ def is_archive(path: Path) -> bool:
 
 def list_members(path: Path, wanted: re.Pattern[str]) -> list[Member | InputError]:
     """The members whose names match, in the order in which a folder is searched, without hidden ones."""
-    with _reporting_damage():
+    with _listing, _reporting_damage():
         stamp, is_zip = file_stamp(path), _head(path).startswith(_ZIP_STARTS)
         listed: dict[tuple[str, ...], _Listed] = {}
         for count, (name, member) in enumerate((_list_zip if is_zip else _list_tar)(path.absolute(), stamp)):
@@ -194,19 +180,18 @@ def _list_zip(path: Path, stamp: str) -> Iterator[tuple[str, _Listed]]:
 
 
 def _list_tar(path: Path, stamp: str) -> Iterator[tuple[str, _Listed]]:
-    plain = _PlainTar.of(path, stamp)
-    view: Any = mmap.mmap(plain.file.fileno(), 0, access=mmap.ACCESS_READ)
-    with view:
-        try:
-            archive = tarfile.TarFile(fileobj=view)
-            for info in archive:
-                if info.isreg() and not info.issparse():
-                    yield info.name, _Listed(info.size, info.offset_data)
-                elif not info.isdir():
-                    folder = posixpath.dirname(info.name) if info.issym() else ""
-                    yield info.name, _Listed(0, 0, posixpath.normpath(posixpath.join(folder, info.linkname)))
-        except ValueError as error:
-            raise tarfile.ReadError(error) from None
-        # tarfile takes a missing or damaged header for the end.
-        if view[archive.offset : archive.offset + tarfile.BLOCKSIZE] != bytes(tarfile.BLOCKSIZE):
-            raise tarfile.ReadError("it has no end mark")
+    view: Any = _map_tar(path, stamp)
+    view.seek(0)
+    try:
+        archive = tarfile.TarFile(fileobj=view)
+        for info in archive:
+            if info.isreg() and not info.issparse():
+                yield info.name, _Listed(info.size, info.offset_data)
+            elif not info.isdir():
+                folder = posixpath.dirname(info.name) if info.issym() else ""
+                yield info.name, _Listed(0, 0, posixpath.normpath(posixpath.join(folder, info.linkname)))
+    except ValueError as error:
+        raise tarfile.ReadError(error) from None
+    # tarfile takes a missing or damaged header for the end.
+    if view[archive.offset : archive.offset + tarfile.BLOCKSIZE] != bytes(tarfile.BLOCKSIZE):
+        raise tarfile.ReadError("it has no end mark")

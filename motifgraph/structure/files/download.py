@@ -8,8 +8,8 @@ from pathlib import Path
 import platformdirs
 
 from motifgraph._runtime.files import naming, read_blocks
-from motifgraph._runtime.outputs import replacing
-from motifgraph.errors import InputError, OutputError
+from motifgraph._runtime.outputs import blaming, replacing
+from motifgraph.errors import InputError
 from motifgraph.graph.entry_names import entry_key, extended_id, pdb_id_of
 from motifgraph.structure.reading.gemmi_models import read_pdb_id
 
@@ -34,10 +34,8 @@ def fetch_entry(pdb_id: str) -> Path:
             pattern.replace("{id}", each).replace("{ID}", each.upper()) for each in (name, extended_id(name))
         ]
         logging.getLogger(__name__).info("downloading %s", pdb_id_of(name))
-        try:
+        with blaming(folder):
             folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise OutputError(f"{folder}: cannot write: {error.strerror}") from None
         with naming(pdb_id), replacing(path) as scratch:
             _download(list(dict.fromkeys(urls)), scratch)
             for _ in read_blocks(scratch):
