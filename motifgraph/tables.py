@@ -94,7 +94,7 @@ def format_table(table: Table, format: TableFormat = "tsv") -> str:
     return "".join(join_parts(list(table), [format_rows(table, format)], format))
 
 
-def write_table(path: PathLike, table: Table) -> None:
+def write_table(table: Table, path: PathLike) -> None:
     write_text(path, format_table(table))
 
 

@@ -147,7 +147,7 @@ def test_every_command_has_a_section_and_a_function():
         for word in line.split()
     }
     rows = re.findall(r"^\| (`.*?) \|(.*)", PAGES["docs/python.md"].split("\n## ")[0], re.MULTILINE)
-    assert {name for first, _ in rows for name in re.findall("`(.*?)`", first)} == names - {"demo"}
+    assert {name for first, _ in rows for name in re.findall("`(.*?)`", first)} == names
     for function in (name for _, rest in rows for name in re.findall("`(.*?)`", rest)):
         assert callable(reduce(getattr, function.split("."), mg))
 

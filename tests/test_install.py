@@ -91,5 +91,5 @@ def test_every_imported_library_is_declared():
                 names = [node.module] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
                 imported |= {name.partition(".")[0] for name in names}
     providers = packages_distributions()
-    libraries = imported - sys.stdlib_module_names - {"motifgraph"}
+    libraries = imported - sys.stdlib_module_names - {"motifgraph", "_typeshed"}
     assert {providers[name][0].lower().replace("_", "-") for name in libraries} <= declared

@@ -192,6 +192,6 @@ class _DataReader(pickle.Unpickler):
         if module.startswith("motifgraph.") and "__" not in module and "." not in name:
             found = super().find_class(module, name)
             is_ours = isinstance(found, type) and found.__module__ == module
-            if is_ours and (issubclass(found, tuple | enum.Enum) or dataclasses.is_dataclass(found)):
+            if is_ours and (issubclass(found, tuple | list | enum.Enum) or dataclasses.is_dataclass(found)):
                 return found
         raise pickle.UnpicklingError(f"{module}.{name} is not plain data")

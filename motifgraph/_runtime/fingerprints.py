@@ -29,7 +29,7 @@ def fingerprint(value: object, since: int) -> bytes | None:
     digest = hashlib.sha256()
     try:
         _Describer(digest, since).dump(value)
-    except (pickle.PicklingError, TypeError, ValueError, AttributeError, RecursionError, OSError):
+    except (pickle.PicklingError, TypeError, ValueError, KeyError, AttributeError, RecursionError, OSError):
         return None
     return digest.digest()
 

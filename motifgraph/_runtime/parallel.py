@@ -12,10 +12,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from contextvars import Context, ContextVar
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from motifgraph._runtime.progress import track
 from motifgraph.errors import InputError, WorkerError
+
+if TYPE_CHECKING:
+    from distributed import Client
+    from distributed.deploy import Cluster
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -37,10 +41,29 @@ def worker_count(threads: int | None) -> int:
 
 
 @contextlib.contextmanager
-def use_scheduler(scheduler: Any) -> Iterator[None]:
-    """Inside this block, work goes to a running Dask scheduler: an address, a cluster or a client.
+def use_scheduler(scheduler: "str | Cluster | Client") -> Iterator[None]:
+    """Inside this `with` block, work goes to the workers of a running Dask scheduler.
 
-    Its workers need the same motifgraph, and the input files at the same paths.
+    They need the same motifgraph, and the input files at the same paths. Results are the same as without it.
+
+    Parameters
+    ----------
+    scheduler
+        An address such as "tcp://head-node:8786", or a cluster or client of `dask.distributed`.
+
+    Raises
+    ------
+    InputError
+        If the extra `distributed` is not installed, or the scheduler cannot be reached.
+
+    Examples
+    --------
+    >>> from distributed import LocalCluster
+    >>> with LocalCluster(n_workers=1, processes=False, host="127.0.0.1", dashboard_address=None) as cluster:
+    ...     with mg.use_scheduler(cluster):
+    ...         loops = mg.find_loops(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"])
+    >>> len(loops)
+    8
     """
     try:
         import distributed

@@ -191,7 +191,7 @@ def write_model_files(models: Sequence[BuiltModel], folder: Path, format: ModelF
         write_mmcif(model.graph, path, model.graph.name)
         if format == "pdb":
             _convert_to_pdb(model.graph, path)
-    write_table(folder / "models.tsv", _table(models, format))
+    write_table(_table(models, format), folder / "models.tsv")
 
 
 def _convert_to_pdb(graph: InteractionGraph, path: Path) -> None:

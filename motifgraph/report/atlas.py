@@ -101,9 +101,9 @@ class _Writer:
         self.library = library = self.library or read_library(self.folder)
         folder = self.folder
         if motif_id is None:
-            write_table(folder / MOTIF_TABLE, library.table())
-            write_table(folder / "instances.tsv", library.instance_table())
-            write_table(folder / "loops.tsv", library.loop_table())
+            write_table(library.table(), folder / MOTIF_TABLE)
+            write_table(library.instance_table(), folder / "instances.tsv")
+            write_table(library.loop_table(), folder / "loops.tsv")
             if self.report:
                 (folder / "index.html").write_text(_gallery_page(library, self.links), "utf-8")
             return

@@ -55,8 +55,8 @@ def fill_rins_folder(
     report: bool = True,
 ) -> None:
     (folder / FILE_NAME).write_text(format_rins(catalogue, not catalogue.limits_reached), "utf-8")
-    write_table(folder / "rins.tsv", catalogue.table())
-    write_table(folder / "chains.tsv", catalogue.chain_table())
+    write_table(catalogue.table(), folder / "rins.tsv")
+    write_table(catalogue.chain_table(), folder / "chains.tsv")
     with (folder / "occurrences.tsv").open("w", encoding="utf-8", newline="") as stream:
         stream.writelines(stream_rows(OCCURRENCE_COLUMNS, catalogue.occurrence_rows(), "tsv"))
     if report:
