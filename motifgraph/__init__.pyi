@@ -1,8 +1,10 @@
+from . import alignments as alignments
 from . import assembly as assembly
 from . import covariance as covariance
 from . import folding as folding
 from . import modules as modules
 from . import networks as networks
+from . import sequences as sequences
 from ._runtime.checkpoints import use_checkpoints as use_checkpoints
 from ._runtime.parallel import use_scheduler as use_scheduler
 from .alignments import read_alignment as read_alignment

@@ -59,7 +59,7 @@ def use_scheduler(scheduler: "str | Cluster | Client") -> Iterator[None]:
     Examples
     --------
     >>> from distributed import LocalCluster
-    >>> with LocalCluster(n_workers=1, processes=False, host="127.0.0.1", dashboard_address=None) as cluster:
+    >>> with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
     ...     with mg.use_scheduler(cluster):
     ...         loops = mg.find_loops(["structures/1ehz.cif.gz", "structures/6tna.cif.gz"])
     >>> len(loops)
