@@ -237,6 +237,19 @@ def test_a_free_nucleotide_is_left_out_and_noted(tmp_path, clean):
     assert [unit.residue for unit in noted(model, "ligands")] == ["GMP"]
 
 
+def test_stacked_ligands_with_other_atom_names_are_no_strand(tmp_path):
+    def ligand(number):
+        records = [line for line in residue(number) if name_of(line) not in ("P", "OP1", "OP2")]
+        return [
+            put(put(line, 0, "HETATM"), 12, f"{line[12:16]} LIG A{900 + number:4}".replace("'", "X"))
+            for line in moved(records, shift=(60, 0, 0))
+        ]
+
+    model = read(tmp_path, pdb_text([*LINES, "TER", *ligand(3), *ligand(4)]))
+    assert summary(model) == summary(read(tmp_path, pdb_text(LINES)))
+    assert [unit.number for unit in noted(model, "ligands")] == [903, 904]
+
+
 @pytest.mark.parametrize(
     ("head", "found"),
     [("data_1abc\n", "1ABC"), ("HEADER".ljust(62) + "1ABC\n", "1ABC"), ("data_model_1\n", None), ("", None)],

@@ -14,6 +14,8 @@ _STRETCHED_BOND = 5.0
 _STAND_INS = (("C4'", 8.0), ("P", 8.5), ("C3'", 8.5), ("C1'", 11.0))
 #: Between any atoms of two residues of another backbone. Hydrogen bonds are longer.
 _OTHER_BOND = 1.75
+#: So many atoms that are neither the base's nor ribose's make a backbone of another kind.
+_OTHER_BACKBONE_ATOMS = 5
 
 
 def bonded_to_next(table: ResidueTable, atoms: Floats) -> Bools:
@@ -24,7 +26,7 @@ def bonded_to_next(table: ResidueTable, atoms: Floats) -> Bools:
     phosphorus = atoms[1:, SLOT["P"]]
     bond = np.fmin(norms(phosphorus - atoms[:-1, SLOT["O3'"]]), norms(phosphorus - atoms[:-1, SLOT["O2'"]]))
     bonded: Bools = bond <= _BOND
-    foreign = np.isnan(atoms[:, SLOT["O3'"], 0]) & np.isnan(atoms[:, SLOT["C4'"], 0])
+    foreign = _lacks_ribose(atoms)
     if not foreign.any():
         return bonded
     # Beads have no bonds.
@@ -32,6 +34,10 @@ def bonded_to_next(table: ResidueTable, atoms: Floats) -> Bools:
     for row in np.flatnonzero(~bonded & (foreign[1:] | foreign[:-1])).tolist():
         bonded[row] = come_within(table.positions_of(row), table.positions_of(row + 1), _OTHER_BOND)
     return bonded
+
+
+def _lacks_ribose(atoms: Floats) -> Bools:
+    return np.isnan(atoms[:, SLOT["O3'"], 0]) & np.isnan(atoms[:, SLOT["C4'"], 0])
 
 
 def within_reach(atoms: Floats) -> Bools:
@@ -53,6 +59,10 @@ def order_strands(table: ResidueTable, atoms: Floats, chains: Ints) -> tuple[Int
     size = len(atoms)
     phosphorus, end = atoms[:, SLOT["P"]], atoms[:, SLOT["O3'"]]
     numbered_on = (np.diff(table.part) == 0) & (np.abs(np.diff(table.number)) <= 1)
+    # Ligands side by side are numbered on too. With all their atoms there, a stand-in is no sign of a bond.
+    unplaced = np.bincount(table.residue) - np.isfinite(atoms[..., 0]).sum(axis=1)
+    foreign = table.is_ligand_record & _lacks_ribose(atoms) & (unplaced >= _OTHER_BACKBONE_ATOMS)
+    numbered_on &= ~(foreign[1:] & foreign[:-1])
     bonded = bonded_to_next(table, atoms) & (chains[1:] == chains[:-1])
     following = np.append(np.where(bonded, np.arange(1, size), -1), -1)
     entered = np.append(False, bonded)
