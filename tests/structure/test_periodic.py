@@ -17,6 +17,7 @@ from tests.structure.structure_files import (
     noted,
     pdb_text,
     position_of,
+    put,
     read,
     summary,
     write,
@@ -87,6 +88,50 @@ def test_each_frame_has_its_own_box(tmp_path, box_first):
         lines += [*(head if box_first else head[::-1]), *jumped(cell, (number - 1, 0, 0)), "ENDMDL"]
     frames = list(summarise_frames(write(tmp_path, pdb_text(lines))))
     assert [(frame.canonical_pairs, round(frame.rmsd, 2)) for frame in frames] == [(9, 0)] * 3
+
+
+def rmsds(tmp_path, frames, cell):
+    lines = [cryst1(cell)]
+    for number, frame in enumerate(frames, 1):
+        lines += [f"MODEL     {number:4}", *frame, "ENDMDL"]
+    return [round(frame.rmsd, 2) for frame in summarise_frames(write(tmp_path, pdb_text(lines)))]
+
+
+def second_duplex(shift):
+    return [put(line, 21, {"A": "C", "B": "D"}[line[21]]) for line in moved(DUPLEX, shift=shift)]
+
+
+@pytest.mark.parametrize("shape", CELLS)
+def test_molecules_that_touch_nothing_keep_their_images_from_frame_to_frame(tmp_path, shape):
+    cell, whole = (120, 120, 120, *CELLS[shape][3:]), DUPLEX + second_duplex((45, 0, 0))
+    drifted = [moved(whole, shift=(30 * step, 5 * step, 0)) for step in range(1, 5)]
+    frames = [whole, *(wrapped(frame, cell, "residues") for frame in drifted)]
+    assert rmsds(tmp_path, frames, cell) == [0] * 5
+
+
+def test_molecules_that_touch_in_two_images_keep_one(tmp_path):
+    step = np.ptp([position_of(line)[0] for line in DUPLEX]) - 3
+    cell = (2 * step, 90, 90, 90, 90, 90)
+    # The closer side changes with each frame.
+    frames = [DUPLEX + second_duplex((step + nudge, 0, 0)) for nudge in (-0.2, 0.2, -0.2)]
+    assert rmsds(tmp_path, frames, cell) == pytest.approx([0, 0.2, 0], abs=0.02)
+
+
+def test_molecules_that_turn_as_one_are_not_parted(tmp_path):
+    whole = DUPLEX + second_duplex((45, 0, 0))
+    assert rmsds(tmp_path, [whole, moved(whole, np.diag([-1.0, -1, 1]))], (120, 120, 120, 90, 90, 90)) == [
+        0,
+        0,
+    ]
+
+
+def test_strands_that_meet_across_the_box_pair(tmp_path):
+    cell, lines = (120, 120, 120, 90, 90, 90), []
+    for number, shift in enumerate([70, 120], 1):
+        frame = [moved([line], shift=(shift, 0, 0))[0] if line[21] == "B" else line for line in DUPLEX]
+        lines += [cryst1(cell), f"MODEL     {number:4}", *frame, "ENDMDL"]
+    frames = summarise_frames(write(tmp_path, pdb_text(lines)))
+    assert [frame.canonical_pairs for frame in frames] == [0, 9]
 
 
 @pytest.mark.parametrize(

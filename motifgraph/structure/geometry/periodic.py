@@ -56,8 +56,10 @@ def mend(
     chain: Ints,
     box: Floats,
     *,
-    simulated: bool = True,
-    pairing_atoms: Bools | None = None,
+    pairing_atoms: Bools,
+    simulated: bool,
+    alone: bool,
+    earlier: Floats | None,
 ) -> Floats:
     """The (n, 3) positions with residues whole, strands joined, and strands that touch side by side.
 
@@ -65,8 +67,10 @@ def mend(
     residue. Atoms move only by whole box vectors, and most stay. If none moves, `positions` is returned.
 
     A bond across the box proves a split. A contact does not, since crystals are held together by them. So
-    unless a bond was mended, strands stay if `simulated` is false; and if there are `pairing_atoms`, they
-    move only from touching nothing to making hydrogen bonds between those atoms.
+    unless a bond was mended, strands stay if `simulated` is false; and in a model that is `alone`, they move
+    only from touching nothing to making hydrogen bonds between `pairing_atoms`.
+
+    `earlier` has the mended positions of the frame before. Strands then start from where they lay in it.
     """
     images = _whole_residues(positions, residue, box)
     beads = np.bincount(residue).max() <= _MOST_BEADS
@@ -75,11 +79,15 @@ def mend(
     shifts, joined = _joined_residues(positions + images @ box, residue, chain, box, beads)
     images += shifts[residue]
     if images.any():
-        simulated, pairing_atoms = True, None
+        simulated, alone = True, False
     if simulated and not joined.all():
         strand = offsets(~joined)[residue]
         reach = _BEAD_CONTACT if beads else _ATOM_CONTACT
-        images += _gathered_strands(positions + images @ box, strand, box, reach, pairing_atoms)[strand]
+        if earlier is not None:
+            images += _followed_strands(positions + images @ box, strand, box, earlier)[strand]
+        images += _gathered_strands(
+            positions + images @ box, strand, box, reach, pairing_atoms, alone, earlier is not None
+        )[strand]
     if not images.any():
         return positions
     kinds, counts = np.unique(images, axis=0, return_counts=True)
@@ -129,20 +137,39 @@ def _joined_residues(
     return np.vstack([np.zeros(3, int), (images * bonded[:, None]).cumsum(axis=0)]), joined | bonded
 
 
+def _followed_strands(positions: Floats, strand: Ints, box: Floats, earlier: Floats) -> Ints:
+    """For each strand, the image that is nearest to where it lay earlier, as seen from the largest."""
+    drifts = _middles(positions - earlier, strand)
+    images = _nearest_images(drifts - drifts[np.bincount(strand).argmax()], box)
+    if images.any():
+        # Only now, so that reading whole frames never loads the compiler.
+        from motifgraph.structure.geometry.superposition import superpose
+
+        # A complex that has only turned as a whole also carries its strands far.
+        if superpose(earlier, positions).rmsd < superpose(earlier, positions + images[strand] @ box).rmsd:
+            images[:] = 0
+    return images
+
+
 def _gathered_strands(
-    positions: Floats, strand: Ints, box: Floats, reach: float, pairing_atoms: Bools | None
+    positions: Floats, strand: Ints, box: Floats, reach: float, pairing_atoms: Bools, alone: bool, stay: bool
 ) -> Ints:
-    """An image for each strand: a spanning forest of contacts, the most extensive first (Kruskal)."""
+    """An image for each strand: a spanning forest of contacts (Kruskal).
+
+    Those with base pairs come first; then, if strands are to `stay`, those in place; then the most extensive.
+    """
     images = np.zeros((strand[-1] + 1, 3), int)
     if (np.ptp(positions @ np.linalg.inv(box), axis=0) + reach / _heights(box) < 1).all():
         return images
     contacts = _contacts(positions, strand, box, reach)
+    bonds = _contacts(positions[pairing_atoms], strand[pairing_atoms], box, _HYDROGEN_BOND)
     # On a tie, strands stay.
     ranked = sorted(contacts, key=lambda contact: (-contacts[contact], any(contact[2:])))
-    if pairing_atoms is not None:
-        bonds = _contacts(positions[pairing_atoms], strand[pairing_atoms], box, _HYDROGEN_BOND)
+    if alone:
         in_place = [contact for contact in ranked if not any(contact[2:])]
         ranked = in_place + [contact for contact in ranked if bonds[contact] > 1]
+    else:
+        ranked.sort(key=lambda contact: (bonds[contact] < 2, stay and any(contact[2:])))
     group = np.arange(len(images))
     for first, second, *image in ranked:
         if group[first] != group[second]:

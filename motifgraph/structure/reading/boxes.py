@@ -16,15 +16,16 @@ _LEAP = 18.0
 
 
 def made_whole(
-    table: ResidueTable, provenance: Provenance, in_ensemble: bool
+    table: ResidueTable, provenance: Provenance, in_ensemble: bool, earlier: ResidueTable | None
 ) -> tuple[ResidueTable, list[int]]:
-    """The table with its molecules whole, and the residues that this moved."""
+    """The table with its molecules whole, and the residues that this moved. `earlier` is the last frame."""
     if not provenance.may_be_simulated and not _leaps(table).size:
         return table, []
     box = box_vectors(provenance.cell)
     if box is None:
         return table, []
     roomy = np.linalg.det(box) >= _LEAST_ROOM_IN_A_BOX * len(table.name)
+    follows = earlier is not None and np.array_equal(earlier.atom_name, table.atom_name)
     # A lone model without a header may yet be cut from a crystal, so it takes base pairs to move a strand.
     positions = mend(
         table.position,
@@ -32,7 +33,9 @@ def made_whole(
         table.part,
         box,
         simulated=provenance.may_be_simulated and (roomy or in_ensemble),
-        pairing_atoms=None if in_ensemble else table.pairing_atoms(),
+        pairing_atoms=table.pairing_atoms(),
+        alone=not in_ensemble,
+        earlier=earlier.position if earlier and follows else None,
     )
     if positions is table.position:
         return table, []

@@ -65,20 +65,21 @@ def read_models(
     source = (
         parse_models(path, select) if isinstance(path, str | os.PathLike) else select(object_models(path))
     )
-    parsed = None
-    for earlier, parsed in enumerate(source):
-        model = _build_model(parsed, entry, in_ensemble=parsed.has_more or earlier > 0)
+    table = None
+    for parsed in source:
+        in_ensemble = parsed.has_more or table is not None
+        table, unwrapped = made_whole(parsed.residues, parsed.provenance, in_ensemble, table)
+        model = _build_model(parsed, entry, table, unwrapped)
         if parsed.is_assembled:
             model.notes.append(Note("its models are the copies of one assembly, and are read together"))
         if first_only and parsed.has_more:
             model.notes.append(Note(SEVERAL_MODELS))
         yield model
-    if parsed is None:
+    if table is None:
         raise InputError("the structure has no models")
 
 
-def _build_model(parsed: ParsedModel, entry: str, in_ensemble: bool) -> FileModel:
-    table, unwrapped = made_whole(parsed.residues, parsed.provenance, in_ensemble)
+def _build_model(parsed: ParsedModel, entry: str, table: ResidueTable, unwrapped: list[int]) -> FileModel:
     nucleotides = build_nucleotides(table)
     geometry = nucleotides.geometry
     if parsed.missing_end and parsed.model[-1][-1].name == table.name[-1]:
