@@ -137,7 +137,8 @@ def best_rotation(covariance: Matrix) -> tuple[Matrix, float]:
             excess = overlap * overlap - norm
             slope = 4 * overlap * excess - 8 * determinant
             value = excess * excess - 8 * overlap * determinant - 4 * cofactor_norm
-            if slope <= 0 or value <= 1e-13 * overlap * slope:
+            # At the double root of points on a line, both are only rounding, and a step would go anywhere.
+            if slope <= 0 or value <= 1e-13 * overlap * slope + 1e-14 * norm * norm:
                 break
             overlap -= value / slope
         first_overlap = first_overlap if attempt else overlap
