@@ -7,7 +7,7 @@ finds the nearest optimum, so there are many starts: one chain is laid on each c
 import numpy as np
 
 from motifgraph._kernels.arrays import Bools, Floats, Ints, norms
-from motifgraph._kernels.jit import kernel
+from motifgraph.matching.assignment import assign_row
 from motifgraph.structure.geometry.superposition import best_rotations
 
 #: The sums over matched points x and y from which their misfit follows, for any motion of y: the covariance
@@ -159,41 +159,9 @@ def cheapest_matching(costs: Floats) -> tuple[Ints, Ints]:
     columns = costs[rows].argmin(axis=1)
     if len(set(columns.tolist())) < len(rows):
         forbidden = 2 * len(rows) * np.abs(costs[allowed]).max() + 1
-        columns = _hungarian(np.ascontiguousarray(np.where(allowed, costs, forbidden)[rows]))
+        costs = np.ascontiguousarray(np.where(allowed, costs, forbidden)[rows])
+        row_of, prices = np.full(costs.shape[1], -1), np.zeros(costs.shape[1])
+        for row in range(len(rows)):
+            assign_row(costs, row, columns, row_of, prices, 0.0, np.inf)
     kept = allowed[rows, columns]
     return rows[kept], columns[kept]
-
-
-@kernel
-def _hungarian(costs: Floats) -> Ints:
-    """Each row's column. Rows join one at a time, by the shortest path of exchanges to a free column.
-
-    distance[j] = min over the rows i on the way of distance[column of i] + costs[i, j] - u[i] - v[j], where
-    the potentials u and v keep every step at zero or more (Jonker and Volgenant 1987).
-    """
-    size, width = costs.shape
-    row_potential, column_potential = np.zeros(size), np.zeros(width)
-    column_of, row_of, came_from = np.full(size, -1), np.full(width, -1), np.full(width, -1)
-    for new in range(size):
-        distance, settled = np.full(width, np.inf), np.zeros(width, np.bool_)
-        row, column, reached = new, -1, 0.0
-        while row >= 0:
-            column = -1
-            for j in range(width):
-                if not settled[j]:
-                    step = reached + costs[row, j] - row_potential[row] - column_potential[j]
-                    if step < distance[j]:
-                        distance[j], came_from[j] = step, row
-                    if column < 0 or distance[j] < distance[column]:
-                        column = j
-            settled[column], reached, row = True, distance[column], row_of[column]
-        row_potential[new] += reached
-        for j in range(width):
-            if settled[j] and row_of[j] >= 0:
-                row_potential[row_of[j]] += reached - distance[j]
-                column_potential[j] -= reached - distance[j]
-        while column >= 0:
-            row = came_from[column]
-            row_of[column] = row
-            column_of[row], column = column, column_of[row]
-    return column_of

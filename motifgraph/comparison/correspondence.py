@@ -1,11 +1,11 @@
 """Which nucleotide of a model is which of a reference, by sequence and never by name or number."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from motifgraph._kernels.arrays import Bools, Floats, Ints, run_starts
+from motifgraph._runtime.grouping import grouped
 from motifgraph.comparison.copy_assignment import MOMENTS, SQUARES, assign_copies, moments_of
 from motifgraph.comparison.segments import LEFTOVER_SHARE, Segments, chain_of, pair_segments
 from motifgraph.comparison.sequence_alignment import MATCH, ChainSequence, align, align_in_space
@@ -84,10 +84,7 @@ def _align_couples(
 
 
 def _kinds(graph: InteractionGraph, segments: list[Ints]) -> dict[ChainSequence, list[int]]:
-    kinds = defaultdict(list)
-    for number, members in enumerate(segments):
-        kinds[chain_of(graph, members)].append(number)
-    return kinds
+    return grouped((chain_of(graph, members), number) for number, members in enumerate(segments))
 
 
 def _choose_copies(

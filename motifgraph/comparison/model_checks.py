@@ -236,11 +236,9 @@ def _compare(
     scores = score_model(reference, model, partner, spare=spare, mirrored=mirrored)
     checks, confidence = [], None
     if landmarks:
-        confidence = read_confidence(model)
-        checker = _Checker(reference, model, partner, mirrored, confidence)
-        checks = [
-            checker.check(landmark) for landmark in landmarks if not spare[list(landmark.indices)].any()
-        ]
+        checker = _Checker(reference, model, partner, mirrored)
+        checks = [checker.check(each) for each in landmarks if not spare[list(each.indices)].any()]
+        confidence = checker.confidence
     atoms = np.isfinite(reference.coordinates.atoms[~spare, :, 0]).sum()
     coverage, atom_coverage = matched / wanted, float(shared_atoms(reference, model, partner).sum() / atoms)
     fields = (model.name, scores, matched, round(coverage, 4), tuple(checks), round(atom_coverage, 4))
@@ -249,15 +247,10 @@ def _compare(
 
 class _Checker:
     def __init__(
-        self,
-        reference: InteractionGraph,
-        model: InteractionGraph,
-        partner: Ints,
-        mirrored: Bools,
-        confidence: Confidence | None,
+        self, reference: InteractionGraph, model: InteractionGraph, partner: Ints, mirrored: Bools
     ) -> None:
         self.reference, self.model, self.partner = reference, model, partner
-        self.mirrored, self.confidence = mirrored, confidence
+        self.mirrored, self.confidence = mirrored, read_confidence(model)
         self.lacking = (partner < 0) | (has_base(reference) & ~has_base(model)[partner])
         self.has_bases = bool(has_base(model)[partner[partner >= 0]].any())
         self.poses = np.vstack([poses_of(reference.coordinates), poses_of(model.coordinates)])

@@ -114,13 +114,10 @@ def _cut(graph: InteractionGraph, other: InteractionGraph, marks: Ints, count: i
     while (marks < 0).any():
         untouched = ~np.isin(graph.chains, graph.chains[marks >= 0])
         trial = np.where(untouched, 0, marks)
-        before, count = (
-            count,
-            _pair_off((graph, other), (trial, np.full(len(other), -1)), count, _SHORTEST_LEFTOVER),
-        )
-        if count == before:
+        new_count = _pair_off((graph, other), (trial, np.full(len(other), -1)), count, _SHORTEST_LEFTOVER)
+        if new_count == count:
             break
-        marks = np.where(untouched, -1, trial)
+        marks, count = np.where(untouched, -1, trial), new_count
     numbers = count + graph.chains
     marked = np.flatnonzero(marks >= 0)
     if marked.size:

@@ -54,14 +54,8 @@ def align_in_space(
     if sizes[0] * sizes[1] > MAX_CELLS:
         raise InputError(f"chains of {sizes[0]} and {sizes[1]} nucleotides are too long to align")
     own, other = encode_bases(first.sequence), encode_bases(second.sequence)
-    score, partner = align_chains(
-        own,
-        np.frombuffer(first.linked, bool),
-        other,
-        np.frombuffer(second.linked, bool),
-        first_points,
-        second_points,
-    )
+    own_links, other_links = (np.frombuffer(chain.linked, bool) for chain in (first, second))
+    score, partner = align_chains(own, own_links, other, other_links, first_points, second_points)
     places = np.flatnonzero(partner >= 0)
     own, other = own[places], other[partner[places]]
     mismatches = np.count_nonzero((own != other) & (np.maximum(own, other) < _UNKNOWN))

@@ -72,9 +72,7 @@ def _find_faces(partner: Ints, chains: Ints, helix_ends: Ints) -> Iterator[Eleme
 
 def element_memberships(elements: tuple[Element, ...], size: int) -> Ints:
     """(size, 3): the elements that hold each nucleotide. One that is in fewer than three repeats one."""
-    nucleotides = np.array(
-        [index for element in elements for strand in element.strands for index in strand], int
-    )
+    nucleotides = np.array([index for element in elements for index in element.indices], int)
     owners = np.repeat(np.arange(len(elements)), [sum(map(len, element.strands)) for element in elements])
     order = np.argsort(nucleotides, kind="stable")
     bounds = np.searchsorted(nucleotides[order], np.arange(size + 1))

@@ -18,6 +18,8 @@ from motifgraph.graph.shortcuts import Convertible, Drawable
 from motifgraph.graph.units import UnitId
 from motifgraph.tables import Table
 
+EDGE_COLUMNS = ("source", "target", "label", "score")
+
 
 class Interaction(NamedTuple):
     unit1: UnitId
@@ -225,13 +227,7 @@ class InteractionGraph(Convertible, Drawable):
 
     def select(self, keep: Bools) -> "InteractionGraph":
         """The same nucleotides with only the interactions where `keep` is true."""
-        return replace(
-            self,
-            source=self.source[keep],
-            target=self.target[keep],
-            label=self.label[keep],
-            score=self.score[keep],
-        )
+        return replace(self, **{name: getattr(self, name)[keep] for name in EDGE_COLUMNS})
 
     def without_near(self) -> "InteractionGraph":
         """The same nucleotides without the interactions that just miss their class, such as ncWW."""

@@ -11,6 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from motifgraph._kernels.arrays import Ints
+from motifgraph._runtime.grouping import connected_parts, grouped
 from motifgraph.alphabet import CAN_PAIR
 from motifgraph.graph import labels
 from motifgraph.graph.coordinates import FIRST_BASE_SLOT
@@ -241,18 +242,15 @@ def _closing_pairs(strands: Strands) -> list[tuple[int, int]]:
 def _merge_neighbours(loops: list[Strands], contacts: _Contacts) -> Iterator[Strands]:
     """One loop for each set of loops that are joined across lone pairs."""
     owner = {pair: index for index, strands in enumerate(loops) for pair in _closing_pairs(strands)}
-    groups = {index: [index] for index in range(len(loops))}
-    opened = set()
+    links, opened = [], set()
     for (end, start), first in owner.items():
         second = owner.get((start, end), first)
         if first < second and _interact(loops[first], loops[second], end, start, contacts):
             opened |= {end, start}
-            if groups[first] is not groups[second]:
-                merged = groups[first] + groups[second]
-                groups.update(dict.fromkeys(merged, merged))
-    for index, group in groups.items():
-        if len(group) > 1 and index == group[0]:
-            yield from _join_loops([loops[member] for member in group], opened)
+            links.append((first, second))
+    for group in grouped(zip(connected_parts(len(loops), links), loops)).values():
+        if len(group) > 1:
+            yield from _join_loops(group, opened)
 
 
 def _interact(first: Strands, second: Strands, end: int, start: int, contacts: _Contacts) -> bool:

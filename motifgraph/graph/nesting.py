@@ -5,6 +5,7 @@ from bisect import bisect_left
 import numpy as np
 
 from motifgraph._kernels.arrays import Bools, Ints
+from motifgraph._runtime.grouping import grouped
 
 
 def nest_pairs(first: Ints, second: Ints, size: int) -> Bools:
@@ -124,9 +125,8 @@ def nested_partners(first: Ints, second: Ints, chains: Ints) -> Ints:
         covers = np.searchsorted(ends, first[within]) < np.searchsorted(ends, second[within], "right")
         within = within[~covers]
     partner, offered = _partners(first[within], second[within], size), exposed(within)
-    by_chains: dict[tuple[int, int], list[tuple[int, int]]] = {}
-    for i, j in sorted(zip(first[offered].tolist(), second[offered].tolist())):
-        by_chains.setdefault((chains[i], chains[j]), []).append((i, j))
+    between_chains = sorted(zip(first[offered].tolist(), second[offered].tolist()))
+    by_chains = grouped(((chains[i], chains[j]), (i, j)) for i, j in between_chains)
     for pairs in sorted(by_chains.values(), key=len, reverse=True):
         for i, j in _longest_antiparallel([(i, j) for i, j in pairs if partner[i] < 0 and partner[j] < 0]):
             partner[i], partner[j] = j, i

@@ -7,7 +7,7 @@ import numpy as np
 from motifgraph._kernels.arrays import Array, offsets
 from motifgraph.graph import labels
 from motifgraph.graph.coordinates import SLOTS, Geometry
-from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.interaction_graph import EDGE_COLUMNS, InteractionGraph
 from motifgraph.graph.units import UnitId
 
 _SHAPES = {"atoms": (SLOTS, 3), "atom_names": (SLOTS,), "centres": (3,), "frames": (3, 3), "b_factors": ()}
@@ -33,23 +33,13 @@ def concatenate(graphs: Sequence[InteractionGraph]) -> InteractionGraph:
     )
 
 
-def _as_bytes(text: str) -> Array:
-    return np.frombuffer(text.encode(), np.uint8)
-
-
 def pack(graph: InteractionGraph) -> dict[str, Array]:
     """Label names go with the codes, so that a later release may number them differently."""
-    texts = {
-        "units": "\n".join(map(str, graph.units)),
-        "sequence": graph.sequence,
-        "names": "\n".join(labels.NAMES),
-    }
-    columns = {name: getattr(graph, name) for name in ("linked", "source", "target", "label", "score")}
-    return (
-        {name: _as_bytes(text) for name, text in texts.items()}
-        | columns
-        | (graph.geometry.columns() if graph.geometry else {})
-    )
+    units, names = "\n".join(map(str, graph.units)), "\n".join(labels.NAMES)
+    texts = {"units": units, "sequence": graph.sequence, "names": names}
+    arrays = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
+    arrays |= {name: getattr(graph, name) for name in ("linked", *EDGE_COLUMNS)}
+    return arrays | (graph.geometry.columns() if graph.geometry else {})
 
 
 def unpack(arrays: Mapping[str, Array], entry: str = "") -> InteractionGraph:

@@ -120,11 +120,7 @@ def _find_unit(graph: InteractionGraph, chains: dict[str, dict[tuple[int, str], 
     chain, _ = _split_item(f"{unit.chain_label}:", None, list(chains))
     index = _find_number(chain, chains[chain], unit.number, unit.insertion)
     own = graph.units[index]
-    same = (entry_key(own.entry), own.model, own.residue.upper()) == (
-        entry_key(unit.entry),
-        unit.model,
-        unit.residue.upper(),
-    )
-    if not same or len({own.alt, unit.alt} - {""}) == 2:
+    ours, theirs = ((entry_key(each.entry), each.model, each.residue.upper()) for each in (own, unit))
+    if ours != theirs or len({own.alt, unit.alt} - {""}) == 2:
         raise InputError(f"the nucleotide at that place is {own}")
     return index

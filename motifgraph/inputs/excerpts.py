@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from motifgraph._kernels.arrays import Floats
+from motifgraph._runtime.grouping import grouped
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
 from motifgraph.inputs.structures import Structures
@@ -20,9 +21,7 @@ def fetch_excerpts(
     structures: Structures, wanted: Iterable[Units], at_hand: Sequence[InteractionGraph] = ()
 ) -> dict[Units, InteractionGraph]:
     """Each set as a graph in the order of the structure. Only inputs not at hand are read again."""
-    by_model: dict[tuple[str, int], set[Units]] = {}
-    for units in wanted:
-        by_model.setdefault(units[0][:2], set()).add(units)
+    by_model = grouped((units[0][:2], units) for units in dict.fromkeys(wanted))
     found = {}
     for graph in at_hand:
         found.update(_cut(by_model, graph))
@@ -34,7 +33,7 @@ def fetch_excerpts(
 
 
 def _cut(
-    by_model: dict[tuple[str, int], set[Units]], graph: InteractionGraph
+    by_model: dict[tuple[str, int], list[Units]], graph: InteractionGraph
 ) -> dict[Units, InteractionGraph]:
     wanted = by_model.get(graph.units[0][:2], ()) if graph.geometry else ()
     return {units: graph.subgraph(sorted(map(graph.index, units))) for units in wanted}
@@ -49,9 +48,8 @@ def superposed_on_first(
     for graph, own in zip(graphs[1:], points[1:]):
         known = np.isfinite(points[0][:, 0] + own[:, 0])
         if known.any():
-            graph = replace(
-                graph, geometry=graph.coordinates.moved(*superpose(points[0][known], own[known])[:2])
-            )
+            fit = superpose(points[0][known], own[known])
+            graph = replace(graph, geometry=graph.coordinates.moved(fit.rotation, fit.translation))
         moved.append(graph)
     return moved
 
@@ -59,11 +57,8 @@ def superposed_on_first(
 def _anchors(graph: InteractionGraph, rows: Sequence[int]) -> Floats:
     """The base centres. Two of them would leave a turn free, so then the axes count too."""
     centres, frames = graph.coordinates.centres[list(rows)], graph.coordinates.frames[list(rows)]
-    return (
-        centres
-        if len(rows) > 2
-        else np.vstack([centres, *(centres + frames[:, :, axis] for axis in range(3))])
-    )
+    tips = [centres + frames[:, :, axis] for axis in range(3) if len(rows) <= 2]
+    return np.vstack([centres, *tips])
 
 
 def superposed_excerpts(

@@ -12,7 +12,7 @@ from motifgraph._runtime.files import PathLike
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.graph.entry_names import entry_key
-from motifgraph.graph.interaction_graph import InteractionGraph
+from motifgraph.graph.interaction_graph import EDGE_COLUMNS, InteractionGraph
 from motifgraph.inputs.sources import Source
 from motifgraph.structure.annotation.annotator import annotate_graph
 
@@ -28,19 +28,14 @@ def assign_tables(given: Iterable[PathLike], sources: Sequence[Source]) -> list[
     entries = {entry_key(source.entry): index for index, source in enumerate(sources)}
     structures = {source.content.resolve() for source in sources if isinstance(source.content, Path)}
     tables: list[list[Path]] = [[] for _ in sources]
-    for table in (
-        found for path in paths for found in (sorted(path.rglob("*")) if path.is_dir() else [path])
-    ):
+    offered = (found for path in paths for found in (sorted(path.rglob("*")) if path.is_dir() else [path]))
+    for table in offered:
         name = table.name.casefold()
         prefixes = [entry_key(name[: gap.start()]) for gap in re.finditer(r"[\W_]|$", name)]
         entry = next((prefix for prefix in reversed(prefixes) if prefix in entries), None)
         # fr3d-python's table of glycosidic angles is about single nucleotides.
-        if (
-            entry
-            and not name.endswith("_glycosidic.txt")
-            and table.is_file()
-            and table.resolve() not in structures
-        ):
+        is_about_pairs = not name.endswith("_glycosidic.txt")
+        if entry and is_about_pairs and table.is_file() and table.resolve() not in structures:
             tables[entries[entry]].append(table)
     return list(map(tuple, tables))
 
@@ -65,8 +60,7 @@ def with_near(graph: InteractionGraph) -> InteractionGraph:
 
 def _joined(graphs: list[InteractionGraph]) -> InteractionGraph:
     """The edges of several graphs on the same nucleotides."""
-    names = ("source", "target", "label", "score")
     columns: dict[str, Any] = {
-        name: np.concatenate([getattr(graph, name) for graph in graphs]) for name in names
+        name: np.concatenate([getattr(graph, name) for graph in graphs]) for name in EDGE_COLUMNS
     }
     return replace(graphs[0], **columns)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from motifgraph._runtime.file_kinds import ARCHIVE_SUFFIX, STRUCTURE_SUFFIX, has_structure_records
 from motifgraph._runtime.files import InnerFile, is_file, naming, read_blocks
+from motifgraph._runtime.grouping import grouped
 from motifgraph.graph.entry_names import entry_key, entry_name, pdb_id_of
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import safe_field
@@ -109,9 +110,7 @@ class EntryNames:
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self._taken = {entry_key(source.entry) for source in sources}
-        self._by_pdb_id: dict[str | None, list[Source]] = {}
-        for source in sources:
-            self._by_pdb_id.setdefault(source.pdb_id, []).append(source)
+        self._by_pdb_id = grouped((source.pdb_id, source) for source in sources)
 
     def split(self, whole: Source, blocks: Sequence[DataBlock]) -> tuple[list[Source], list[Source]]:
         """A source for each block, named by its PDB id or else `<file>_<block>`; and the repeats among them.

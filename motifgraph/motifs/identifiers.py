@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from motifgraph._runtime.grouping import grouped
 from motifgraph.graph.coordinates import SLOT
 from motifgraph.graph.entry_names import entry_key
 from motifgraph.graph.loops import Loop
@@ -93,10 +94,7 @@ def _pair_up(now: Sequence[_Identity], before: Sequence[_Identity]) -> list[int 
     found: list[int | None] = [None] * len(now)
     for compared in (slice(0, 2), slice(0, 1), slice(1, 2)):
         taken = set(found)
-        free: dict[Hashable, list[int]] = {}
-        for index in reversed(range(len(before))):
-            if index not in taken:
-                free.setdefault(before[index][compared], []).append(index)
+        free = grouped((before[k][compared], k) for k in reversed(range(len(before))) if k not in taken)
         for place, loop in enumerate(now):
             if found[place] is None and (alike := free.get(loop[compared])):
                 found[place] = alike.pop()

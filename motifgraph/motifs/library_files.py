@@ -55,16 +55,13 @@ def store_library(library: Library, folder: Path, compress: bool = False) -> Non
         "failures": library.failures,
         "limits_reached": library.limits_reached,
         "motifs": [_motif_record(motif) for motif in library],
-        "loops": [
-            {
-                "id": loop.id,
-                "status": loop.status,
-                "strands": [(strand.start, strand.stop) for strand in loop.strands],
-            }
-            for loop in loops
-        ],
+        "loops": list(map(_loop_record, loops)),
     }
     (folder / _CATALOGUE).write_text(json.dumps(catalogue), "utf-8")
+
+
+def _loop_record(loop: Loop) -> dict[str, Any]:
+    return {"id": loop.id, "status": loop.status, "strands": [(run.start, run.stop) for run in loop.strands]}
 
 
 def _motif_record(motif: Motif) -> dict[str, Any]:

@@ -6,7 +6,7 @@ loop is named if it holds the core anywhere, whatever else it has.
 
 import functools
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, islice, permutations, product
@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motifgraph._kernels.arrays import Floats, Ints
+from motifgraph._runtime.grouping import grouped
 from motifgraph.data import DATA
 from motifgraph.graph.loops import Loop
 from motifgraph.motifs.motif import Motif
@@ -47,9 +48,7 @@ def bundled_cores() -> tuple[Core, ...]:
 
 def name_loops(loops: Sequence[Loop]) -> list[str]:
     """For each, the family whose core it holds, or an empty name. Cores are listed most specific first."""
-    by_lengths: dict[tuple[int, ...], list[int]] = defaultdict(list)
-    for index, loop in enumerate(loops):
-        by_lengths[tuple(map(len, loop.strands))].append(index)
+    by_lengths = grouped((tuple(map(len, loop.strands)), index) for index, loop in enumerate(loops))
     names = np.full(len(loops), "", object)
     for lengths, indices in by_lengths.items():
         step = 1 + _BATCH_SIZE // sum(lengths) ** 2

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import repeat
 from typing import Literal, NamedTuple, TypeAlias, overload
 
+from motifgraph._runtime.grouping import grouped
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.shortcuts import Drawable
 from motifgraph.graph.units import UnitId, format_units
@@ -179,10 +180,7 @@ class Catalogue(Sequence[Rin]):
     @cached_property
     def meshes(self) -> dict[int, list[Rin]]:
         """The RINs of each mesh, by its number."""
-        meshes: dict[int, list[Rin]] = {}
-        for rin in sorted(self.rins, key=lambda rin: rin.mesh):
-            meshes.setdefault(rin.mesh, []).append(rin)
-        return meshes
+        return grouped((rin.mesh, rin) for rin in sorted(self.rins, key=lambda rin: rin.mesh))
 
     def table(self) -> Table:
         """A row for each RIN, as in rins.tsv."""

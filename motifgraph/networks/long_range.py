@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motifgraph._runtime.grouping import connected_parts, grouped
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.graph.units import UnitId
 from motifgraph.networks.named_networks import known_query, name_of
 from motifgraph.networks.network import Network
 from motifgraph.networks.sites import split_parts
 from motifgraph.search import colours
-from motifgraph.search.patterns import connected_parts
 from motifgraph.tables import Results, Table
 
 
@@ -90,14 +90,13 @@ def long_range_networks(graph: InteractionGraph, *, min_pairs: int = 1) -> LongR
     edges = edges[member[edges[:, :2]].all(axis=1)]
     parts = np.array(connected_parts(len(graph), edges.tolist()), int)
     matches = known_query().match(colours.as_labelled(len(graph), edges), graph.bases)
-    motifs: dict[int, dict[str, None]] = {}
-    for known, part in zip(matches.patterns.tolist(), parts[matches.nodes[matches.starts[:-1]]].tolist()):
-        motifs.setdefault(part, {})[known_query().names[known]] = None
+    hosts = parts[matches.nodes[matches.starts[:-1]]].tolist()
+    motifs = grouped((part, known_query().names[known]) for part, known in zip(hosts, matches.patterns))
     found = []
     for nodes, rows in split_parts(edges, parts[edges[:, 0]]):
         network = Network.from_colours(len(nodes), rows.tolist())
         if sum(edge.long_range for edge in network.edges) >= min_pairs:
-            held = ", ".join(motifs.get(parts[nodes[0]], ()))
+            held = ", ".join(dict.fromkeys(motifs.get(parts[nodes[0]], ())))
             name = held and (name_of(network.canonical()) or held)
             found.append(
                 LongRangeNetwork(tuple(nodes.tolist()), tuple(graph.units[i] for i in nodes), network, name)

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from motifgraph._kernels.arrays import Ints, run_starts
+from motifgraph._runtime.grouping import connected_parts
 from motifgraph._runtime.parallel import parallel_map
 from motifgraph.matching.labelled import LabelledGraph
 from motifgraph.matching.vf2 import Matches
 from motifgraph.networks.named_networks import known_query
 from motifgraph.networks.network import Network, side_by_side
 from motifgraph.search.by_graph import GraphQuery
-from motifgraph.search.patterns import Pattern, connected_parts
+from motifgraph.search.patterns import Pattern
 
 _PATTERNS_PER_JOB = 128
 

@@ -66,13 +66,8 @@ def _mine_seeds(
 
 def _seeds(graph: LabelledGraph, constraints: RinRules) -> Seeds:
     """Every network holds a pair of these kinds, so matches start only at one end of each."""
-    needed = (
-        LONG_RANGE
-        if constraints.min_long_range
-        else NOT_CWW
-        if constraints.noncanonical
-        else LONG_RANGE | NOT_CWW
-    )
+    far, noncanonical = constraints
+    needed = LONG_RANGE if far else NOT_CWW if noncanonical else LONG_RANGE | NOT_CWW
     arcs = np.flatnonzero(
         (ROLES[graph.colours] & needed > 0) & (graph.colours <= graph.reverse[graph.colours])
     )
@@ -120,10 +115,8 @@ def _prune_matches(
         for index in range(len(own)):
             number[own[index, 0]] = index
         for index in range(count):
-            local[index, 0], local[index, 1] = (
-                number[graph.ends[common[index], 0]],
-                number[graph.ends[common[index], 1]],
-            )
+            for end in range(2):
+                local[index, end] = number[graph.ends[common[index], end]]
             local[index, 2] = graph.edge_colours[common[index]]
         parts = prune(len(own), local[:count], roles, constraints)
         part_of = np.full(len(own), -1)
@@ -164,10 +157,7 @@ def _copy_part(edges: Ints, parts: Ints, part_of: Ints, part: int, number: Ints,
         count += part_of[node] == part
     for edge in range(len(parts)):
         if parts[edge] == part:
-            out[row, 0], out[row, 1], out[row, 2] = (
-                number[edges[edge, 0]],
-                number[edges[edge, 1]],
-                edges[edge, 2],
-            )
+            out[row, 0], out[row, 1] = number[edges[edge, 0]], number[edges[edge, 1]]
+            out[row, 2] = edges[edge, 2]
             row += 1
     return row

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motifgraph._kernels.arrays import Ints, offsets
+from motifgraph._runtime.grouping import paths_of
 from motifgraph.graph import labels
 from motifgraph.matching.canonical import canonical_order
 from motifgraph.matching.labelled import LabelledGraph
@@ -85,7 +86,7 @@ class Network(NamedTuple):
     @property
     def strands(self) -> list[list[int]]:
         """The runs of backbone, each 5' to 3'."""
-        return _strands(range(self.size), {i: j for i, j, label, _ in self.edges if label == "b53"})
+        return paths_of(range(self.size), {i: j for i, j, label, _ in self.edges if label == "b53"})
 
     @property
     def notation(self) -> str:
@@ -121,19 +122,10 @@ def _exactly(label: str, reach: int) -> frozenset[int]:
 def canonical_network(size: int, rows: Sequence[Sequence[int]]) -> Network:
     """From (source, target, colour) rows."""
     arcs = [(i, j, c) for i, j, c in rows] + [(j, i, _REVERSE[c]) for i, j, c in rows if _IS_MUTUAL[c]]
-    strands = _strands(canonical_order(size, arcs), {i: j for i, j, c in rows if c == colours.BACKBONE})
+    strands = paths_of(canonical_order(size, arcs), {i: j for i, j, c in rows if c == colours.BACKBONE})
     order = (node for strand in sorted(strands, key=len, reverse=True) for node in strand)
     number = {node: place for place, node in enumerate(order)}
     return Network.from_colours(size, ((number[i], number[j], c) for i, j, c in rows))
-
-
-def _strands(nodes: Iterable[int], following: dict[int, int]) -> list[list[int]]:
-    continued = set(following.values())
-    strands = [[node] for node in nodes if node not in continued]
-    for strand in strands:
-        while strand[-1] in following:
-            strand.append(following[strand[-1]])
-    return strands
 
 
 def side_by_side(networks: Sequence[Network]) -> tuple[LabelledGraph, Ints]:

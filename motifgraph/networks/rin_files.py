@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from motifgraph._runtime.files import PathLike, naming, read_text
+from motifgraph._runtime.format_versions import check_version
+from motifgraph._runtime.grouping import connected_parts
 from motifgraph._runtime.text import load_json, quoted
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.networks.catalogue import Rin
 from motifgraph.networks.network import Network
 from motifgraph.search import colours
-from motifgraph.search.patterns import MAX_NODES, connected_parts
+from motifgraph.search.patterns import MAX_NODES
 
 FILE_NAME, VERSION = "rins.json", 1
 _TRUTH = {"true": True, "false": False, "1": True, "0": False}
@@ -92,8 +94,7 @@ def _field(record: object, key: str, kind: Any, default: Any = None) -> Any:
 
 
 def _parse_rin(record: Any, default_id: str) -> Rin:
-    if (version := _field(record, "format_version", int, VERSION)) > VERSION:
-        raise InputError(f"has format version {version}, and needs a newer motifgraph")
+    check_version(_field(record, "format_version", int, VERSION), VERSION)
     return Rin(
         str(_field(record, "id", str | int, default_id)),
         _parse_network(record),
@@ -113,10 +114,8 @@ def _parse_network(record: dict[str, Any]) -> Network:
     rows = []
     # Older networkx calls them links.
     for place, edge in enumerate(_field(record, "links" if "links" in record else "edges", list), 1):
-        try:
+        with naming(f"edge {place}"):
             rows.append(_parse_edge(edge, number))
-        except InputError as error:
-            raise InputError(f"edge {place}: {error}") from None
     if len(set(connected_parts(len(ids), rows))) > 1:
         raise InputError("is not connected")
     network = Network.from_colours(len(ids), rows)

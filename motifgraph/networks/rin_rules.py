@@ -107,10 +107,7 @@ def _span_forest(graph: Adjacency, alive: Bools, nodes: Ints) -> None:
             for arc in range(graph.starts[node], graph.starts[node + 1]):
                 other = graph.neighbours[arc]
                 if alive[graph.edges[arc]] and roots[other] < 0:
-                    roots[other], nodes[_PARENT, other], nodes[_TREE_EDGE, other] = (
-                        root,
-                        node,
-                        graph.edges[arc],
-                    )
+                    roots[other] = root
+                    nodes[_PARENT, other], nodes[_TREE_EDGE, other] = node, graph.edges[arc]
                     nodes[_DEPTH, other], queue[tail] = nodes[_DEPTH, node] + 1, other
                     tail += 1

@@ -4,12 +4,13 @@ import fnmatch
 import re
 from typing import NoReturn
 
+from motifgraph._runtime.grouping import connected_parts
 from motifgraph._runtime.text import error_at
 from motifgraph.alphabet import MEANINGS
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.search import colours
-from motifgraph.search.patterns import ANY_BASE, MAX_NODES, Link, Pattern, connected_parts
+from motifgraph.search.patterns import ANY_BASE, MAX_NODES, Link, Pattern
 
 _TOKEN = re.compile(r"[,;\r\n]|-?>|(?:(?!->)[^\s,;>])+")
 _NODE = re.compile(r"(\w+)(?::(\w*))?", re.ASCII)

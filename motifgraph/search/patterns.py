@@ -1,6 +1,5 @@
 """What a search by graph looks for."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 ANY_BASE = "ACGUN"
@@ -43,18 +42,3 @@ class Pattern(NamedTuple):
     bases: tuple[str, ...]
     links: tuple[Link, ...]
     two_elements: bool = False
-
-
-def connected_parts(size: int, links: Iterable[tuple[int, int, *tuple[object, ...]]]) -> list[int]:
-    """Per node, a number that it shares with the nodes that it is connected to."""
-    part = list(range(size))
-
-    def root(node: int) -> int:
-        while part[node] != node:
-            part[node] = part[part[node]]
-            node = part[node]
-        return node
-
-    for link in links:
-        part[root(link[0])] = root(link[1])
-    return list(map(root, range(size)))

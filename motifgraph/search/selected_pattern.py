@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
+from motifgraph._runtime.grouping import connected_parts
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
 from motifgraph.inputs.structures import Structures
 from motifgraph.search.notation import parse_pattern
-from motifgraph.search.patterns import Pattern, connected_parts
+from motifgraph.search.patterns import Pattern
 from motifgraph.search.results import read_selection
 from motifgraph.structure.files.paths import Inputs
 

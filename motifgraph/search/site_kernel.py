@@ -12,6 +12,7 @@ import numpy as np
 from motifgraph._kernels.arrays import Floats, Ints
 from motifgraph._kernels.jit import helper, inline, kernel
 from motifgraph._kernels.vectors import ORIGIN, ZERO, Matrix, Vector, add, add_outer, apply, dot, vector
+from motifgraph.matching.assignment import assign_row
 from motifgraph.structure.geometry.discrepancy import CENTRE, X, Y, Z
 from motifgraph.structure.geometry.superposition import best_rotation
 
@@ -168,47 +169,20 @@ def _fit(query: Floats, target: Floats, partners: Ints, size: int, weight: float
 def reassign(query: Bases, target: Bases, partners: Ints, limit: float, better: Ints) -> tuple[bool, int]:
     """Superpose the centres of `partners`, and put in `better` the different partners of least total cost.
 
-    Bases are added one by one, each along the cheapest chain of exchanges (Jonker and Volgenant 1987):
-    path[j] = min over the bases i on the chain of path[partner of i] + reduced cost(i, j). Returns False
-    as soon as the total exceeds `limit`, and the number of costs looked at.
+    Returns False as soon as the total exceeds `limit`, and the number of costs looked at.
     """
     size, count = len(query.poses), len(target.poses)
     motion = _fit(query.poses, target.poses, partners, size, 0.0)[0]
-    costs, prices, path = np.empty((size, count)), np.zeros(count), np.empty(count)
-    holder, via, settled = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.bool_)
+    costs, prices, holder = np.empty((size, count)), np.zeros(count), np.empty(count, np.int64)
     for base in range(count):
         holder[base] = -1
     total, work = 0.0, 0
     for first in range(size):
         _fill_costs(query, target, motion, first, costs[first])
-        for base in range(count):
-            path[base], settled[base] = math.inf, False
-        place, offset = first, 0.0
-        while True:
-            end, length = 0, math.inf
-            for base in range(count):
-                if not settled[base]:
-                    through = offset + costs[place, base] + prices[base]
-                    if through < path[base]:
-                        path[base], via[base] = through, place
-                    if path[base] < length:
-                        end, length = base, path[base]
-            work += count
-            if total + length > limit:
-                return False, work
-            if holder[end] < 0:
-                break
-            settled[end], place = True, holder[end]
-            offset = length - costs[place, end] - prices[end]
-        total += length
-        for base in range(count):
-            if settled[base]:
-                prices[base] += length - path[base]
-        while end >= 0:
-            place = via[end]
-            vacated = -1 if place == first else better[place]
-            holder[end], better[place] = place, end
-            end = vacated
+        total, looked_at = assign_row(costs, first, better, holder, prices, total, limit)
+        work += looked_at
+        if total > limit:
+            return False, work
     return True, work
 
 

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Callable, Collection, Hashable, Sequence
 from pathlib import Path
 
+from motifgraph._runtime.grouping import grouped
 from motifgraph.store.index_file import Stored
 
 
@@ -19,19 +20,15 @@ def find_moved(
     show, it is also the one at the same place in the new folder, whatever it holds by now.
     """
     absent = [stored for stored in files if stored.path not in present]
-    checksums: dict[str, list[int]] = {}
-    for key, checksum in (
-        database.execute("SELECT key, checksum FROM graphs ORDER BY key, place") if absent else ()
-    ):
-        checksums.setdefault(key, []).append(checksum)
+    if not absent:
+        return []
+    checksums = grouped(database.execute("SELECT key, checksum FROM graphs ORDER BY key, place"))
 
     def signs(stored: Stored) -> list[Hashable]:
         own = checksums.get(stored.key)
         return [stored.digest, (name_of(stored), *own)] if own else [stored.digest]
 
-    here = {
-        sign: stored.path for stored in files if absent and stored.path in present for sign in signs(stored)
-    }
+    here = {sign: stored.path for stored in files if stored.path in present for sign in signs(stored)}
     moves = {
         old.path: here[sign] for old in absent for sign in signs(old) if sign in here and is_gone(old.path)
     }
@@ -47,9 +44,8 @@ def find_moved(
             new / path.relative_to(old) in present for old in path.parents for new in new_places.get(old, ())
         )
 
-    return [
-        old.path for old in absent if old.path in moves or (has_successor(old.path) and is_gone(old.path))
-    ]
+    absent_paths = (stored.path for stored in absent)
+    return [path for path in absent_paths if path in moves or (has_successor(path) and is_gone(path))]
 
 
 def is_gone(path: Path) -> bool:

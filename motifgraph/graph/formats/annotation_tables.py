@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from motifgraph._runtime.files import PathLike, naming, read_text
+from motifgraph._runtime.grouping import grouped
 from motifgraph._runtime.text import PADDING, line_error, load_json, numbered_lines, quoted
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
@@ -66,14 +67,12 @@ def _headings(cells: list[str]) -> list[str]:
 def parse_fr3d_label(name: str) -> int | None:
     """The code of a label as any version of FR3D spells it; None for relations that are not edges here."""
     plain = name.lower()
-    if _NO_EDGE.fullmatch(plain):
+    if _NO_EDGE.fullmatch(plain) or plain == "b53":
         return None
     if match := _ALTERNATIVE.fullmatch(plain):
         return labels.parse_label(match[1] + match[2])
     if synonym := _SYNONYMS.get(plain.removeprefix("n")):
         return labels.CODES["n" * plain.startswith("n") + synonym]
-    if plain == "b53":
-        return None
     return labels.parse_label(name)
 
 
@@ -145,14 +144,12 @@ def _json_rows(text: str) -> Iterator[AnnotationRow]:
     """The table as a list of objects. Lines are counted as we write it: the bracket, then a row a line."""
     items: Any = load_json(text)
     for number, item in enumerate(items, 2):
-        try:
+        with naming(f"row {number - 1}"):
             if not isinstance(item, dict) or not {"unit1", "interaction", "unit2"} <= set(item):
                 raise InputError("expected an object with unit1, interaction and unit2")
             first, second = _parse_units(str(item["unit1"]), str(item["unit2"]))
             label = parse_fr3d_label(str(item["interaction"]))
             yield AnnotationRow(number, first, second, label, parse_score(item.get("score")))
-        except InputError as error:
-            raise InputError(f"row {number - 1}: {error}") from None
 
 
 @lru_cache(maxsize=1 << 16)
@@ -172,11 +169,7 @@ def _rows_by_model(text: str) -> dict[tuple[str, int], list[AnnotationRow]]:
     rows = list(_json_rows(text) if is_json_table(text) else parse_rows(text))
     if not rows and not all(is_table_header(line) for _, line in numbered_lines(text)):
         raise InputError(_NO_EDGES)
-    models: dict[tuple[str, int], list[AnnotationRow]] = {}
-    for row in rows:
-        if row.label is not None:
-            models.setdefault(row.first[:2], []).append(row)
-    return models
+    return grouped((row.first[:2], row) for row in rows if row.label is not None)
 
 
 def _first_lines(rows: list[AnnotationRow]) -> dict[UnitId, int]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from motifgraph._runtime.grouping import paths_of
 from motifgraph._runtime.text import quoted
 from motifgraph.errors import InputError
 from motifgraph.graph import labels
@@ -55,11 +56,11 @@ def edge_columns(
         "crossing": column(0, graph.crossing, graph.crossing),
         "score": column(1.0, score, score),
     }
-    sources, targets = (
+    return (
         column(links, graph.source, graph.target),
         column(links + 1, graph.target, graph.source),
+        attributes,
     )
-    return sources, targets, attributes
 
 
 def as_rows(columns: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
@@ -216,12 +217,7 @@ def _follow_backbone(following: Mapping[int, int], units: list[UnitId]) -> list[
     for i, j in following.items():
         if entered.setdefault(j, i) != i:
             raise InputError(f"two backbone edges enter {units[j]}")
-    order = []
-    for start in range(len(units)):
-        node = None if start in entered else start
-        while node is not None:
-            order.append(node)
-            node = following.get(node)
+    order = [node for strand in paths_of(range(len(units)), following) for node in strand]
     if len(order) < len(units):
         circle = min(set(range(len(units))) - set(order))
         raise InputError(f"the backbone is a circle; remove the b53 edge that enters {units[circle]}")

@@ -9,6 +9,7 @@ from string import ascii_lowercase, ascii_uppercase
 import numpy as np
 
 from motifgraph._kernels.arrays import Bools, Ints
+from motifgraph._runtime.files import naming
 from motifgraph._runtime.text import PADDING, line_error, numbered_lines, quoted
 from motifgraph.errors import InputError
 from motifgraph.graph.interaction_graph import InteractionGraph
@@ -76,12 +77,10 @@ def to_dot_bracket(graph: InteractionGraph) -> tuple[str, str]:
     for opening, closing in zip(OPENING, CLOSING):
         if not pending.size:
             break
-        offered = (
-            _round_candidates(graph, pending, partner) if opening == "(" else np.ones(len(pending), bool)
-        )
-        placed = offered.copy()
-        nest = nest_pairs if opening == "(" else nest_greedily
-        placed[offered] = nest(pending[offered], partner[pending[offered]], len(graph))
+        nest, placed = nest_greedily, np.ones(len(pending), bool)
+        if opening == "(":
+            nest, placed = nest_pairs, _round_candidates(graph, pending, partner)
+        placed[np.flatnonzero(placed)] = nest(pending[placed], partner[pending[placed]], len(graph))
         symbols[pending[placed]], symbols[partner[pending[placed]]] = ord(opening), ord(closing)
         pending = pending[~placed]
     if pending.size:
@@ -138,10 +137,8 @@ def parse_dot_bracket(text: str, name: str = "rna") -> list[InteractionGraph]:
             raise line_error(record.line, f"the record has {missing}")
         sequence = "".join(record.sequence)
         for line, parts in record.structures:
-            try:
+            with naming(f"line {line}"):
                 graphs.append(from_dot_bracket(sequence, "".join(parts), names.take(record.title)))
-            except InputError as error:
-                raise line_error(line, error) from None
     return graphs
 
 
@@ -194,7 +191,7 @@ def _records(text: str) -> Iterator[_Record]:
 
 def _is_title(line: str) -> bool:
     """Before the first record: neither mostly bases nor mostly brackets."""
-    first = line.split()[0] if line.split() else ""
+    first = next(iter(line.split(maxsplit=1)), "")
     bases = sum(map(len, _BASES.findall(first)))
     return not (bases > 0.7 * len(first) > 4 or is_structure(line))
 

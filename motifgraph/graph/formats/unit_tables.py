@@ -61,10 +61,8 @@ def parse_rows(text: str, column: str) -> Iterator[tuple[str, dict[str, str]]]:
             for number, record in enumerate(records, 1):
                 if not isinstance(record, dict):
                     raise InputError(f"item {number} is not a row with named columns")
-                yield (
-                    f"item {number}",
-                    {key: "" if value is None else str(value) for key, value in record.items()},
-                )
+                named = {key: "" if value is None else str(value) for key, value in record.items()}
+                yield f"item {number}", named
             return
         if not (header := re.search(_HEADER.format(column), text, re.IGNORECASE | re.MULTILINE)):
             raise InputError(f"has no column named {column}")

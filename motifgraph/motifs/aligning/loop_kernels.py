@@ -87,6 +87,7 @@ def _compare_pairs(
                 continue
             size, lone_bulge = _query_size(table, query), table.single_bulge[query] != NOT_SINGLE_BULGE
             flips = settings.flips and not _is_three_by_three(table, query)
+            apply_rules = settings.best_passing and not lone_bulge
             for turn in range(strands):
                 if not _strands_fit(table, settings, query, target, turn):
                     continue
@@ -95,16 +96,7 @@ def _compare_pairs(
                 closing_checked = True
                 _plan(table, scratch, query, target, turn)
                 cutoff = min(values[pair, side], math.inf if lone_bulge else settings.cutoffs[turn])
-                value, complete = _search(
-                    table,
-                    settings,
-                    scratch,
-                    target,
-                    size,
-                    cutoff,
-                    flips,
-                    settings.best_passing and not lone_bulge,
-                )
+                value, complete = _search(table, settings, scratch, target, size, cutoff, flips, apply_rules)
                 stopped[pair] |= not complete
                 if value < values[pair, side]:
                     own, best = scratch.own[:size], scratch.best[:size]
@@ -187,10 +179,8 @@ def _pin_closing_pairs(
     strands = table.bounds.shape[1] - 1
     for strand in range(strands):
         facing = _turned(strand, turn, strands)
-        scratch.own[2 * strand], scratch.other[2 * strand] = (
-            table.bounds[query, strand],
-            table.bounds[target, facing],
-        )
+        scratch.own[2 * strand] = table.bounds[query, strand]
+        scratch.other[2 * strand] = table.bounds[target, facing]
         scratch.own[2 * strand + 1] = table.bounds[query, strand + 1] - 1
         scratch.other[2 * strand + 1] = table.bounds[target, facing + 1] - 1
     return int(2 * strands)

@@ -56,10 +56,8 @@ def tabulate(loops: Sequence[Loop], rules: Rules) -> LoopTable:
     row_starts = offsets(sizes[owner])
     contact_rows = row_starts[:-1] - bounds[owner, 0]
     contacts = np.zeros(row_starts[-1], np.uint8)
-    contacts[contact_rows[source] + target], contacts[contact_rows[target] + source] = (
-        label,
-        labels.REVERSE[label],
-    )
+    contacts[contact_rows[source] + target] = label
+    contacts[contact_rows[target] + source] = labels.REVERSE[label]
 
     def involved(rows: Bools) -> Bools:
         return np.bincount(np.append(source[rows], target[rows]), minlength=len(poses)) > 0
@@ -67,9 +65,7 @@ def tabulate(loops: Sequence[Loop], rules: Rules) -> LoopTable:
     inside = np.ones(len(poses), bool)
     inside[starts[:-1]] = inside[starts[1:] - 1] = False
     kinds = labels.KIND[label]
-    bulged = inside & ~involved(
-        np.full(len(label), True) if not rules.strict_pairs else kinds != labels.Kind.OTHER
-    )
+    bulged = inside & ~involved((kinds != labels.Kind.OTHER) | (not rules.strict_pairs))
     single_bulge = np.full(len(loops), NOT_SINGLE_BULGE)
     kept = inside & ~bulged
     if strand_count == 2 and rules.single_bulges:
@@ -82,16 +78,8 @@ def tabulate(loops: Sequence[Loop], rules: Rules) -> LoopTable:
         kept = inside
     interior = np.flatnonzero(kept)
     paired = involved(kinds == labels.Kind.PAIR)
-    return LoopTable(
-        poses,
-        bounds,
-        interior,
-        np.searchsorted(interior, bounds),
-        contacts,
-        contact_rows,
-        paired,
-        single_bulge,
-    )
+    interior_bounds = np.searchsorted(interior, bounds)
+    return LoopTable(poses, bounds, interior, interior_bounds, contacts, contact_rows, paired, single_bulge)
 
 
 def _gather(loops: list[Loop], offset: int) -> tuple[Floats, Ints, Ints, Ints, Ints]:

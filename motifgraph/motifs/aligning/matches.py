@@ -95,17 +95,15 @@ class Aligner:
         self.table: LoopTable = tabulate(loops, rules)
         self._settings = Settings.of(rules, len(loops[0].strands), budget)
 
-    def compare(self, first: Ints, second: Ints) -> LoopComparison:
-        return LoopComparison(*compare_pairs(self.table, self._settings, first, second, _UNWANTED))
+    def compare(self, first: Ints, second: Ints, aligned: Ints = _UNWANTED) -> LoopComparison:
+        return LoopComparison(*compare_pairs(self.table, self._settings, first, second, aligned))
 
     def align(self, reference: int, others: Ints) -> Ints:
         """(others, size of the reference): each one's nucleotide at each position of the reference, or -1."""
         sizes = self.table.bounds[:, -1] - self.table.bounds[:, 0]
         first, second = np.minimum(reference, others), np.maximum(reference, others)
         aligned = np.full((len(others), 2, sizes[np.append(others, reference)].max()), -1)
-        side = LoopComparison(*compare_pairs(self.table, self._settings, first, second, aligned)).chosen_side(
-            self.rules
-        )
+        side = self.compare(first, second, aligned).chosen_side(self.rules)
         forward = aligned[np.arange(len(others)), side]
         backward = np.full_like(forward, -1)
         rows, positions = np.nonzero(forward >= 0)
@@ -119,15 +117,11 @@ class Aligner:
         for loop, bounds, bulge in zip(self.loops, table.bounds, table.single_bulge):
             start, stop = bounds[0], bounds[-1]
             first = table.contact_rows[start] + start
-            seen = (
-                table.poses[start:stop],
-                bounds - start,
-                table.contacts[first : first + (stop - start) ** 2],
-                bulge,
-            )
+            contacts = table.contacts[first : first + (stop - start) ** 2]
+            seen = table.poses[start:stop], bounds - start, contacts, bulge
             text = f"{_REVISION} {self.rules} {self._settings.budget} {loop.id}".encode()
             found.append(
-                hashlib.blake2b(b"".join([text, *(part.tobytes() for part in seen)]), digest_size=8).digest()
+                hashlib.blake2b(text + b"".join(part.tobytes() for part in seen), digest_size=8).digest()
             )
         return np.frombuffer(b"".join(found), "<u8")
 
@@ -150,12 +144,8 @@ class Aligner:
         first, second, values, stopped = map(np.concatenate, zip(*parts))
         if known is not None:
             order = np.argsort(first * np.int64(size) + second, kind="stable")
-            first, second, values, stopped = (
-                first[order],
-                second[order],
-                values[order],
-                np.unique(stopped, axis=0),
-            )
+            first, second, values = first[order], second[order], values[order]
+            stopped = np.unique(stopped, axis=0)
         return LoopMatches(size, first, second, values, stopped, fingerprints)
 
 

@@ -152,11 +152,8 @@ def _search_archive(path: Path) -> list[InnerFile | InputError]:
             members = list_members(path, _WANTED_MEMBER)
     except InputError as error:
         return [error]
-    libraries = {
-        each.path.parent
-        for each in members
-        if isinstance(each, InnerFile) and each.path.name == _LIBRARY_FILE
-    }
+    files = (member.path for member in members if isinstance(member, InnerFile))
+    libraries = {file.parent for file in files if file.name == _LIBRARY_FILE}
     found: list[InnerFile | InputError] = []
     for member in members:
         if isinstance(member, InputError):

@@ -111,13 +111,11 @@ def discrepancy_matrix(
     step = 1 + _PAIRS_PER_JOB // len(rows)
 
     def fill(start: int) -> None:
-        block = discrepancies(poses, rows[start : start + step], rows[: start + step], flips)
+        stop = start + step
+        block = discrepancies(poses, rows[start:stop], rows[:stop], flips)
         square = np.tril(block[:, start:], -1)
         block[:, start:] = square + square.T
-        matrix[start : start + step, : start + step], matrix[: start + step, start : start + step] = (
-            block,
-            block.T,
-        )
+        matrix[start:stop, :stop], matrix[:stop, start:stop] = block, block.T
 
     list(parallel_map(fill, range(0, len(rows), step), threads))
     return matrix

@@ -9,6 +9,7 @@ import numpy as np
 
 from motifgraph._kernels.arrays import Floats, Ints, norms
 from motifgraph._runtime.file_kinds import COMPRESSION
+from motifgraph._runtime.grouping import grouped
 from motifgraph.errors import InputError
 from motifgraph.structure.geometry.neighbours import close_pairs
 from motifgraph.structure.reading.assemblies import MAX_OPERATORS, Copies
@@ -131,10 +132,7 @@ class _Assembly:
 
 def _chains(table: ResidueTable) -> Iterator[tuple[Hashable, Ints]]:
     """The content of each chain, which its copies share, and its residues."""
-    rows: dict[str, list[int]] = {}
-    for row, name in enumerate(distinct_chains(table)):
-        rows.setdefault(name, []).append(row)
-    for name, members in rows.items():
+    for name, members in grouped(zip(distinct_chains(table), itertools.count())).items():
         chain = table.take(np.array(members))
         yield (name, tuple(chain.name), tuple(chain.number), chain.atom_name.tobytes()), np.array(members)
 

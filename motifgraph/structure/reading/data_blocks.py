@@ -68,13 +68,9 @@ def check_one_pdb_entry(text: bytes) -> None:
 
 def _check_count(text: bytes, entries: list[tuple[str, int, int]]) -> None:
     if len(entries) > 1:
-        # They are kept for the length of the run, so they are kept small.
-        raise SeveralEntries(
-            [
-                DataBlock(
-                    name,
-                    HeldFile(Path(f"{name}.cif"), stop - start, zlib.compress(text[start:stop], 1, _GZIP)),
-                )
-                for name, start, stop in entries
-            ]
-        )
+        raise SeveralEntries([_held(name, text[start:stop]) for name, start, stop in entries])
+
+
+def _held(name: str, text: bytes) -> DataBlock:
+    """Entries are kept for the length of the run, so they are kept small."""
+    return DataBlock(name, HeldFile(Path(f"{name}.cif"), len(text), zlib.compress(text, 1, _GZIP)))

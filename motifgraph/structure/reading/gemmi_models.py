@@ -267,19 +267,15 @@ def _read_pdb(text: bytes) -> gemmi.Structure:
 def _pdb_strands_apart(text: bytes) -> gemmi.Model:
     lines = text.decode("latin-1").split("\n")
     rows = [row for row, line in enumerate(lines) if line.startswith(("ATOM", "HETATM"))]
-    records = (
-        AtomRecord(
-            (line[21], line[72:76].strip()),
-            _leading_number(line[22:26]),
-            line[22:27],
-            line[17:20],
-            line[12:17],
-        )
-        for line in map(lines.__getitem__, rows)
-    )
+    records = map(_pdb_record, map(lines.__getitem__, rows))
     for start in strand_starts(records):
         lines[rows[start]] = "TER\n" + lines[rows[start]]
     return _read_pdb("\n".join(lines).encode("latin-1"))[0]
+
+
+def _pdb_record(line: str) -> AtomRecord:
+    chain = line[21], line[72:76].strip()
+    return AtomRecord(chain, _leading_number(line[22:26]), line[22:27], line[17:20], line[12:17])
 
 
 def _is_open_ended(text: bytes, opener: bytes) -> bool:
@@ -298,9 +294,5 @@ def _check_atom_lines(text: bytes, lines_before: int) -> None:
         if len(record) < 54 or not all(re.fullmatch(rb" *[-+]?\d*\.\d+ *", value) for value in fields):
             line = lines_before + text.count(b"\n", 0, match.start() + 1)
             shown = record[30:54].decode("latin-1")
-            cause = (
-                "is cut short"
-                if len(record) < 54
-                else f"has {shown!r} in columns 31-54, not three coordinates"
-            )
-            raise InputError(f"line {line} {cause}")
+            cause = f"has {shown!r} in columns 31-54, not three coordinates"
+            raise InputError(f"line {line} {'is cut short' if len(record) < 54 else cause}")

@@ -107,20 +107,13 @@ def _recognise(table: ResidueTable, names: Ints, rows: Ints, named: str, atom_at
         for name, row in zip(unpacked(names[rows]), rows.tolist())
         if name[:1].isalpha() and name[0] not in "HD"
     }
-    found = (
-        recognise_base(list(heavy), table.position[list(heavy.values())])
-        if len(heavy) < _MAX_RESIDUE_ATOMS
-        else None
-    )
-    if found is None:
+    positions = table.position[list(heavy.values())]
+    if len(heavy) >= _MAX_RESIDUE_ATOMS or not (found := recognise_base(list(heavy), positions)):
         return named
     parent, roles = found
     # The substituent at position 4 or 6 tells C from U and A from G. Without it the name knows better.
-    if (
-        min(roles.get("N4", 0), roles.get("N6", 0)) < 0
-        and named != "N"
-        and (named in "AG") == (parent == "A")
-    ):
+    is_bare = min(roles.get("N4", 0), roles.get("N6", 0)) < 0
+    if is_bare and named != "N" and (named in "AG") == (parent == "A"):
         parent = named.replace("T", "U")
     heavy_rows = [*heavy.values(), -1]
     atom_at[FIRST_BASE_SLOT:] = -1

@@ -13,17 +13,9 @@ STANDARD_RESIDUES = {
     for base in "ACGUT"
     for prefix in ("", "R", "D", "r", "d")
     for end in ("", "5", "3", "N")
-} | {
-    "ADE": "A",
-    "CYT": "C",
-    "GUA": "G",
-    "URA": "U",
-    "URI": "U",
-    "THY": "T",
-    "RAD": "A",
-    "RCY": "C",
-    "RGU": "G",
 }
+STANDARD_RESIDUES |= {name: name[0] for name in ("ADE", "CYT", "GUA", "URA", "URI", "THY")}
+STANDARD_RESIDUES |= {name: name[1] for name in ("RAD", "RCY", "RGU")}
 
 _BOND_LENGTH = 1.95
 _PURINE_RING = ("N1", "C2", "N3", "C4", "C5", "C6", "N7", "C8", "N9")

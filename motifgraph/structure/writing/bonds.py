@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from motifgraph._kernels.arrays import Bools, Ints, norms
+from motifgraph._runtime.grouping import grouped
 from motifgraph.graph.coordinates import FIRST_BASE_SLOT, SLOT, Geometry
 from motifgraph.structure.geometry.bases import HEAVY
 
@@ -57,9 +58,7 @@ def residue_bonds(
     bonded: Bools = (norms(ends[:, :, 0] - ends[:, :, 1]) <= LONGEST_BOND) & (slots[..., 1] > 0)
     names = np.where(np.isfinite(geometry.atoms[..., 0]), geometry.atom_names, b"")
     keys = np.column_stack([names.view(np.uint8), bonded, bases.astype(np.uint8)])
-    alike: dict[tuple[str, bytes], list[int]] = defaultdict(list)
-    for row, key in enumerate(zip(residues, keys.view(f"V{keys.shape[1]}").ravel().tolist())):
-        alike[key].append(row)
+    alike = grouped(zip(zip(residues, keys.view(f"V{keys.shape[1]}").ravel().tolist()), range(len(keys))))
     forms = defaultdict(list)
     for (residue, _), rows in alike.items():
         atoms = [name.decode("latin-1") for name in names[rows[0]].tolist()]
