@@ -37,6 +37,15 @@ def test_superposition_equals_svd_also_on_planes_lines_and_mirror_images(seed, s
     assert (moving @ rotation.T + translation).mean(axis=0) == pytest.approx(fixed.mean(axis=0))
 
 
+@pytest.mark.parametrize("size", [2, 3, 5])
+def test_points_on_one_line_are_laid_along_another(size):
+    random = np.random.default_rng(size)
+    for _ in range(100):
+        steps = random.normal(size=(size, 1)) * 10
+        fixed, moving = (steps * slow.random_rotation(random)[0] + random.normal(size=3) for _ in range(2))
+        assert mg.superpose(fixed, moving).rmsd < 0.01
+
+
 @given(seeds, st.integers(2, 9), st.booleans())
 def test_matrix_equals_the_definition(trna, seed, size, flips):
     random = np.random.default_rng(seed)
