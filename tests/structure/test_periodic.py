@@ -8,6 +8,7 @@ import pytest
 
 from motifgraph.comparison.occupancy import summarise_frames
 from motifgraph.structure.geometry import periodic
+from motifgraph.structure.geometry.neighbours import come_within
 from motifgraph.structure.reading.file_models import read_models
 from tests.structure.structure_files import (
     atom_lines,
@@ -110,7 +111,8 @@ def test_molecules_that_touch_nothing_keep_their_images_from_frame_to_frame(tmp_
 
 
 def test_molecules_that_touch_in_two_images_keep_one(tmp_path):
-    step = np.ptp([position_of(line)[0] for line in DUPLEX]) - 3
+    atoms = np.array([position_of(line) for line in DUPLEX])
+    step = next(x for x in np.arange(40, 0, -0.5) if come_within(atoms, atoms + np.array([x, 0, 0]), 3))
     cell = (2 * step, 90, 90, 90, 90, 90)
     # The closer side changes with each frame.
     frames = [DUPLEX + second_duplex((step + nudge, 0, 0)) for nudge in (-0.2, 0.2, -0.2)]
