@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import inspect
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ import typer
 
 from motifgraph import folding
 from motifgraph.cli import options
+from motifgraph.cli.options import count, option
 from motifgraph.cli.output import emit, finish, protect_inputs
 from motifgraph.errors import InputError
 from motifgraph.folding import columns
@@ -31,61 +31,44 @@ def _check_precision(precision: float) -> float:
     return precision
 
 
-Temperature = Annotated[
-    float, typer.Option("--temperature", "-T", min=-50, max=150, metavar="C", help="In degrees Celsius.")
-]
+Temperature = Annotated[float, option("C", "In degrees Celsius.", "--temperature", "-T", min=-50, max=150)]
 Dangles = Annotated[
     Literal["0", "2"], typer.Option("--dangles", "-d", help="2 counts the neighbours of a helix; 0 does not.")
 ]
-NoLonelyPairs = Annotated[bool, typer.Option("--no-lonely-pairs", "--noLP", help="No helices of one pair.")]
-MaxSpan = Annotated[int | None, typer.Option(min=1, metavar="N", help="The most bases a pair may span.")]
-Parameters = Annotated[
-    str, typer.Option("--parameters", "-P", metavar="SET", help="turner2004, dna, or a ViennaRNA .par file.")
-]
-Constraint = Annotated[
-    str | None,
-    typer.Option(metavar="TEXT", help="Per base: . free, x unpaired, | < > paired, ( ) this pair."),
-]
-Constrained = Annotated[
-    bool, typer.Option("--constrained", "-C", help="Each record has its constraint below its sequence.")
-]
-BonusFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Lines of two positions and kcal/mol to add to that pair.")
-]
-ShapeFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Lines of a position and its reactivity.")
-]
-ShapeSlope = Annotated[float, typer.Option(metavar="M", help="In kcal/mol, for Deigan's SHAPE term.")]
-ShapeIntercept = Annotated[float, typer.Option(metavar="B", help="In kcal/mol, for Deigan's SHAPE term.")]
-Bound = Annotated[bool, typer.Option("--bound", help="Bound log Q by perturbed folds.")]
+MaxSpan = Annotated[int | None, count("The most bases a pair may span.")]
+Parameters = Annotated[str, option("SET", "turner2004, dna, or a ViennaRNA .par file.", "--parameters", "-P")]
+Bound = Annotated[bool, "Bound log Q by perturbed folds."]
 Precision = Annotated[
-    float,
-    typer.Option(
-        metavar="NATS", callback=_check_precision, help="How near the estimate the upper bound must come."
-    ),
+    float, option("NATS", "How near the estimate the upper bound must come.", callback=_check_precision)
 ]
-MaxSamples = Annotated[int, typer.Option(min=2, metavar="N", help="The sample budget of --bound.")]
-MinProbability = Annotated[
-    float, typer.Option(min=0, max=1, metavar="P", help="The least probable pair to list or draw.")
-]
+MaxSamples = Annotated[int, option("N", "The sample budget of --bound.", min=2)]
+MinProbability = Annotated[float, option("P", "The least probable pair to list or draw.", min=0, max=1)]
 at_most_one = functools.partial(columns.at_most_one, error=typer.BadParameter)
 
 
 @dataclass(frozen=True)
 class Common:
-    """The options that `with_common` gives a command."""
+    """The options of `fold` and `ensemble`."""
 
     temperature: Temperature = 37.0
     dangles: Dangles = "2"
-    no_lonely_pairs: NoLonelyPairs = False
+    no_lonely_pairs: Annotated[
+        bool, typer.Option("--no-lonely-pairs", "--noLP", help="No helices of one pair.")
+    ] = False
     max_span: MaxSpan = None
     parameters: Parameters = "turner2004"
-    constraint: Constraint = None
-    constrained: Constrained = False
-    bonuses: BonusFile = None
-    shape: ShapeFile = None
-    shape_slope: ShapeSlope = 1.8
-    shape_intercept: ShapeIntercept = -0.6
+    constraint: Annotated[
+        str | None, option("TEXT", "Per base: . free, x unpaired, | < > paired, ( ) this pair.")
+    ] = None
+    constrained: Annotated[
+        bool, typer.Option("--constrained", "-C", help="Each record has its constraint below its sequence.")
+    ] = False
+    bonuses: Annotated[
+        Path | None, option("FILE", "Lines of two positions and kcal/mol to add to that pair.")
+    ] = None
+    shape: Annotated[Path | None, option("FILE", "Lines of a position and its reactivity.")] = None
+    shape_slope: Annotated[float, option("M", "In kcal/mol, for Deigan's SHAPE term.")] = 1.8
+    shape_intercept: Annotated[float, option("B", "In kcal/mol, for Deigan's SHAPE term.")] = -0.6
     threads: options.Threads = None
     scheduler: options.Scheduler = None
     seed: options.Seed = 0
@@ -118,19 +101,6 @@ class Common:
 def expect_one(sequences: "Sequences", option: str) -> None:
     if len(sequences.peek(2)) > 1:
         raise InputError(f"{sequences.name or 'input'}: has several records, but {option} is for one")
-
-
-def with_common(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of `Common` in place of the command's parameter `common`."""
-    own, shared = dict(inspect.signature(command).parameters), inspect.signature(Common).parameters
-    del own["common"]
-
-    @functools.wraps(command)
-    def run(**given: Any) -> None:
-        command(common=Common(**{name: given.pop(name) for name in shared}), **given)
-
-    run.__signature__ = inspect.Signature([*own.values(), *shared.values()])  # type: ignore[attr-defined]
-    return run
 
 
 def write(batch: "folding.Batch[Any]", format: Format, output: Path | None, **which: object) -> None:

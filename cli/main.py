@@ -16,6 +16,7 @@ import typer
 from motifgraph._runtime.progress import showing_progress
 from motifgraph.cli import commands
 from motifgraph.cli.progress_bar import terminal_bar
+from motifgraph.cli.signatures import for_typer
 from motifgraph.errors import InputError, OutputError, WorkerError
 
 _INTERRUPTED = 130
@@ -39,7 +40,7 @@ def make_app(wanted: str | None = None) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command()(command)
+            app.command()(for_typer(command))
     return app
 
 

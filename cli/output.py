@@ -1,5 +1,6 @@
 """Where results go, and the exit status."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence, Sized
@@ -10,12 +11,14 @@ import typer
 
 from motifgraph._runtime.outputs import is_stream, protect_structure, replacing
 from motifgraph.errors import OutputError
+from motifgraph.tables import Table, TableFormat, format_table, stream_rows
 
 if TYPE_CHECKING:
     from motifgraph.inputs.structures import Structures
-    from motifgraph.tables import Table, TableFormat
 
 Input: TypeAlias = "Structures | str | Path | None"
+#: For summaries and notes, which go to standard error.
+log = logging.getLogger(__name__)
 SOME_INPUTS_FAILED = 3
 #: The data block of a file of superposed hits.
 HITS_BLOCK = "hits"
@@ -42,16 +45,12 @@ def emit(pieces: Iterable[str], output: Path | None) -> None:
 
 
 def emit_rows(
-    header: Sequence[str], rows: Iterable[Sequence[Any]], format: "TableFormat", output: Path | None
+    header: Sequence[str], rows: Iterable[Sequence[Any]], format: TableFormat, output: Path | None
 ) -> None:
-    from motifgraph.tables import stream_rows
-
     emit(stream_rows(header, rows, format), output)
 
 
-def emit_table(table: "Table", format: "TableFormat", output: Path | None) -> None:
-    from motifgraph.tables import format_table
-
+def emit_table(table: Table, format: TableFormat, output: Path | None) -> None:
     emit([format_table(table, format)], output)
 
 
@@ -93,5 +92,5 @@ def _paths(inputs: Iterable[Any]) -> Iterator[str | Path]:
 
 def finish(failures: Sized) -> None:
     if len(failures):
-        print(f"finished, but {len(failures)} of the inputs failed", file=sys.stderr)
+        log.info("finished, but %d of the inputs failed", len(failures))
         raise typer.Exit(SOME_INPUTS_FAILED)

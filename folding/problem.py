@@ -50,11 +50,8 @@ class FoldingProblem:
     def __init__(self, sequence: str | Record, **conditions: Unpack[Conditions]) -> None:
         conditions = with_model(conditions, Conditions)
         record = sequence if isinstance(sequence, Record) else Record(LITERAL_ID, sequence)
-        constraint, bonuses, shape = (
-            _constraint(record, conditions),
-            conditions.get("bonuses"),
-            conditions.get("shape"),
-        )
+        constraint = _constraint(record, conditions)
+        bonuses, shape = conditions.get("bonuses"), conditions.get("shape")
         self.id, self.sequence = record.id, clean_sequence(record.sequence)
         self.model = cast("Model", conditions["model"])
         self.constraint, self.bonuses = constraint, bonuses

@@ -46,8 +46,8 @@ class Worker:
             with self._turn if len(records[0].sequence) > _ALONE_FROM else contextlib.nullcontext():
                 stop_if_abandoned()
                 return self._function(*records)
-        except (InputError, MemoryError) as error:
-            cause = (
-                error if isinstance(error, InputError) else InputError("too large for the available memory")
-            )
-            return self._blame(*(record.id for record in records), cause)
+        except InputError as error:
+            cause = error
+        except MemoryError:
+            cause = InputError("too large for the available memory")
+        return self._blame(*(record.id for record in records), cause)

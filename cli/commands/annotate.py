@@ -7,36 +7,27 @@ import typer
 
 from motifgraph.cli import options
 from motifgraph.cli.output import emit, emit_table, finish, protect_inputs
+from motifgraph.tables import TableFormat, format_rows, join_parts
 
 if TYPE_CHECKING:
     from motifgraph.graph.interaction_graph import InteractionGraph
-    from motifgraph.tables import TableFormat
 
 Format = Literal["tsv", "json", "dbn", "bpseq", "ct", "graphml", "node-link"]
 
 
 def annotate(
-    inputs: options.Inputs,
+    reading: options.Reading,
     output: options.OutputFile = None,
-    format: Annotated[Format, typer.Option(help="A table (tsv, json), or a graph format.")] = "tsv",
+    format: Annotated[Format, "A table (tsv, json), or a graph format."] = "tsv",
     near: options.Near = False,
-    notes: Annotated[
-        bool, typer.Option("--notes", help="List the residues that were skipped or repaired instead.")
-    ] = False,
-    models: options.Models = "first",
-    annotations: options.Annotations = None,
-    threads: options.Threads = None,
-    scheduler: options.Scheduler = None,
-    seed: options.Seed = 0,
+    notes: Annotated[bool, "List the residues that were skipped or repaired instead."] = False,
 ) -> None:
     """List base pairs, stacks, and base-phosphate and base-ribose contacts."""
     if notes and format not in ("tsv", "json"):
         raise typer.BadParameter("--notes gives a table; use --format tsv or json")
     from motifgraph.graph.interaction_graph import Interaction
-    from motifgraph.inputs.structures import Structures
-    from motifgraph.tables import join_parts
 
-    structures = Structures(inputs, models=models, near=near, annotations=annotations, threads=threads)
+    structures = reading.open(near)
     protect_inputs(structures, output)
     if notes:
         emit_table(structures.table(notes=True), "json" if format == "json" else "tsv", output)
@@ -50,7 +41,6 @@ def annotate(
     finish(structures.failures)
 
 
-def _format_rows(near: bool, format: "TableFormat", graph: "InteractionGraph") -> str:
-    from motifgraph.tables import format_rows
+def _format_rows(near: bool, format: TableFormat, graph: "InteractionGraph") -> str:
 
     return format_rows((graph if near else graph.without_near()).table(), format)

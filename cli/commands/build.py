@@ -1,14 +1,14 @@
 """`motifgraph build`."""
 
 import re
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import protect_inputs
+from motifgraph.cli.options import count, option
+from motifgraph.cli.output import log, protect_inputs
 
 if TYPE_CHECKING:
     from motifgraph.assembly.constraints import Distance
@@ -18,73 +18,49 @@ _DISTANCE = re.compile(
 )
 
 
-def _repeatable(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, show_default=False)
-
-
 def build(
     output: options.OutputFolder,
     sequence: Annotated[
-        str | None, typer.Option(metavar="S", help="The sequence, with & between strands, or a FASTA file.")
+        str | None, option("S", "The sequence, with & between strands, or a FASTA file.")
     ] = None,
-    structure: Annotated[
-        str | None, typer.Option(metavar="DOTBRACKET", help="Its pairs.  [default: fold the sequence]")
-    ] = None,
+    structure: Annotated[str | None, option("DOTBRACKET", "Its pairs.  [default: fold the sequence]")] = None,
     graph: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="In place of both: a graph in any format, or a structure to rebuild."
-        ),
+        Path | None, option("FILE", "In place of both: a graph in any format, or a structure to rebuild.")
     ] = None,
-    models: Annotated[int, typer.Option(min=1, metavar="N", help="How many models to write.")] = 10,
-    format: Annotated[Literal["cif", "pdb"], typer.Option(help="The models' format.")] = "cif",
-    constraints: Annotated[Path | None, typer.Option(metavar="FILE", help="Constraints in TOML.")] = None,
-    pair: Annotated[list[str] | None, _repeatable("I,FAMILY,J", "A pair, such as 8,tWH,14.")] = None,
-    stack: Annotated[list[str] | None, _repeatable("I,FACES,J", "A stack: 7,s35,49, or any: 7,49.")] = None,
+    models: Annotated[int, count("How many models to write.")] = 10,
+    format: Annotated[Literal["cif", "pdb"], "The models' format."] = "cif",
+    constraints: Annotated[Path | None, option("FILE", "Constraints in TOML.")] = None,
+    pair: Annotated[list[str] | None, option("I,FAMILY,J", "A pair, such as 8,tWH,14.")] = None,
+    stack: Annotated[list[str] | None, option("I,FACES,J", "A stack: 7,s35,49, or any: 7,49.")] = None,
     distance: Annotated[
         list[str] | None,
-        _repeatable("I,J,MIN-MAX", "In angstroms: 5,40,12 (at most), 5/P,40/N1,6-9, 5,40,30-."),
+        option("I,J,MIN-MAX", "In angstroms: 5,40,12 (at most), 5/P,40/N1,6-9, 5,40,30-."),
     ] = None,
-    syn: Annotated[list[str] | None, _repeatable("POSITIONS", "Bases that are syn, such as 3,8-9.")] = None,
-    anti: Annotated[list[str] | None, _repeatable("POSITIONS", "Bases that are anti.")] = None,
-    c2_endo: Annotated[list[str] | None, _repeatable("POSITIONS", "Sugars that are C2'-endo.")] = None,
-    c3_endo: Annotated[list[str] | None, _repeatable("POSITIONS", "Sugars that are C3'-endo.")] = None,
-    template: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A structure to copy a part from.")
-    ] = None,
+    syn: Annotated[list[str] | None, option("POSITIONS", "Bases that are syn, such as 3,8-9.")] = None,
+    anti: Annotated[list[str] | None, option("POSITIONS", "Bases that are anti.")] = None,
+    c2_endo: Annotated[list[str] | None, option("POSITIONS", "Sugars that are C2'-endo.")] = None,
+    c3_endo: Annotated[list[str] | None, option("POSITIONS", "Sugars that are C3'-endo.")] = None,
+    template: Annotated[Path | None, option("FILE", "A structure to copy a part from.")] = None,
     fix: Annotated[
         str | None,
-        typer.Option(
-            metavar="POSITIONS", help="The positions that take the shape of the template, or of its --select."
-        ),
+        option("POSITIONS", "The positions that take the shape of the template, or of its --select."),
     ] = None,
     select: options.Select = None,
     fragments: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="A library from `fragments`.  [default: the bundled one]"),
+        Path | None, option("FILE", "A library from `fragments`.  [default: the bundled one]")
     ] = None,
-    exclude: Annotated[list[str] | None, _repeatable("ENTRIES", "Take no fragments from these.")] = None,
+    exclude: Annotated[list[str] | None, option("ENTRIES", "Take no fragments from these.")] = None,
     max_identity: Annotated[
-        float | None,
-        typer.Option(min=0, max=1, metavar="SHARE", help="Nor from chains more identical to the target."),
+        float | None, option("SHARE", "Nor from chains more identical to the target.", min=0, max=1)
     ] = None,
-    predict_motifs: Annotated[
-        bool, typer.Option("--predict-motifs", help="Favour fragments of each loop's predicted motifs.")
-    ] = False,
-    library: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Predict them with this result of `cluster`.")
-    ] = None,
+    predict_motifs: Annotated[bool, "Favour fragments of each loop's predicted motifs."] = False,
+    library: Annotated[Path | None, option("DIR", "Predict them with this result of `cluster`.")] = None,
     domains: Annotated[
-        Literal["all", "nucleotides"], typer.Option(help="Fragments of any size, or single nucleotides.")
+        Literal["all", "nucleotides"], "Fragments of any size, or single nucleotides."
     ] = "all",
-    attempts: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="The budget of searches.  [default: 4 to 12 a model]"),
-    ] = None,
-    distinct: Annotated[
-        float, typer.Option(metavar="RMSD", help="The least difference between models.")
-    ] = 0.5,
-    refine: Annotated[bool, typer.Option("--refine", help="Minimise with OpenMM.")] = False,
+    attempts: Annotated[int | None, count("The budget of searches.  [default: 4 to 12 a model]")] = None,
+    distinct: Annotated[float, option("RMSD", "The least difference between models.")] = 0.5,
+    refine: Annotated[bool, "Minimise with OpenMM."] = False,
     report: options.Report = None,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
@@ -139,9 +115,7 @@ def build(
             write_models_report(result, folder / report.name)
     if report and not inside:
         write_models_report(result, report)
-    print(
-        f"{len(result)} models from {result.attempts} attempts: see {output / 'models.tsv'}", file=sys.stderr
-    )
+    log.info(f"{len(result)} models from {result.attempts} attempts: see {output / 'models.tsv'}")
 
 
 def _parse_distance(text: str) -> "Distance":

@@ -1,6 +1,5 @@
 """`motifgraph cm`."""
 
-import logging
 import math
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,7 +7,9 @@ from typing import Annotated, Literal
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import emit, finish, protect_inputs
+from motifgraph.cli.options import argument, count, option
+from motifgraph.cli.output import emit, finish, log, protect_inputs
+from motifgraph.cli.signatures import for_typer
 
 cm = typer.Typer(
     help="Covariance models of RNA families, in Infernal's format.",
@@ -16,29 +17,22 @@ cm = typer.Typer(
     rich_markup_mode=None,
 )
 
-ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.cm", help="An Infernal 1.1 model file.")]
-NewName = Annotated[str | None, typer.Option("--name", metavar="NAME", help="What to call the model.")]
+ModelFile = Annotated[Path, argument("MODEL.cm", "An Infernal 1.1 model file.")]
+NewName = Annotated[str | None, option("NAME", "What to call the model.", "--name")]
 ChosenName = Annotated[
-    str | None, typer.Option("--name", metavar="NAME", help="Use only the model with this name or accession.")
+    str | None, option("NAME", "Use only the model with this name or accession.", "--name")
 ]
 Calibrate = Annotated[
     bool, typer.Option("--calibrate", help="Also calibrate, as Infernal's cmsearch needs; ours does not.")
 ]
 
 
-@cm.command()
 def build(
-    alignment: Annotated[
-        Path, typer.Argument(metavar="ALIGNMENT", help="Stockholm, Clustal or aligned FASTA.")
-    ],
+    alignment: Annotated[Path, argument("ALIGNMENT", "Stockholm, Clustal or aligned FASTA.")],
     output: options.OutputFile = None,
     name: NewName = None,
-    hand: Annotated[
-        bool, typer.Option("--hand", help="Take the consensus columns from the RF line.")
-    ] = False,
-    entropy_weighting: Annotated[
-        bool, typer.Option(help="Scale the counts to a target information content.")
-    ] = True,
+    hand: Annotated[bool, "Take the consensus columns from the RF line."] = False,
+    entropy_weighting: Annotated[bool, "Scale the counts to a target information content."] = True,
     calibrated: Calibrate = False,
     threads: options.Threads = None,
     seed: options.Seed = 0,
@@ -62,18 +56,13 @@ def build(
     emit(map(covariance.format_model, models), output)
 
 
-@cm.command()
 def train(
     sequences: options.Sequences,
     output: options.OutputFile = None,
-    alignment: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the learned alignment here.")
-    ] = None,
+    alignment: Annotated[Path | None, option("FILE", "Write the learned alignment here.")] = None,
     name: NewName = None,
-    starts: Annotated[int, typer.Option(min=1, metavar="N", help="How many first guesses compete.")] = 8,
-    rounds: Annotated[
-        int, typer.Option(min=1, metavar="N", help="The most rounds for the best of them.")
-    ] = 30,
+    starts: Annotated[int, count("How many first guesses compete.")] = 8,
+    rounds: Annotated[int, count("The most rounds for the best of them.")] = 30,
     calibrated: Calibrate = False,
     threads: options.Threads = None,
     seed: options.Seed = 0,
@@ -85,7 +74,7 @@ def train(
     protect_inputs([sequences], output, alignment)
     trained = covariance.train(sequences, name=name, starts=starts, rounds=rounds, seed=seed, threads=threads)
     if not trained.converged:
-        logging.getLogger(__name__).warning("the score was not yet stable after %d rounds", rounds)
+        log.warning("the score was not yet stable after %d rounds", rounds)
     model = covariance.calibrate(trained.model, seed=seed, threads=threads) if calibrated else trained.model
     emit([covariance.format_model(model)], output)
     if alignment:
@@ -93,11 +82,10 @@ def train(
     finish(trained.failures)
 
 
-@cm.command()
 def calibrate(
     models: ModelFile,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, which may be MODEL.cm.")
+        Path | None, option("FILE", "Write here, which may be MODEL.cm.", "--output", "-o")
     ] = None,
     threads: options.Threads = None,
     seed: options.Seed = 0,
@@ -111,18 +99,14 @@ def calibrate(
     emit(map(covariance.format_model, calibrated), output)
 
 
-@cm.command()
 def align(
     model: ModelFile,
     sequences: options.Sequences,
     output: options.OutputFile = None,
     format: Annotated[
-        Literal["stockholm", "fasta", "dbn"],
-        typer.Option(help="An alignment, or each sequence with its pairs (dbn)."),
+        Literal["stockholm", "fasta", "dbn"], "An alignment, or each sequence with its pairs (dbn)."
     ] = "stockholm",
-    scores: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write each sequence's score in bits here.")
-    ] = None,
+    scores: Annotated[Path | None, option("FILE", "Write each sequence's score in bits here.")] = None,
     name: ChosenName = None,
     local: Annotated[
         bool, typer.Option("--local/--global", help="Whether whole domains may be skipped.")
@@ -131,13 +115,10 @@ def align(
         bool | None,
         typer.Option(help="Whether ends may be cut off.  [default: if local]", show_default=False),
     ] = None,
-    cyk: Annotated[
-        bool, typer.Option("--cyk", help="The likeliest parse and its score, not Inside's.")
-    ] = False,
-    bands: Annotated[bool, typer.Option(help="Keep to the cells that a profile HMM finds likely.")] = True,
-    confidence: Annotated[bool, typer.Option(help="Add posterior probabilities as PP lines.")] = True,
+    cyk: Annotated[bool, "The likeliest parse and its score, not Inside's."] = False,
+    bands: Annotated[bool, "Keep to the cells that a profile HMM finds likely."] = True,
+    confidence: Annotated[bool, "Add posterior probabilities as PP lines."] = True,
     threads: options.Threads = None,
-    seed: options.Seed = 0,
 ) -> None:
     """Align sequences to a model."""
     from motifgraph import covariance
@@ -161,32 +142,21 @@ def align(
     finish(aligned.failures)
 
 
-@cm.command()
 def search(
     models: ModelFile,
     sequences: options.Sequences,
     output: options.OutputFile = None,
-    format: Annotated[
-        Literal["tsv", "json", "bed", "gff3", "fasta"], typer.Option(help="How to write the hits.")
-    ] = "tsv",
-    evalue: Annotated[
-        float, typer.Option("--evalue", "-E", metavar="E", help="Report hits up to this E-value.")
-    ] = 10.0,
-    min_score: Annotated[
-        float | None, typer.Option(metavar="BITS", help="Report hits by score instead.")
-    ] = None,
-    gathering: Annotated[
-        bool, typer.Option("--gathering", help="Report hits by each model's GA score instead.")
-    ] = False,
-    exact: Annotated[bool, typer.Option("--exact", help="Turn the filters off.")] = False,
+    format: Annotated[Literal["tsv", "json", "bed", "gff3", "fasta"], "How to write the hits."] = "tsv",
+    evalue: Annotated[float, option("E", "Report hits up to this E-value.", "--evalue", "-E")] = 10.0,
+    min_score: Annotated[float | None, option("BITS", "Report hits by score instead.")] = None,
+    gathering: Annotated[bool, "Report hits by each model's GA score instead."] = False,
+    exact: Annotated[bool, "Turn the filters off."] = False,
     both_strands: Annotated[
         bool, typer.Option("--both-strands/--forward", help="Which strands to search.")
     ] = True,
     background: Annotated[
         Literal["target", "stored"],
-        typer.Option(
-            help="E-values for the composition of SEQUENCES, or from the model's file as Infernal's."
-        ),
+        "E-values for the composition of SEQUENCES, or from the model's file as Infernal's.",
     ] = "target",
     name: ChosenName = None,
     threads: options.Threads = None,
@@ -215,3 +185,7 @@ def search(
     )
     emit(covariance.format_hits(hits, format), output)
     finish(hits.failures)
+
+
+for command in build, train, calibrate, align, search:
+    cm.command()(for_typer(command))

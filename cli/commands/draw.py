@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from motifgraph.cli import options
+from motifgraph.cli.options import argument, option
 from motifgraph.cli.output import emit, protect_inputs
 from motifgraph.errors import OutputError
 
@@ -18,24 +19,18 @@ if TYPE_CHECKING:
 def draw(
     source: Annotated[
         str,
-        typer.Argument(
-            metavar="INPUT",
-            help="A structure, a PDB id, a dot-bracket or other graph file, or a dot-bracket itself.",
+        argument(
+            "INPUT", "A structure, a PDB id, a dot-bracket or other graph file, or a dot-bracket itself."
         ),
     ],
     output: options.OutputFile = None,
     select: options.Select = None,
-    loop: Annotated[
-        str | None, typer.Option(metavar="ID", help="Draw only this loop, as `loops` names it.")
-    ] = None,
-    sequence: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="The letters for a dot-bracket given as INPUT.")
-    ] = None,
+    loop: Annotated[str | None, option("ID", "Draw only this loop, as `loops` names it.")] = None,
+    sequence: Annotated[str | None, option("TEXT", "The letters for a dot-bracket given as INPUT.")] = None,
     near: options.Near = False,
-    stacks: Annotated[bool, typer.Option("--stacks", help="Add stacks, as dotted lines.")] = False,
+    stacks: Annotated[bool, "Add stacks, as dotted lines."] = False,
     annotations: options.Annotations = None,
     threads: options.Threads = None,
-    seed: options.Seed = 0,
 ) -> None:
     """Draw a Leontis-Westhof diagram as SVG."""
     from motifgraph.report.diagrams import drawing

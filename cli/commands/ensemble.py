@@ -10,6 +10,7 @@ import typer
 from motifgraph import folding
 from motifgraph.cli import folding_options as shared
 from motifgraph.cli import options
+from motifgraph.cli.options import count, option
 from motifgraph.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,47 +20,33 @@ if TYPE_CHECKING:
 Format = Literal["tsv", "json", "graphml", "node-link"]
 
 
-@shared.with_common
 def ensemble(
     sequences: options.Sequences,
+    common: shared.Common,
     output: options.OutputFile = None,
-    format: Annotated[
-        Format, typer.Option(help="A table (tsv, json), or a graph with weighted pairs.")
-    ] = "tsv",
-    pairs: Annotated[bool, typer.Option("--pairs", help="List the probability of each pair.")] = False,
+    format: Annotated[Format, "A table (tsv, json), or a graph with weighted pairs."] = "tsv",
+    pairs: Annotated[bool, "List the probability of each pair."] = False,
     min_probability: shared.MinProbability = 1e-5,
-    unpaired: Annotated[
-        bool, typer.Option("--unpaired", help="List each base's probability of being unpaired.")
-    ] = False,
-    samples: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="Draw N structures; with --bound, use exactly N samples."),
-    ] = None,
+    unpaired: Annotated[bool, "List each base's probability of being unpaired."] = False,
+    samples: Annotated[int | None, count("Draw N structures; with --bound, use exactly N samples.")] = None,
     suboptimal: Annotated[
-        float | None, typer.Option(min=0, metavar="KCAL", help="List the structures this near the minimum.")
+        float | None, option("KCAL", "List the structures this near the minimum.", min=0)
     ] = None,
-    structure: Annotated[
-        str | None, typer.Option(metavar="DOTBRACKET", help="Give the probability of this structure.")
-    ] = None,
+    structure: Annotated[str | None, option("DOTBRACKET", "Give the probability of this structure.")] = None,
     contains: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Give the probability of these ( ) pairs and x bases.")
+        str | None, option("TEXT", "Give the probability of these ( ) pairs and x bases.")
     ] = None,
     dot_plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also draw the probabilities, as .svg, .pdf or .png.")
+        Path | None, option("FILE", "Also draw the probabilities, as .svg, .pdf or .png.")
     ] = None,
     report: options.Report = None,
-    gamma: Annotated[
-        float, typer.Option(min=0, metavar="G", help="The weight of pairs in the MEA structure.")
-    ] = 1.0,
+    gamma: Annotated[float, option("G", "The weight of pairs in the MEA structure.", min=0)] = 1.0,
     bound: shared.Bound = False,
     scheme: Annotated[
-        Literal["branch", "pair"],
-        typer.Option(help="What --bound perturbs: multiloop branches, or all pairs."),
+        Literal["branch", "pair"], "What --bound perturbs: multiloop branches, or all pairs."
     ] = "branch",
     precision: shared.Precision = 1.0,
     max_samples: shared.MaxSamples = 2000,
-    *,
-    common: shared.Common,
 ) -> None:
     """Sum over all secondary structures: probabilities, representative structures, samples and bounds."""
     listing = {"pairs": pairs, "unpaired": unpaired, "structure": structure, "contains": contains}

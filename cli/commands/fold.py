@@ -8,24 +8,21 @@ import typer
 from motifgraph import folding
 from motifgraph.cli import folding_options as shared
 from motifgraph.cli import options
+from motifgraph.cli.options import option
 
 
-@shared.with_common
 def fold(
     sequences: options.Sequences,
+    common: shared.Common,
     output: options.OutputFile = None,
     format: Annotated[
-        shared.Format, typer.Option(help="RNAfold's layout (dbn), a table (tsv, json), or a graph format.")
+        shared.Format, "RNAfold's layout (dbn), a table (tsv, json), or a graph format."
     ] = "dbn",
     structure: Annotated[
-        str | None, typer.Option(metavar="DOTBRACKET", help="Give the energy of this structure instead.")
+        str | None, option("DOTBRACKET", "Give the energy of this structure instead.")
     ] = None,
-    evaluate: Annotated[
-        bool, typer.Option("--evaluate", help="Give the energy of the structure below each sequence.")
-    ] = False,
-    loops: Annotated[bool, typer.Option("--loops", help="A table of each loop's energy.")] = False,
-    *,
-    common: shared.Common,
+    evaluate: Annotated[bool, "Give the energy of the structure below each sequence."] = False,
+    loops: Annotated[bool, "A table of each loop's energy."] = False,
 ) -> None:
     """Find the secondary structure of minimum free energy, or the energy of a given one."""
     shared.at_most_one({"--structure": structure, "--evaluate": evaluate})

@@ -1,23 +1,20 @@
 """`motifgraph fragments`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from motifgraph.cli import options
-from motifgraph.cli.output import finish, protect_inputs
+from motifgraph.cli.options import option
+from motifgraph.cli.output import finish, log, protect_inputs
 
 
 def fragments(
     inputs: options.Inputs,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The library to write.")],
-    bundled: Annotated[bool, typer.Option(help="Add the entries of the bundled library.")] = True,
+    output: Annotated[Path, option("FILE", "The library to write.", "--output", "-o")],
+    bundled: Annotated[bool, "Add the entries of the bundled library."] = True,
     models: options.Models = "first",
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
-    seed: options.Seed = 0,
 ) -> None:
     """Cut a fragment library for `build` from structures."""
     from motifgraph.assembly.fragments.fragment_library import cut_fragments, write_fragments
@@ -27,5 +24,5 @@ def fragments(
     protect_inputs(structures, output)
     library = cut_fragments(structures, bundled=bundled)
     write_fragments(library, output)
-    print(f"{library.usable.sum()} nucleotides in {len(library.chains)} chains: {output}", file=sys.stderr)
+    log.info(f"{library.usable.sum()} nucleotides in {len(library.chains)} chains: {output}")
     finish(library.failures)

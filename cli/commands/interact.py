@@ -9,6 +9,7 @@ import typer
 from motifgraph import folding
 from motifgraph.cli import folding_options as shared
 from motifgraph.cli import options
+from motifgraph.cli.options import argument, option
 from motifgraph.cli.output import protect_inputs
 
 
@@ -16,34 +17,25 @@ def interact(
     first: options.Sequences,
     second: Annotated[
         str | None,
-        typer.Argument(
-            metavar="[SEQUENCES]", help="Their partners, unless each record has two strands with & between."
-        ),
+        argument("[SEQUENCES]", "Their partners, unless each record has two strands with & between."),
     ] = None,
     output: options.OutputFile = None,
     format: Annotated[
-        Literal["tsv", "json", "graphml", "node-link"],
-        typer.Option(help="A table (tsv, json), or a graph of two chains."),
+        Literal["tsv", "json", "graphml", "node-link"], "A table (tsv, json), or a graph of two chains."
     ] = "tsv",
     max_region: Annotated[
-        int | None,
-        typer.Option(min=2, metavar="N", help="The most bases of either strand in the interacting region."),
+        int | None, option("N", "The most bases of either strand in the interacting region.", min=2)
     ] = None,
-    ensemble: Annotated[bool, typer.Option("--ensemble", help="Sum exactly over all structures.")] = False,
+    ensemble: Annotated[bool, "Sum exactly over all structures."] = False,
     bound: shared.Bound = False,
-    pairs: Annotated[bool, typer.Option("--pairs", help="List the probability of each bond.")] = False,
-    sites: Annotated[bool, typer.Option("--sites", help="List each base's probability of a bond.")] = False,
+    pairs: Annotated[bool, "List the probability of each bond."] = False,
+    sites: Annotated[bool, "List each base's probability of a bond."] = False,
     min_probability: shared.MinProbability = 1e-5,
     concentrations: Annotated[
-        tuple[float, float] | None,
-        typer.Option(metavar="M M", help="Give the monomers and dimers at these totals, in mol/L."),
+        tuple[float, float] | None, option("M M", "Give the monomers and dimers at these totals, in mol/L.")
     ] = None,
-    melt: Annotated[
-        bool, typer.Option("--melt", help="Give them from 0 to 100 degrees, and the melting temperature.")
-    ] = False,
-    samples: Annotated[
-        int | None, typer.Option(min=2, metavar="N", help="With --bound, use exactly N samples.")
-    ] = None,
+    melt: Annotated[bool, "Give them from 0 to 100 degrees, and the melting temperature."] = False,
+    samples: Annotated[int | None, option("N", "With --bound, use exactly N samples.", min=2)] = None,
     precision: shared.Precision = 1.0,
     max_samples: shared.MaxSamples = 2000,
     temperature: shared.Temperature = 37.0,

@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-import typer
-
 from motifgraph.cli import options
 from motifgraph.cli.output import emit_rows, emit_table, finish, protect_inputs
 
@@ -12,11 +10,10 @@ def occupancy(
     inputs: options.Inputs,
     output: options.OutputFile = None,
     format: options.TableFormat = "tsv",
-    frames: Annotated[bool, typer.Option("--frames", help="Give a row per model instead.")] = False,
+    frames: Annotated[bool, "Give a row per model instead."] = False,
     near: options.Near = False,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
-    seed: options.Seed = 0,
 ) -> None:
     """Say how often each interaction occurs in NMR models or simulation frames."""
     from motifgraph.comparison import occupancy as ensembles

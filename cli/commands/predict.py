@@ -1,13 +1,13 @@
 """`motifgraph predict`."""
 
-import logging
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import emit_rows, finish, protect_inputs
+from motifgraph.cli.options import argument, option
+from motifgraph.cli.output import emit_rows, finish, log, protect_inputs
 
 _MOST_NAMED = 10
 
@@ -15,30 +15,25 @@ _MOST_NAMED = 10
 def predict(
     inputs: Annotated[
         list[str],
-        typer.Argument(
-            metavar="LOOP...",
-            help="Loops such as 'CUCAGUAU*AGAACCG', sequences, files of either, alignments, or -.",
-            show_default=False,
+        argument(
+            "LOOP...", "Loops such as 'CUCAGUAU*AGAACCG', sequences, files of either, alignments, or -."
         ),
     ],
     library: Annotated[
         list[Path] | None,
-        typer.Option(
-            metavar="DIR|ZIP",
-            help="A folder that `cluster` wrote, or JAR3D's models; repeatable.  [default: bundled]",
+        option(
+            "DIR|ZIP", "A folder that `cluster` wrote, or JAR3D's models; repeatable.  [default: bundled]"
         ),
     ] = None,
     structure: Annotated[
-        str | None, typer.Option(metavar="DOTBRACKET", help="The structure of the one sequence or alignment.")
+        str | None, option("DOTBRACKET", "The structure of the one sequence or alignment.")
     ] = None,
-    top: Annotated[int, typer.Option(min=0, metavar="N", help="Motifs per loop; 0 gives all.")] = 5,
+    top: Annotated[int, option("N", "Motifs per loop; 0 gives all.", min=0)] = 5,
     read_as: Annotated[
         Literal["auto", "loop", "sequence"],
         typer.Option("--as", help="What text without * is. By default, up to 30 bases are a hairpin loop."),
     ] = "auto",
-    min_weight: Annotated[
-        float, typer.Option(min=0, max=1, metavar="P", help="The least probability of a folded loop.")
-    ] = 0.1,
+    min_weight: Annotated[float, option("P", "The least probability of a folded loop.", min=0, max=1)] = 0.1,
     output: options.OutputFile = None,
     format: options.TableFormat = "tsv",
     threads: options.Threads = None,
@@ -62,5 +57,5 @@ def predict(
     emit_rows(COLUMNS, prediction_rows(found), format, output)
     if unfitted := [each.query.id for each in found if not each.best]:
         more = f" and {len(unfitted) - _MOST_NAMED} more" if len(unfitted) > _MOST_NAMED else ""
-        logging.getLogger(__name__).warning("no motif fits %s%s", "; ".join(unfitted[:_MOST_NAMED]), more)
+        log.warning("no motif fits %s%s", "; ".join(unfitted[:_MOST_NAMED]), more)
     finish(found.failures)

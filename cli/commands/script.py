@@ -6,29 +6,21 @@ from typing import Annotated
 import typer
 
 from motifgraph.cli import options
+from motifgraph.cli.options import argument, option
 from motifgraph.errors import InputError
 
 
 def script(
-    inputs: Annotated[
-        list[str], typer.Argument(metavar="INPUT...", help="The structures, or one library folder.")
-    ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="A .pml for PyMOL or a .cxc for ChimeraX.")
-    ],
+    inputs: Annotated[list[str], argument("INPUT...", "The structures, or one library folder.")],
+    output: Annotated[Path, option("FILE", "A .pml for PyMOL or a .cxc for ChimeraX.", "--output", "-o")],
     table: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="Select the `units` of each row, as from search, rins or classify."
-        ),
+        Path | None, option("FILE", "Select the `units` of each row, as from search, rins or classify.")
     ] = None,
     only: Annotated[
-        str | None,
-        typer.Option(metavar="ID", help="The motif of a library, or the value that a table's row must hold."),
+        str | None, option("ID", "The motif of a library, or the value that a table's row must hold.")
     ] = None,
     select: options.Select = None,
     threads: options.Threads = None,
-    seed: options.Seed = 0,
 ) -> None:
     """Write a PyMOL or ChimeraX script for a motif or for hits."""
     from motifgraph.graph.formats.unit_tables import read_unit_sets

@@ -1,13 +1,13 @@
 """`motifgraph search`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 from motifgraph.cli import options
-from motifgraph.cli.output import HITS_BLOCK, emit_rows, finish, protect_inputs
+from motifgraph.cli.options import count, option
+from motifgraph.cli.output import HITS_BLOCK, emit_rows, finish, log, protect_inputs
 
 _ONLY_FOR = {
     "--like": ("select", "by", "same_bases"),
@@ -19,67 +19,44 @@ _ONLY_FOR = {
 
 def search(
     context: typer.Context,
-    inputs: options.Inputs,
+    reading: options.Reading,
     rins: Annotated[
-        Path | None,
-        typer.Option(metavar="PATH", help="Search for the RINs of a rins.json, or of its folder."),
+        Path | None, option("PATH", "Search for the RINs of a rins.json, or of its folder.")
     ] = None,
     pattern: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="TEXT",
-            help="Search for a graph, such as '1>2, 3>4, 1 cWW 4, 2:G t?S* 3'. > is the backbone, ? any "
+        option(
+            "TEXT",
+            "Search for a graph, such as '1>2, 3>4, 1 cWW 4, 2:G t?S* 3'. > is the backbone, ? any "
             "letter, * long-range, = local, and :G a base. May be repeated.",
         ),
     ] = None,
     like: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Search for nucleotides like those of this structure.")
+        str | None, option("FILE", "Search for nucleotides like those of this structure.")
     ] = None,
     select: options.Select = None,
-    by: Annotated[
-        Literal["shape", "graph"] | None, typer.Option(help="What --like compares.  [default: shape]")
-    ] = None,
-    same_bases: Annotated[
-        bool, typer.Option("--same-bases", help="With --like: require the same bases.")
-    ] = False,
+    by: Annotated[Literal["shape", "graph"] | None, "What --like compares.  [default: shape]"] = None,
+    same_bases: Annotated[bool, "With --like: require the same bases."] = False,
     cutoff: Annotated[
         float | None,
-        typer.Option(
-            min=0, metavar="D", help="By shape: the largest discrepancy.  [default: 0.4; less past 150 nt]"
-        ),
+        option("D", "By shape: the largest discrepancy.  [default: 0.4; less past 150 nt]", min=0),
     ] = None,
-    collapse: Annotated[
-        bool, typer.Option("--collapse", help="By shape: keep the best of overlapping hits.")
-    ] = False,
+    collapse: Annotated[bool, "By shape: keep the best of overlapping hits."] = False,
     exhaustive: Annotated[
-        bool,
-        typer.Option(
-            "--exhaustive", help="By shape: list every hit of a large query, not the best at each site."
-        ),
+        bool, "By shape: list every hit of a large query, not the best at each site."
     ] = False,
     superposed: Annotated[
-        Path | None, typer.Option(metavar="FILE.cif", help="By shape: write the hits, moved onto the query.")
+        Path | None, option("FILE.cif", "By shape: write the hits, moved onto the query.")
     ] = None,
-    near: Annotated[
-        bool, typer.Option("--near", help="By graph: accept near interactions, such as ncWW for cWW.")
-    ] = False,
+    near: Annotated[bool, "By graph: accept near interactions, such as ncWW for cWW."] = False,
     missing: Annotated[
-        int | None, typer.Option(min=0, max=100, metavar="K", help="By graph: allow up to K absent edges.")
+        int | None, option("K", "By graph: allow up to K absent edges.", min=0, max=100)
     ] = None,
-    stacks: Annotated[
-        bool, typer.Option("--stacks", help="With --by graph: require the selection's stacks too.")
-    ] = False,
-    budget: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Steps per structure.  [default: about a minute's]")
-    ] = None,
+    stacks: Annotated[bool, "With --by graph: require the selection's stacks too."] = False,
+    budget: Annotated[int | None, count("Steps per structure.  [default: about a minute's]")] = None,
     output: options.OutputFile = None,
     report: options.Report = None,
     format: options.TableFormat = "tsv",
-    models: options.Models = "first",
-    annotations: options.Annotations = None,
-    threads: options.Threads = None,
-    scheduler: options.Scheduler = None,
-    seed: options.Seed = 0,
 ) -> None:
     """Find where RINs, a pattern, or nucleotides like those of a structure occur."""
     if sum(query is not None for query in (rins, pattern or None, like)) != 1:
@@ -88,9 +65,8 @@ def search(
     _refuse_idle_options(
         context, [like is not None, not by_shape, like is not None and not by_shape, by_shape]
     )
-    from motifgraph.inputs.structures import Structures
 
-    structures = Structures(inputs, models=models, annotations=annotations, threads=threads)
+    structures = reading.open()
     protect_inputs([structures, rins, like], output, superposed, report, coordinates=superposed)
     limits: dict[str, Any] = {"budget": budget} if budget else {}
     hits: Any
@@ -119,9 +95,9 @@ def search(
 
         patterns: list[Any] = pattern or []
         if like is not None:
-            query = annotated_alike(like, structures, annotations)
+            query = annotated_alike(like, structures, reading.annotations)
             patterns = [networks.pattern_like(query, select, stacks=stacks, same_bases=same_bases)]
-            print(f"pattern: {patterns[0].name}", file=sys.stderr)
+            log.info(f"pattern: {patterns[0].name}")
         elif rins:
             patterns = [rin.pattern for rin in networks.read_rins(rins)]
         hits = Search(structures, networks.GraphQuery(patterns, near=near, missing=missing or 0, **limits))

@@ -6,28 +6,23 @@ from typing import Annotated
 import typer
 
 from motifgraph.cli import options
+from motifgraph.cli.options import argument, option
 from motifgraph.cli.output import finish, protect_inputs
 
 
 def train_module(
-    wanted: Annotated[
-        str, typer.Argument(metavar="ID", help="The id or name of a motif or a RIN.", show_default=False)
-    ],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The module, for `scan`.")],
+    wanted: Annotated[str, argument("ID", "The id or name of a motif or a RIN.")],
+    output: Annotated[Path, option("FILE", "The module, for `scan`.", "--output", "-o")],
     library: options.Library = None,
-    rins: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="Take a RIN of this result of `rins`, not a motif.")
-    ] = None,
+    rins: Annotated[Path | None, option("PATH", "Take a RIN of this result of `rins`, not a motif.")] = None,
     structures: Annotated[
-        list[str] | None, typer.Option(metavar="INPUT", help="Where to find the RIN's sequences; repeatable.")
+        list[str] | None, option("INPUT", "Where to find the RIN's sequences; repeatable.")
     ] = None,
     alignment: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="An alignment with a row that holds an instance; repeatable."),
+        list[Path] | None, option("FILE", "An alignment with a row that holds an instance; repeatable.")
     ] = None,
-    name: Annotated[str | None, typer.Option(help="What `scan` calls it.  [default: the id]")] = None,
+    name: Annotated[str | None, "What `scan` calls it.  [default: the id]"] = None,
     threads: options.Threads = None,
-    seed: options.Seed = 0,
 ) -> None:
     """Train a module for `scan` from a motif or a RIN, and from alignments."""
     from motifgraph import modules

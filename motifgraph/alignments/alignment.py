@@ -51,15 +51,10 @@ class Alignment:
 
     names: tuple[str, ...]
     rows: tuple[str, ...]
-    #: Stockholm's `#=GC` lines, such as SS_cons and RF.
     columns: Mapping[str, str] = field(default_factory=dict)
-    #: `#=GF` lines, such as ID and AC. Those with one tag are joined by line breaks.
     features: Mapping[str, str] = field(default_factory=dict)
-    #: `#=GR` lines, such as PP, by row name and then tag.
     residues: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    #: `#=GS` lines, such as DE, by row name and then tag.
     row_features: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    #: The ID, or else the stem of the file.
     name: str = field(default="alignment", compare=False)
 
     def __post_init__(self) -> None:

@@ -2,13 +2,13 @@
 
 import io
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 
 from motifgraph._runtime.files import PathLike, naming, read_text, standard_input_text
 from motifgraph._runtime.text import line_error, numbered_lines, quoted
 from motifgraph.alignments.alignment import Alignment
-from motifgraph.alignments.rows import CLUSTAL, AlignmentRow, Lines, distinct_rows
+from motifgraph.alignments.rows import CLUSTAL, Lines, distinct_rows
 from motifgraph.alignments.stockholm import HEADER, parse_stockholm
 from motifgraph.errors import InputError
 
@@ -108,20 +108,17 @@ def parse_alignments(text: str, name: str = "alignment") -> list[Alignment]:
 
 
 def _parse_fasta(lines: Lines, default_name: str) -> Alignment:
-    named: list[tuple[str, AlignmentRow]] = []
+    named: list[tuple[str, Lines]] = []
     notes: dict[str, dict[str, str]] = {}
     for number, line in lines:
         if line.startswith(">"):
             name, *description = line[1:].split(maxsplit=1) or [f"sequence{len(named) + 1}"]
-            named.append((name, row := AlignmentRow(quoted(name))))
-            row.pieces.append((number, ""))
+            named.append((name, pieces := [(number, "")]))
             if description:
                 notes.setdefault(name, {"DE": description[0]})
         elif not line.startswith(("#", ";")):
-            row.pieces.append((number, "".join(line.split())))
-    rows = distinct_rows(named)
-    texts = tuple(row.text() for row in rows.values())
-    return Alignment(tuple(rows), texts, row_features=notes, name=default_name)
+            pieces.append((number, "".join(line.split())))
+    return Alignment(*distinct_rows(named), row_features=notes, name=default_name)
 
 
 def _parse_clustal(lines: Lines, name: str) -> list[Alignment]:
@@ -147,11 +144,7 @@ def _parse_clustal(lines: Lines, name: str) -> list[Alignment]:
         raise InputError(f"the Clustal alignment is cut short or damaged ({cause[:200]})") from None
     alignments = []
     for records in parsed:
-        named, seen = [], Counter[str]()
-        for record in records:
-            named.append((record.id, row := AlignmentRow(quoted(record.id))))
-            row.pieces.append((starts[record.id][seen[record.id]], str(record.seq)))
-            seen[record.id] += 1
-        rows = distinct_rows(named)
-        alignments.append(Alignment(tuple(rows), tuple(row.text() for row in rows.values()), name=name))
+        numbers = {label: iter(own) for label, own in starts.items()}
+        named = [(record.id, [(next(numbers[record.id]), str(record.seq))]) for record in records]
+        alignments.append(Alignment(*distinct_rows(named), name=name))
     return alignments

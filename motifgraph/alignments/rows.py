@@ -4,6 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from motifgraph._runtime.text import line_error, quoted
@@ -14,12 +15,12 @@ Lines: TypeAlias = list[tuple[int, str]]
 _STRAY = re.compile(r"[^ACGUTRYMKSWHBVDNXIacgutrymkswhbvdnxi._~-]")
 
 
+@dataclass
 class AlignmentRow:
     """A row or annotation, gathered from its pieces."""
 
-    def __init__(self, label: str) -> None:
-        self.label = label
-        self.pieces: Lines = []
+    label: str
+    pieces: Lines = field(default_factory=list)
 
     def text(self) -> str:
         return "".join(piece for _, piece in self.pieces)
@@ -58,11 +59,12 @@ def note_copies(labels: Sequence[str]) -> None:
         logging.getLogger(__name__).warning("identical rows named %s%s count once", labels[0], more)
 
 
-def distinct_rows(named: Iterable[tuple[str, AlignmentRow]]) -> dict[str, AlignmentRow]:
-    """Checked rows by name. Identical rows of one name count once."""
+def distinct_rows(named: Iterable[tuple[str, Lines]]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The names and the checked texts of rows, given their pieces. Identical rows of one name count once."""
     rows: dict[str, AlignmentRow] = {}
     copies: dict[str, None] = {}
-    for name, row in named:
+    for name, pieces in named:
+        row = AlignmentRow(quoted(name), pieces)
         if (first := rows.setdefault(name, row)) is not row:
             if first.text() != row.text():
                 raise name_clash(name, row.pieces[0][0], first.pieces[0][0])
@@ -70,4 +72,4 @@ def distinct_rows(named: Iterable[tuple[str, AlignmentRow]]) -> dict[str, Alignm
         row.check_letters()
     check_widths(list(rows.values()))
     note_copies(list(copies))
-    return rows
+    return tuple(rows), tuple(row.text() for row in rows.values())

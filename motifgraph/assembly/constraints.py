@@ -71,9 +71,7 @@ class Template:
 
     structure: PathLike | InteractionGraph
     positions: Positions
-    #: Which of its nucleotides, like "A:1-7,A:66-72". The default is all.
     select: str | None = None
-    #: If false, it is only a favoured fragment, which the search may leave.
     fixed: bool = True
 
 
@@ -107,9 +105,7 @@ class Constraints:
     (9, 9)
     """
 
-    #: Like (8, "tWH", 14). Without a family, cWW.
     pairs: Sequence[Sequence[Position]] = ()
-    #: Like (7, "s35", 49). Without faces, any stack.
     stacks: Sequence[Sequence[Position]] = ()
     distances: Sequence[Distance] = ()
     syn: Positions = ()

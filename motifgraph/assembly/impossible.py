@@ -80,9 +80,8 @@ class _Bounds:
             if span.required:
                 slack = sum(_reach(graph.bases[i], slot) for i, slot in zip(span[:2], span.slots))
                 self._tighten(list(span[:2]), span.low - slack, span.high + slack, span.name)
-        for part in target.parts:
-            if part.fixed:
-                self._hold(part.members, part.graph.coordinates.atoms[:, SLOT["C1'"]], 0.0, part.name)
+        for part in target.fixed_parts:
+            self._hold(part.members, part.graph.coordinates.atoms[:, SLOT["C1'"]], 0.0, part.name)
         pairs = {r[:2]: frames[0] for r, frames in zip(target.relations, domains.exemplars) if r.canonical}
         for members in helix_strands(target):
             own = list(itertools.accumulate([domains.helical_step] * len(members), chained))

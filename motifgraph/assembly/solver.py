@@ -41,11 +41,8 @@ class Distances(NamedTuple):
     array([[1.5, 3. ]])
     """
 
-    #: (m, 2)
     bodies: Ints
-    #: (m, 2)
     points: Ints
-    #: (m, 2): the least and the greatest distance.
     limits: Floats
 
 
@@ -87,19 +84,13 @@ class Problem(NamedTuple):
     [[0, 0, 0], [0, 1, 1]]
     """
 
-    #: An earlier body, or -1 for the first, which is placed from the origin.
     parent: Ints
-    #: The body itself or an earlier variable.
     leader: Ints
     start: Ints
     size: Ints
-    #: (rows, 3, 4): the body's frame as its parent sees it.
     transforms: Floats
-    #: (rows, points, 3): the conformer, in the body's own frame.
     shapes: Floats
-    #: (points,): two points of different bodies clash within the sum of their radii, unless one is 0.
     radii: Floats
-    #: (bodies, bodies): these may overlap.
     exempt: Bools
     distances: Distances
 

@@ -30,6 +30,7 @@ CONFORMATIONS = {
     "c2_endo": (nucleotide.SOUTH, nucleotide.SOUTH),
     "c3_endo": (nucleotide.SOUTH, 0),
 }
+_IS_RELATION = labels.IS_PAIR | labels.IS_STACK
 _ANY_STACK = tuple(labels.CODES[name] for name in labels.STACKS)
 #: The atom that stands for each kind of backbone contact, and how far it is from the base's donor at most.
 _ACCEPTORS = {labels.Kind.BASE_PHOSPHATE: (SLOT["P"], 4.4), labels.Kind.BASE_RIBOSE: (SLOT["O2'"], 4.0)}
@@ -99,6 +100,10 @@ class Target:
         own = [_relation(graph, i, j, (labels.CWW,), False) for i, j in pairs]
         return replace(self, graph=graph, relations=_merged(own, self.relations))
 
+    @property
+    def fixed_parts(self) -> list[Part]:
+        return [part for part in self.parts if part.fixed]
+
     @cached_property
     def allowed(self) -> Bools:
         """(n, 4): which conformations each nucleotide may take."""
@@ -138,7 +143,7 @@ def make_target(graph: InteractionGraph, constraints: Constraints) -> Target:
     given = [_given_relation(graph, words, labels.IS_PAIR, (labels.CWW,)) for words in constraints.pairs]
     given += [_given_relation(graph, words, labels.IS_STACK, _ANY_STACK) for words in constraints.stacks]
     edges = list(zip(graph.source.tolist(), graph.target.tolist(), graph.label.tolist()))
-    own = [_relation(graph, i, j, (code,), False) for i, j, code in edges if _is_relation(code)]
+    own = [_relation(graph, i, j, (code,), False) for i, j, code in edges if _IS_RELATION[code]]
     spans = [_given_span(graph, distance) for distance in constraints.distances]
     spans += [span for edge in edges for span in _contact_spans(graph, *edge)]
     conformations = {(i, name) for name in CONFORMATIONS for i in _indices(graph, getattr(constraints, name))}
@@ -156,10 +161,6 @@ def _merged(own: Sequence[Relation], given: Sequence[Relation]) -> list[Relation
 def check_length(length: int) -> None:
     if not 2 <= length <= MAX_NUCLEOTIDES:
         raise InputError(f"a model can have 2 to {MAX_NUCLEOTIDES:,} nucleotides, not {length:,}")
-
-
-def _is_relation(code: int) -> bool:
-    return bool(labels.IS_PAIR[code] or labels.IS_STACK[code])
 
 
 def _as_plain_rna(graph: InteractionGraph) -> InteractionGraph:

@@ -56,7 +56,7 @@ def _fold(target: Target) -> Target:
         if relation.is_pair:
             edges = labels.NAMES[relation.labels[0]][1:]
             symbols[[index for index, edge in zip(relation[:2], edges) if edge == "W"]] = "x"
-    for part in (part for part in target.parts if part.fixed):
+    for part in target.fixed_parts:
         symbols[part.members] = "x"
         known += [(part.members[i], part.members[j]) for i, j in enumerate(part.graph.partner) if i < j]
     first, second = np.array(known, int).reshape(-1, 2).T

@@ -45,9 +45,7 @@ def length_bands(tree: GuideTree, transitions: Floats, losses: tuple[float, ...]
     size = tree.length + 400
     while True:
         chances = length_distributions(tree, transitions, size)
-        if chances[0, SILENT, -20:].sum() < min(losses) / 10 or size * len(tree) > 400 * _LONGEST:
-            break
-        if size > _LONGEST:
+        if chances[0, SILENT, -20:].sum() < min(losses) / 10 or size * max(len(tree), 400) > 400 * _LONGEST:
             break
         size += size // 2
     bands = np.zeros((len(losses), len(tree), SLOTS, 2), np.int64)

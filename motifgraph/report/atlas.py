@@ -19,7 +19,7 @@ from motifgraph.motifs.similarity import ordered_similarity
 from motifgraph.report.diagrams.drawing import draw
 from motifgraph.report.library_edits import find_given_names
 from motifgraph.report.logo import format_logo
-from motifgraph.report.pages import Card, heat_map, render
+from motifgraph.report.pages import Card, heat_map, write_page
 from motifgraph.report.projection import MOST_SHOWN, view_of
 from motifgraph.structure.writing.mmcif import write_superposition
 from motifgraph.tables import Table, write_table
@@ -105,19 +105,17 @@ class _Writer:
             write_table(library.instance_table(), folder / "instances.tsv")
             write_table(library.loop_table(), folder / "loops.tsv")
             if self.report:
-                (folder / "index.html").write_text(_gallery_page(library, self.links), "utf-8")
+                _write_gallery(folder / "index.html", library, self.links)
             return
         motif = library[motif_id]
         superposed = motif.superposed()
         write_superposition(superposed, folder / "coordinates" / f"{motif_id}.cif.gz", motif_id)
         if self.report:
-            (folder / "motifs" / f"{motif_id}.svg").write_text(draw(motif), "utf-8")
-            (folder / "motifs" / f"{motif_id}.html").write_text(
-                _motif_page(motif, library.rules, superposed), "utf-8"
-            )
+            draw(motif, folder / "motifs" / f"{motif_id}.svg")
+            _write_motif_page(folder / "motifs" / f"{motif_id}.html", motif, library.rules, superposed)
 
 
-def _gallery_page(library: Library, links: Sequence[tuple[str, str]]) -> str:
+def _write_gallery(path: Path, library: Library, links: Sequence[tuple[str, str]]) -> None:
     cards = []
     for rank, motif in sorted(enumerate(library), key=lambda item: -len(item[1])):
         words = {word for each in motif.instances for word in (each.loop.id, each.loop.sequence)}
@@ -132,18 +130,12 @@ def _gallery_page(library: Library, links: Sequence[tuple[str, str]]) -> str:
         cards.append(Card(motif.id, f"{stem}.html", f"{stem}.svg", summary, text, facts | {"rank": -rank}))
     entries = len({loop.source.units[loop.strands[0][0]][:2] for loop in library.loops})
     warnings = [*library.failures, *library.limits_reached]
-    return render(
-        "atlas.html",
-        "Motif atlas",
-        links=links,
-        warnings=warnings,
-        library=library,
-        cards=cards,
-        entries=entries,
+    write_page(
+        path, "atlas.html", "Motif atlas", links, warnings, library=library, cards=cards, entries=entries
     )
 
 
-def _motif_page(motif: Motif, rules: Rules, superposed: list[InteractionGraph]) -> str:
+def _write_motif_page(path: Path, motif: Motif, rules: Rules, superposed: list[InteractionGraph]) -> None:
     ordered, matrix = ordered_similarity(motif, rules)
     whole = len(ordered) == len(motif)
     rows = (
@@ -151,7 +143,8 @@ def _motif_page(motif: Motif, rules: Rules, superposed: list[InteractionGraph]) 
         for each in (ordered if whole else motif.instances)
     )
     positions = [str(position) for position in range(1, sum(motif.strand_lengths) + 1)]
-    return render(
+    write_page(
+        path,
         "motif.html",
         f"{motif.id} {motif.name}".strip(),
         links=[("All motifs", "../index.html")],

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 
 from motifgraph._runtime.files import PathLike
-from motifgraph._runtime.outputs import write_text
 from motifgraph.comparison.model_checks import Comparisons, ModelComparison
 from motifgraph.errors import InputError
 from motifgraph.motifs.classification import Assignment
 from motifgraph.report.diagrams.drawing import draw, sketch_within
 from motifgraph.report.diagrams.svg import format_diagram
-from motifgraph.report.pages import render
+from motifgraph.report.pages import write_page
 from motifgraph.report.projection import view_of
 from motifgraph.tables import Table
 
@@ -47,7 +46,8 @@ def write_comparison_report(comparisons: ModelComparison | Iterable[ModelCompari
         (check, format_diagram(sketch_within(reference, sorted(map(reference.index, check.units))), check.id))
         for check in sorted(motifs.values(), key=lambda check: not check.name)[:_MOST_DIAGRAMS]
     ]
-    page = render(
+    write_page(
+        path,
         "compare.html",
         f"Models against {reference.name}",
         warnings=getattr(comparisons, "failures", ()),
@@ -58,7 +58,6 @@ def write_comparison_report(comparisons: ModelComparison | Iterable[ModelCompari
         diagrams=diagrams,
         scores=results.table(),
     )
-    write_text(path, page)
 
 
 def _rank(result: ModelComparison) -> tuple[int, float, float]:
@@ -90,7 +89,8 @@ def write_classification_report(assignments: Assignment | Iterable[Assignment], 
         (loop.id, loop.sequence, motif.id if motif else "new", name, value, loop.units)
         for loop, motif, name, value in results
     )
-    page = render(
+    write_page(
+        path,
         "classify.html",
         "Classified loops",
         warnings=getattr(assignments, "failures", ()),
@@ -100,4 +100,3 @@ def write_classification_report(assignments: Assignment | Iterable[Assignment], 
         pictures=[(each, draw(each.loop), view_of([each.loop.graph])) for each in chosen],
         table=Table.from_rows(("loop", "sequence", "motif", "name", "discrepancy", "units"), rows),
     )
-    write_text(path, page)

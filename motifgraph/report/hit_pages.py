@@ -3,12 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 from motifgraph._runtime.files import PathLike
-from motifgraph._runtime.outputs import write_text
 from motifgraph.graph import labels
 from motifgraph.inputs.excerpts import fetch_excerpts, superposed_excerpts
 from motifgraph.inputs.structures import Structures
 from motifgraph.report.diagrams.drawing import draw
-from motifgraph.report.pages import render
+from motifgraph.report.pages import write_page
 from motifgraph.report.projection import MOST_SHOWN, view_of
 from motifgraph.structure.files.paths import Inputs
 from motifgraph.tables import Table
@@ -62,8 +61,7 @@ def write_search_report(hits: "Occurrences | ShapeHits", path: PathLike, inputs:
         sections.append((query, len(own), view_of(graphs) if graphs else None, diagrams, table))
     counts = Table.from_rows(("query", "hits"), ((query, len(own)) for query, own in by_query.items()))
     warnings = hits.failures + hits.limits_reached
-    page = render(
-        "hits.html", "Search hits", warnings=warnings, total=len(hits), queries=len(by_query), counts=counts,
-        sections=sections, most=_MOST_ROWS // max(len(shown), 1),
+    write_page(
+        path, "hits.html", "Search hits", warnings=warnings, total=len(hits), queries=len(by_query),
+        counts=counts, sections=sections, most=_MOST_ROWS // max(len(shown), 1),
     )  # fmt: skip
-    write_text(path, page)

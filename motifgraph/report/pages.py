@@ -4,7 +4,7 @@ import base64
 import functools
 import hashlib
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from itertools import islice
 from pathlib import Path
@@ -16,6 +16,8 @@ from markupsafe import Markup
 from PIL import Image
 
 from motifgraph._kernels.arrays import Floats
+from motifgraph._runtime.files import PathLike
+from motifgraph._runtime.outputs import write_text
 from motifgraph.tables import Table
 
 VIEWER_URL = "https://cdn.jsdelivr.net/npm/3dmol@2.5.5/build/3Dmol-min.js"
@@ -65,15 +67,16 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
-def render(
+def write_page(
+    path: PathLike,
     template: str,
     title: str,
-    *,
     links: Sequence[tuple[str, str]] = (),
     warnings: Sequence[str] = (),
     **values: Any,
-) -> str:
-    return _environment().get_template(template).render(title=title, links=links, warnings=warnings, **values)
+) -> None:
+    page = _environment().get_template(template)
+    write_text(path, page.render(title=title, links=links, warnings=warnings, **values))
 
 
 def _table_rows(table: Table, most: int) -> Markup:
@@ -88,6 +91,10 @@ def heat_map(fractions: Floats) -> str:
     """A PNG as a data URL, one pixel per value from 0 to 1."""
     image = Image.fromarray((np.clip(fractions, 0, 1) * (_SHADES - 1)).round().astype(np.uint8))
     image.putpalette(_PALETTE)
-    stream = io.BytesIO()
-    image.save(stream, "PNG")
+    return png_url(image.save)
+
+
+def png_url(save: Callable[..., object], **options: Any) -> str:
+    """What the `save` of an image or a figure writes, as a data URL."""
+    save(stream := io.BytesIO(), format="png", **options)
     return "data:image/png;base64," + base64.b64encode(stream.getvalue()).decode()

@@ -1,15 +1,12 @@
 """The reports of `ensemble` and `build`."""
 
-import base64
-import io
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from motifgraph._runtime.files import PathLike
-from motifgraph._runtime.outputs import write_text
 from motifgraph.graph.interaction_graph import InteractionGraph
 from motifgraph.report.diagrams.drawing import draw
-from motifgraph.report.pages import render
+from motifgraph.report.pages import png_url, write_page
 from motifgraph.report.projection import view_of
 from motifgraph.tables import Table
 
@@ -64,16 +61,15 @@ def write_ensemble_report(
             for name, structure in structures.items()
         }
         sections.append((ensemble, _dot_plot(ensemble), structures, diagrams, pairs))
-    page = render("ensemble.html", "Folding ensembles", warnings=warnings, sections=sections, likely=_LIKELY)
-    write_text(path, page)
+    write_page(
+        path, "ensemble.html", "Folding ensembles", warnings=warnings, sections=sections, likely=_LIKELY
+    )
 
 
 def _dot_plot(ensemble: "Ensemble") -> str:
     from motifgraph.report.dot_plot import draw_dot_plot
 
-    stream = io.BytesIO()
-    draw_dot_plot(ensemble).savefig(stream, format="png", dpi=110, metadata={"Software": None})
-    return "data:image/png;base64," + base64.b64encode(stream.getvalue()).decode()
+    return png_url(draw_dot_plot(ensemble).savefig, dpi=110, metadata={"Software": None})
 
 
 def write_models_report(models: "Models", path: PathLike) -> None:
@@ -98,16 +94,15 @@ def write_models_report(models: "Models", path: PathLike) -> None:
     superposed = superposed_on_first(
         [model.graph for model in models], [range(len(models.target))] * len(models)
     )
-    page = render(
+    shortfall = f"Only {len(models)} of {models.wanted} models were found."
+    write_page(
+        path,
         "models.html",
         "3D models",
-        warnings=[f"Only {len(models)} of {models.wanted} models were found."]
-        if len(models) < models.wanted
-        else [],
+        warnings=[shortfall] if len(models) < models.wanted else [],
         models=models,
         target=draw(models.target),
         together=view_of(superposed),
         table=models.table(),
         pictures=[(graph.name, draw(graph), view_of([graph])) for graph in superposed[:_MOST_MODELS]],
     )
-    write_text(path, page)

@@ -99,6 +99,5 @@ def _pack(graph: InteractionGraph, atoms: Floats) -> tuple[str, str]:
     kinds = np.where(np.arange(atoms.shape[1]) < FIRST_BASE_SLOT, 5, graph.bases[:, None])
     kinds[:, SLOT["P"]] = 6
     steps = np.clip(atoms[present] * _STEPS_PER_ANGSTROM, -32000, 32000).round().astype("<i2")
-    return np.frombuffer(b"ACGUN-P", "S1")[kinds[present]].tobytes().decode(), base64.b64encode(
-        steps.tobytes()
-    ).decode()
+    letters = np.frombuffer(b"ACGUN-P", "S1")[kinds[present]]
+    return letters.tobytes().decode(), base64.b64encode(steps.tobytes()).decode()

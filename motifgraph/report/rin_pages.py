@@ -10,7 +10,7 @@ from motifgraph.networks.catalogue import OCCURRENCE_COLUMNS, Catalogue, Rin
 from motifgraph.networks.rin_files import FILE_NAME, format_rins
 from motifgraph.report.diagrams.drawing import draw
 from motifgraph.report.mesh import format_mesh
-from motifgraph.report.pages import Card, render
+from motifgraph.report.pages import Card, write_page
 from motifgraph.report.projection import view_of
 from motifgraph.tables import Table, stream_rows, write_table
 
@@ -75,23 +75,19 @@ def _write_pages(
     cards = []
     for rin in catalogue:
         stem = f"rins/{rin.id}"
-        back = [
-            ("All RINs", f"../{page_name}"),
-            *[("Its mesh", f"../meshes.html#mesh-{rin.mesh}")] * (rin.mesh in meshes),
-        ]
-        (folder / f"{stem}.svg").write_text(draw(rin), "utf-8")
-        (folder / f"{stem}.html").write_text(_rin_page(rin, within[rin.id], back), "utf-8")
-        words = [
-            *rin.motifs,
-            *sorted(
-                {edge.label for edge in rin.network.pairs} | {units[0].entry for units in rin.occurrences}
-            ),
-        ]
+        back = [("All RINs", f"../{page_name}")]
+        if rin.mesh in meshes:
+            back.append(("Its mesh", f"../meshes.html#mesh-{rin.mesh}"))
+        draw(rin, folder / f"{stem}.svg")
+        _write_rin_page(folder / f"{stem}.html", rin, within[rin.id], back)
+        words = {edge.label for edge in rin.network.pairs} | {units[0].entry for units in rin.occurrences}
+        keywords = " ".join([*rin.motifs, *sorted(words)])
         facts = {"name": rin.name, "mesh": rin.mesh * (rin.mesh in meshes) or "", "size": rin.count}
         facts |= {"distinct": rin.representative_count, "nodes": rin.network.size}
         summary = f"{rin.count} occurrences, {rin.representative_count} distinct"
-        cards.append(Card(rin.id, f"{stem}.html", f"{stem}.svg", summary, " ".join(words), facts))
-    page = render(
+        cards.append(Card(rin.id, f"{stem}.html", f"{stem}.svg", summary, keywords, facts))
+    write_page(
+        folder / page_name,
         "rins.html",
         "Recurrent interaction networks",
         links=[*links, ("Inclusion meshes", "meshes.html")],
@@ -99,22 +95,20 @@ def _write_pages(
         catalogue=catalogue,
         cards=cards,
     )
-    (folder / page_name).write_text(page, "utf-8")
     pictures = [(number, len(rins), format_mesh(rins, "rins")) for number, rins in meshes.items()]
     alone = len(catalogue.meshes) - len(meshes)
-    page = render(
-        "meshes.html", "Inclusion meshes", links=[("All RINs", page_name)], meshes=pictures, alone=alone
-    )
-    (folder / "meshes.html").write_text(page, "utf-8")
+    back = [("All RINs", page_name)]
+    write_page(folder / "meshes.html", "meshes.html", "Inclusion meshes", back, meshes=pictures, alone=alone)
 
 
-def _rin_page(rin: Rin, within: list[str], links: Sequence[tuple[str, str]]) -> str:
+def _write_rin_page(path: Path, rin: Rin, within: list[str], links: Sequence[tuple[str, str]]) -> None:
     chosen = sorted(range(rin.count), key=lambda row: not rin.representative[row])[:_SHOWN]
     rows = (
         ("yes" if rin.representative[row] else "copy", *map(format_unit, rin.occurrences[row]))
         for row in chosen
     )
-    return render(
+    write_page(
+        path,
         "rin.html",
         f"{rin.id} {rin.name}".strip(),
         links=links,

@@ -259,12 +259,8 @@ def _collection_entries(source: Any) -> Iterator[Entry]:
     for number, item in enumerate(source, 1):
         if isinstance(item, (tuple, list)):
             record = Record(*item)
-            body = typed_body(record.sequence, record.structure)
-            yield (
-                f"{record.id} {record.description}".strip() or f"{LITERAL_ID}{number}",
-                record.has_header,
-                body,
-            )
+            header = f"{record.id} {record.description}".strip() or f"{LITERAL_ID}{number}"
+            yield header, record.has_header, typed_body(record.sequence, record.structure)
         elif hasattr(item, "seq"):
             yield str(item.id), True, typed_body(item.seq)
         else:

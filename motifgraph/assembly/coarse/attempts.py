@@ -49,11 +49,8 @@ class Sampler:
     def __init__(self, domains: Domains) -> None:
         self._target, graph = domains.target, domains.target.graph
         self._field, self._names = make_field(domains)
-        self._moves, self._edges, self._search = (
-            make_moves(domains),
-            candidate_edges(domains),
-            PieceSearch(domains),
-        )
+        self._moves, self._edges = make_moves(domains), candidate_edges(domains)
+        self._search = PieceSearch(domains)
         hairpins = sum(element.type == "HL" for element in graph.elements)
         branched = hairpins > 1 or (self._target.partner != graph.partner).any()
         self._pull = _COMPACTNESS * len(graph) * (1.0 if branched else _UNBRANCHED)

@@ -54,9 +54,8 @@ def candidate_edges(domains: Domains) -> TreeEdges:
         else:
             rank = _STACK
         rows.append((i, j, piece.level, rank))
-    for part in target.parts:
-        if part.fixed:
-            rows += [(i, j, Level.FIXED, _FIXED) for i, j in zip(part.members, part.members[1:])]
+    for part in target.fixed_parts:
+        rows += [(i, j, Level.FIXED, _FIXED) for i, j in zip(part.members, part.members[1:])]
     table = np.array(rows, float).reshape(-1, 4)
     return TreeEdges(table[:, :2].astype(np.int64), table[:, 2].astype(np.int64), table[:, 3])
 

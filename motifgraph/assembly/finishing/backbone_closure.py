@@ -129,7 +129,7 @@ class Finisher:
     def _fixed_terms(self, atoms: Floats) -> list[RestraintTerms]:
         """A net of distances over each fixed template, from neighbours to its whole width."""
         terms = []
-        for part in (part for part in self.domains.target.parts if part.fixed):
+        for part in self.domains.target.fixed_parts:
             members = np.array(part.members)
             backbone = np.tile([_P, SLOT["C4'"], SLOT["C1'"]], (len(members), 1))
             points = (SLOTS * members[:, None] + np.hstack([backbone, CORNERS[self._bases[members]]])).ravel()

@@ -74,7 +74,7 @@ class Selector:
     def _finish(self, attempt: Attempt) -> Finished:
         atoms, strain = self._finisher.finish(attempt.pose)
         atoms -= atoms[:, SLOT["C4'"]].mean(axis=0)
-        for part in [part for part in self._target.parts if part.fixed][:1]:
+        for part in self._target.fixed_parts[:1]:
             rotation, translation, _ = fit_template(part, atoms)
             atoms = atoms @ rotation.T + translation
         model, faults = assess(self._target, atoms)

@@ -41,9 +41,7 @@ def refine_atoms(target: Target, models: Sequence[Floats], threads: int | None) 
     for span in target.spans:
         stiffness[span[:2], span.slots] = _CONSTRAINED_TETHER if span.required else _TETHER
     stiffness[[index for index, _ in target.conformations]] = _CONSTRAINED_TETHER
-    stiffness[[member for part in target.parts if part.fixed for member in part.members]] = (
-        _CONSTRAINED_TETHER
-    )
+    stiffness[[member for part in target.fixed_parts for member in part.members]] = _CONSTRAINED_TETHER
     platform = openmm.Platform.getPlatformByName("CPU")
 
     def prepare(atoms: Floats) -> tuple[Any, Any, list[int]]:

@@ -38,15 +38,14 @@ def assess(target: Target, atoms: Floats) -> tuple[BuiltModel, list[str]]:
     broken = [relation.name for relation in missing if relation.required] + _broken_constraints(target, atoms)
     loose = [span.name for span in target.spans if not span.required and not _holds(span, atoms)]
     faults += broken + (lost if canonical - len(lost) < CANONICAL_SHARE * canonical else [])
-    links = nucleotide.lengths(nucleotide.with_next(atoms, graph.linked), nucleotide.BACKBONE_BONDS[-1:])[
-        :, 0
-    ]
+    links = nucleotide.lengths(
+        nucleotide.with_next(atoms, graph.linked), nucleotide.BACKBONE_BONDS[-1:]
+    ).ravel()
     points = atoms[np.isfinite(atoms[..., 0])]
-    fixed = sum(part.fixed for part in target.parts)
     model = BuiltModel(
         graph,
         0.0,
-        len(target.relations) + len(target.spans) + len(target.conformations) + fixed,
+        len(target.relations) + len(target.spans) + len(target.conformations) + len(target.fixed_parts),
         tuple(dict.fromkeys([relation.name for relation in missing] + loose + broken)),
         canonical,
         canonical - len(lost),
@@ -113,4 +112,4 @@ def _broken_constraints(target: Target, atoms: Floats) -> list[str]:
         bit, value = CONFORMATIONS[name]
         if conformations[index] & bit != value:
             broken.append(f"{name} {name_of(target.graph, index)}")
-    return broken + [p.name for p in target.parts if p.fixed and fit_template(p, atoms).rmsd > TEMPLATE_RMSD]
+    return broken + [p.name for p in target.fixed_parts if fit_template(p, atoms).rmsd > TEMPLATE_RMSD]

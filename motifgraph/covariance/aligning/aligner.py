@@ -145,12 +145,8 @@ def unique_records(source: Sequences) -> Iterator[Record | InputError]:
 
 def _repeated(source: Sequences, name: str, first: int, second: int) -> str:
     if source.path and source.path.is_file():
-        lines = enumerate(read_text(source.path).splitlines(), 1)
-        found = [
-            at
-            for at, line in lines
-            if line.lstrip().startswith(">") and line.lstrip()[1:].split()[:1] == [name]
-        ]
+        lines = enumerate(map(str.lstrip, read_text(source.path).splitlines()), 1)
+        found = [at for at, line in lines if line.startswith(">") and line[1:].split()[:1] == [name]]
         if len(found) > 1:
             return f"line {found[1]}: the name is also on line {found[0]}; rows need names of their own"
     return f"records {first} and {second} have this name; rows need names of their own"

@@ -90,10 +90,7 @@ def format_filter(model: CovarianceModel) -> tuple[str, str]:
         return "".join(f" {abs(np.log(value)):8.5f}" if value > 0 else f" {'*':>8}" for value in values)
 
     mapped = model.source_columns
-    header = {
-        "NAME": model.name,
-        **{tag: model.header[tag] for tag in ("ACC", "DESC") if tag in model.header},
-    }
+    header = {"NAME": model.name} | {tag: model.header[tag] for tag in ("ACC", "DESC") if tag in model.header}
     header |= {"LENG": str(len(model)), "MAXL": str(model.window), "ALPH": "RNA", "RF": "no", "MM": "no"}
     header |= {"CONS": "yes", "CS": "yes", "MAP": "no" if mapped is None else "yes"}
     header |= {tag: model.header[tag] for tag in ("NSEQ", "EFFN", "CKSUM") if tag in model.header}

@@ -267,10 +267,8 @@ def _spans(
         offset, first = (
             (length - piece.stop, length - piece.own.stop) if strand else (piece.start, piece.own.start)
         )
-        cut, own = (
-            (offset == 0, offset + len(part) == length),
-            range(first - offset, first - offset + len(piece.own)),
-        )
+        cut = offset == 0, offset + len(part) == length
+        own = range(first - offset, first - offset + len(piece.own))
         if not exact:
             ranked = splits[k] + np.argsort(-heights[splits[k] : splits[k + 1]], kind="stable")
             peaks = anchors[ranked] - bounds[k]

@@ -207,14 +207,10 @@ class Pipeline:
         scan = self.scanner.scan(codes)
         spans = scanned_spans(self.model, codes, scan, least)
         saturated = [span for span in spans if span.score + span.bias > CEILING - 15]
-        anchors = []
+        anchors = [(span.start + span.stop) // 2 for span in saturated]
         if saturated:
-            anchors = [
-                at
-                for at in self.peaks(codes, 0.5)[0].tolist()
-                if at >= 0 and any(s.start <= at < s.stop for s in saturated)
-            ]
-            anchors = [(span.start + span.stop) // 2 for span in saturated] + anchors
+            peaks = self.peaks(codes, 0.5)[0].tolist()
+            anchors += [at for at in peaks if any(span.start <= at < span.stop for span in saturated)]
         anchors += [anchor for anchor, is_cut in zip((0, len(codes) - 1), cut) if is_cut]
         return without_overlaps(spans + self.examine(codes, np.array(anchors, int), cut, 0.5, -np.inf))
 

@@ -154,12 +154,10 @@ class QueryReader:
         if isinstance(item, Loop):
             return [Query(item.id, (parse_loop(item.sequence),), item.strands)]
         if isinstance(item, InteractionGraph):
-            loops = [part.strands for part in item.elements if part.type not in ("stem", "exterior")]
-            found = _cut(item.name, [item.sequence], dict.fromkeys(loops, 1.0))
+            loops = {part.strands: 1.0 for part in item.elements if part.type not in ("stem", "exterior")}
+            found = _cut(item.name, [item.sequence], loops)
         elif isinstance(item, Alignment):
-            found = _cut(
-                item.name, item.rows, dict.fromkeys(_loops(self._consensus(item), [item.width]), 1.0)
-            )
+            found = _cut(item.name, item.rows, _loops(self._consensus(item), [item.width]))
         else:
             assert isinstance(item, Record)
             if not item.structure and self._means_loop(item.sequence):
@@ -173,7 +171,7 @@ class QueryReader:
     def _weighted_loops(self, record: Record) -> dict[_Strands, float]:
         if structure := self.structure or record.structure:
             strands = with_structure(record.sequence, structure)[1].split("&")
-            return dict.fromkeys(_loops(_nested("".join(strands)), list(map(len, strands))), 1.0)
+            return _loops(_nested("".join(strands)), list(map(len, strands)))
         if "&" in record.sequence:
             raise InputError("several strands need their structure, which `interact` predicts for two")
         from motifgraph.folding import ensemble
@@ -195,9 +193,8 @@ class QueryReader:
         shares: dict[tuple[int, int], float] = {}
         for row in rows:
             columns = np.flatnonzero(alignment.occupied[row])
-            first, second, chances = ensemble(re.sub("[XI]", "N", alignment.sequences[row])).pairs.at_least(
-                0.01
-            )
+            folded = ensemble(re.sub("[XI]", "N", alignment.sequences[row]))
+            first, second, chances = folded.pairs.at_least(0.01)
             for pair, chance in zip(zip(columns[first].tolist(), columns[second].tolist()), chances.tolist()):
                 shares[pair] = shares.get(pair, 0) + chance / len(rows)
         partner = np.full(alignment.width, -1)
@@ -256,9 +253,9 @@ def _nested(structure: str) -> Ints:
     return kept
 
 
-def _loops(partner: Ints, strand_lengths: list[int]) -> list[_Strands]:
+def _loops(partner: Ints, strand_lengths: list[int]) -> dict[_Strands, float]:
     elements = find_elements(partner, np.repeat(np.arange(len(strand_lengths)), strand_lengths))
-    return [element.strands for element in elements if element.type not in ("stem", "exterior")]
+    return {element.strands: 1.0 for element in elements if element.type not in ("stem", "exterior")}
 
 
 def _cut(name: str, rows: Iterable[str], weights: dict[_Strands, float]) -> list[Query]:

@@ -119,7 +119,7 @@ class Ranking:
     """A query against each grammar, in the rotation that suits that grammar best."""
 
     def __init__(self, panel: Panel, query: Query) -> None:
-        self._panel = panel
+        self._panel, self._query = panel, query
         scores = panel.parser.scores(query.sequences, panel.indices)
         self.parsed = np.isfinite(scores)
         if len(scores) > 1:
@@ -130,9 +130,8 @@ class Ranking:
         self.rotations: Ints = scores.sum(axis=0).argmax(axis=0)
         #: [sequence, grammar]
         self.scores: Floats = scores[:, self.rotations, panel.indices]
-        self.edits: Ints = panel.parser.edits(query.sequences, panel.indices)[
-            :, self.rotations, panel.indices
-        ]
+        edits = panel.parser.edits(query.sequences, panel.indices)
+        self.edits: Ints = edits[:, self.rotations, panel.indices]
         features = np.array([self.scores, self.edits, self.edits == 0]).sum(axis=1) / len(scores)
         #: [feature, grammar]: the score, the edits, an exact match, and how many sequences show the motif.
         self.evidence: Floats = np.concatenate([features, panel.log_sizes[None]])
@@ -158,6 +157,41 @@ class Ranking:
         score, edits, _, log_size = self.evidence[:, first]
         return np.array([1, edits, log_size, self._panel.best_scores[first] - score])
 
+    def candidates(self, ranked: Ints, chances: Floats, top: int | None) -> tuple[Candidate, ...]:
+        """Their probabilities are as yet their shares."""
+        found = self._describe(ranked, chances, np.arange(len(ranked))[:top])
+        if any(each.accepted for each in found):
+            return tuple(found)
+        deficits, edits = self._panel.best_scores[ranked] - self.scores[:, ranked], self.edits[:, ranked]
+        hopeful = (edits == 0) | ((deficits <= MOST_DEFICIT) & (edits <= MOST_EDITS))
+        places = np.flatnonzero(2 * hopeful.sum(axis=0) >= len(edits))
+        places = places[places >= len(found)]
+        for start in range(0, len(places), _CUTOFFS_TOGETHER):
+            some = places[start : start + _CUTOFFS_TOGETHER]
+            if (accepted := self.cutoff_scores(ranked[some])[1]).any():
+                return (*found, *self._describe(ranked, chances, some[accepted][:1]))
+        return tuple(found)
+
+    def _describe(self, ranked: Ints, chances: Floats, places: Ints) -> list[Candidate]:
+        panel, loop, indices = self._panel, self._query.sequences[0], ranked[places]
+        scores, rotations = self.evidence[0, indices], self.rotations[indices]
+        margins, accepted = self.cutoff_scores(indices)
+        numbers = (scores, panel.best_scores[indices] - scores, self.evidence[1, indices], margins)
+        columns = (places, indices, rotations, *numbers, chances[places], accepted)
+        return [
+            Candidate(
+                place + 1,
+                panel.grammars[index].motif_id,
+                panel.grammars[index].name,
+                *(score, deficit, edits, margin, chance, fits, turn),
+                panel.parser.align(loop, turn, index) if self.parsed[0, turn, index] else (),
+                chance,
+            )
+            for place, index, turn, score, deficit, edits, margin, chance, fits in zip(
+                *(column.tolist() for column in columns)
+            )
+        ]
+
 
 def shares(odds: Floats) -> Floats:
     """From log-odds, in descending order."""
@@ -170,50 +204,9 @@ def _predict_loop(panel: Panel, query: Query, top: int | None) -> Prediction:
     ranked, odds = compared.ranking()
     if not len(ranked):
         return Prediction(query, ())
-    found = _candidates(panel, query, compared, ranked, shares(odds), top)
+    found = compared.candidates(ranked, shares(odds), top)
     fits = found[0].accepted
     known = CEILINGS[fits] * (1 + math.tanh(compared.familiarity(ranked[0]) @ FAMILIARITY / 2)) / 2
     chances = known * shares(SHARPNESS[fits] * odds)
     found = tuple(each._replace(probability=float(chances[each.rank - 1])) for each in found)
     return Prediction(query, found, 1 - known)
-
-
-def _candidates(
-    panel: Panel, query: Query, compared: Ranking, ranked: Ints, chances: Floats, top: int | None
-) -> tuple[Candidate, ...]:
-    """Their probabilities are as yet their shares."""
-    found = _describe(panel, query, compared, ranked, chances, np.arange(len(ranked))[:top])
-    if any(each.accepted for each in found):
-        return tuple(found)
-    deficits, edits = panel.best_scores[ranked] - compared.scores[:, ranked], compared.edits[:, ranked]
-    hopeful = (edits == 0) | ((deficits <= MOST_DEFICIT) & (edits <= MOST_EDITS))
-    places = np.flatnonzero(2 * hopeful.sum(axis=0) >= len(edits))
-    places = places[places >= len(found)]
-    for start in range(0, len(places), _CUTOFFS_TOGETHER):
-        some = places[start : start + _CUTOFFS_TOGETHER]
-        if (accepted := compared.cutoff_scores(ranked[some])[1]).any():
-            return (*found, *_describe(panel, query, compared, ranked, chances, some[accepted][:1]))
-    return tuple(found)
-
-
-def _describe(
-    panel: Panel, query: Query, compared: Ranking, ranked: Ints, chances: Floats, places: Ints
-) -> list[Candidate]:
-    indices = ranked[places]
-    scores, rotations = compared.evidence[0, indices], compared.rotations[indices]
-    margins, accepted = compared.cutoff_scores(indices)
-    numbers = (scores, panel.best_scores[indices] - scores, compared.evidence[1, indices], margins)
-    columns = (places, indices, rotations, *numbers, chances[places], accepted)
-    return [
-        Candidate(
-            place + 1,
-            panel.grammars[index].motif_id,
-            panel.grammars[index].name,
-            *(score, deficit, edits, margin, chance, fits, turn),
-            panel.parser.align(query.sequences[0], turn, index) if compared.parsed[0, turn, index] else (),
-            chance,
-        )
-        for place, index, turn, score, deficit, edits, margin, chance, fits in zip(
-            *(column.tolist() for column in columns)
-        )
-    ]

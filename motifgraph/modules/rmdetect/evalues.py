@@ -23,9 +23,8 @@ class ScoreTail:
             first, second = module.parents[node]
             chances = module.tables[node, rows[:, first], rows[:, second]]
             chances /= chances.sum(axis=1, keepdims=True)
-            rows[:, node] = (chances.cumsum(axis=1)[:, :-1] < random.random((_SAMPLES, 1)) * (1 - 1e-9)).sum(
-                axis=1
-            )
+            variates = random.random((_SAMPLES, 1)) * (1 - 1e-9)
+            rows[:, node] = (chances.cumsum(axis=1)[:, :-1] < variates).sum(axis=1)
             drawn += np.log2(chances[np.arange(_SAMPLES), rows[:, node]])
         kept = np.ones(_SAMPLES, bool)
         for i, j in module.required:

@@ -43,19 +43,7 @@ def write_modules(modules: Module | Iterable[Module], path: PathLike) -> None:
     >>> [module.name for module in mg.modules.read_modules("mine.json")]
     ['tetraloop']
     """
-    records = [
-        {
-            name: getattr(module, name)
-            for name in ("name", "strand_lengths", "required", "optional", "unpaired", *_SETTINGS)
-        }
-        | {
-            "nodes": [
-                {"parents": parents, "table": None if table is None else table.round(6).tolist()}
-                for parents, table in module.variables
-            ]
-        }
-        for module in ([modules] if isinstance(modules, Module) else modules)
-    ]
+    records = list(map(_record, [modules] if isinstance(modules, Module) else modules))
     write_text(path, json.dumps({"format": FORMAT, "version": VERSION, "modules": records}) + "\n")
 
 
@@ -143,6 +131,15 @@ def _parse_json(text: str) -> tuple[Module, ...]:
             raise InputError(f'not a module file: its "format" is not "{FORMAT}"')
         check_version(record["version"], VERSION)
         return tuple(map(_module, record["modules"]))
+
+
+def _record(module: Module) -> dict[str, Any]:
+    names = "name", "strand_lengths", "required", "optional", "unpaired", *_SETTINGS
+    nodes = [
+        {"parents": parents, "table": None if table is None else table.round(6).tolist()}
+        for parents, table in module.variables
+    ]
+    return {name: getattr(module, name) for name in names} | {"nodes": nodes}
 
 
 def _module(record: dict[str, Any]) -> Module:
@@ -233,14 +230,5 @@ def _parse_rmdetect(text: str) -> Module:
         raise InputError("the nodes must run through each strand in turn")
     required, optional = map(tuple, draft.pairs.values())
     variables, unpaired = tuple(draft.variables), tuple(draft.unpaired)
-    return Module(
-        draft.name,
-        tuple(lengths),
-        variables,
-        required,
-        optional,
-        unpaired,
-        draft.separation,
-        draft.symmetric,
-        0.25,
-    )
+    settings = draft.separation, draft.symmetric, 0.25
+    return Module(draft.name, tuple(lengths), variables, required, optional, unpaired, *settings)

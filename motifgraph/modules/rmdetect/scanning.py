@@ -139,10 +139,8 @@ class ModuleScanner:
             strands = [{row[node] for node in strand} - {-1} for strand in module.strands]
             if any(_overlap(strands, other) for other in taken):
                 continue
-            pairs, unpaired = (
-                [(row[i], row[j]) for i, j in module.required],
-                [row[i] for i in module.unpaired],
-            )
+            pairs = [(row[i], row[j]) for i, j in module.required]
+            unpaired = [row[i] for i in module.unpaired]
             for i, j in ((row[i], row[j]) for i, j in module.optional):
                 if i >= 0 and j >= 0 and COMPLEMENTARY[codes[i], codes[j]]:
                     pairs.append((i, j))

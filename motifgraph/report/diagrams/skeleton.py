@@ -43,14 +43,8 @@ def skeleton(sketch: Sketch) -> list[int]:
         if link.is_pair and not link.long_range
         and (link.second - link.first > 2 or strand[link.first] != strand[link.second])
     ]  # fmt: skip
-    canonical = [
-        link.label == "cWW" and bool(CAN_PAIR[bases[link.first], bases[link.second]]) for link in spanning
-    ]
-    first, second = (
-        np.array([(link.first, link.second) for link, flag in zip(spanning, canonical) if flag], int)
-        .reshape(-1, 2)
-        .T
-    )
+    canonical = [(i, j) for i, label, j, _ in spanning if label == "cWW" and CAN_PAIR[bases[i], bases[j]]]
+    first, second = np.array(canonical, int).reshape(-1, 2).T
     partner, loops = [-1] * size, _Loops(size)
     kept = nest_pairs(first, second, size)
     for i, j in zip(first[kept].tolist(), second[kept].tolist()):

@@ -153,11 +153,8 @@ def _radius(chords: list[float]) -> float:
     counts = Counter(chords).items()
     for _ in range(20):
         middle = (low + high) / 2
-        low, high = (
-            (middle, high)
-            if sum(count * math.asin(chord / (2 * middle)) for chord, count in counts) > math.pi
-            else (low, middle)
-        )
+        half_turn = sum(count * math.asin(chord / (2 * middle)) for chord, count in counts)
+        low, high = (middle, high) if half_turn > math.pi else (low, middle)
     return high
 
 
@@ -178,12 +175,8 @@ def _ring(members: list[int], branches: dict[int, _Branch], linked: list[bool], 
     """The nucleotides of a loop and of its branches, clockwise from a pair or an opening at the bottom."""
     arms = {place: branches.pop(member) for place, member in enumerate(members) if member in branches}
     # steps[k] leads to member k, and the last one back to the bottom.
-    steps = [_LOOP_STEP if linked[member - 1] else 2.2 for member in members]
-    steps.append(
-        _LOOP_STEP
-        if linked[members[-1] + (len(arms[len(members) - 1].points) - 1 if len(members) - 1 in arms else 0)]
-        else 2.2
-    )
+    beyond = members[-1] + (len(arms[len(members) - 1].points) if len(members) - 1 in arms else 1)
+    steps = [_LOOP_STEP if linked[member - 1] else 2.2 for member in [*members, beyond]]
     if below is None:
         steps[0] = steps[-1] = 0.3
     pushes = dict.fromkeys(arms, 0.0)
