@@ -41,7 +41,7 @@ def predict(
 ) -> None:
     """Predict the 3D motifs of loops from their sequences."""
     from motifgraph import modules
-    from motifgraph.modules.jar3d.candidates import COLUMNS, prediction_rows
+    from motifgraph.modules.jar3d.candidate_motifs import COLUMNS, prediction_rows
 
     protect_inputs([*inputs, *(library or ())], output)
     found = modules.predict(

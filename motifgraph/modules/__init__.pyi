@@ -1,7 +1,7 @@
 from .isostericity import idi_table as idi_table
-from .jar3d.candidates import Candidate as Candidate
-from .jar3d.candidates import Prediction as Prediction
-from .jar3d.candidates import Predictions as Predictions
+from .jar3d.candidate_motifs import Candidate as Candidate
+from .jar3d.candidate_motifs import Prediction as Prediction
+from .jar3d.candidate_motifs import Predictions as Predictions
 from .jar3d.library_predictor import Predictor as Predictor
 from .jar3d.library_predictor import open_predictor as open_predictor
 from .jar3d.loop_queries import Query as Query

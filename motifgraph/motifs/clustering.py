@@ -13,10 +13,10 @@ from motifgraph.graph.loops import Loop, LoopList
 from motifgraph.motifs.aligning.matches import Aligner, LoopMatches, comparable_by_type
 from motifgraph.motifs.cores import describe_group
 from motifgraph.motifs.finding import find_loops
-from motifgraph.motifs.grouping import Group, Method, check_method, group_matches
 from motifgraph.motifs.identifiers import assign_ids, in_previous_order
 from motifgraph.motifs.library import Library
 from motifgraph.motifs.library_files import read_library
+from motifgraph.motifs.match_groups import Group, Method, check_method, group_matches
 from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.naming import name_motifs
 from motifgraph.motifs.rules import Rules, get_rules

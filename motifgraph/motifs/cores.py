@@ -5,7 +5,7 @@ import numpy as np
 from motifgraph._kernels.arrays import Floats, Ints
 from motifgraph.motifs.aligning.matches import Aligner
 from motifgraph.motifs.consensus import consensus_interactions, signature
-from motifgraph.motifs.grouping import Group
+from motifgraph.motifs.match_groups import Group
 from motifgraph.motifs.motif import Instance, Motif
 from motifgraph.structure.geometry.discrepancy import discrepancies
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from motifgraph.graph.loops import Loop, LoopList
 from motifgraph.graph.units import format_units
 from motifgraph.motifs.aligning.matches import LoopMatches
-from motifgraph.motifs.grouping import Method
+from motifgraph.motifs.match_groups import Method
 from motifgraph.motifs.motif import Motif
 from motifgraph.motifs.rules import Rules
 from motifgraph.tables import Table

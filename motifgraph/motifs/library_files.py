@@ -22,9 +22,9 @@ from motifgraph.graph.loops import Loop, Status, compact_loops
 from motifgraph.graph.packing import pack, unpack
 from motifgraph.motifs.aligning.matches import LoopMatches
 from motifgraph.motifs.given_names import with_given_names
-from motifgraph.motifs.grouping import check_method
 from motifgraph.motifs.identifiers import MOTIF_ID
 from motifgraph.motifs.library import Library
+from motifgraph.motifs.match_groups import check_method
 from motifgraph.motifs.motif import Instance, Motif
 from motifgraph.motifs.rules import get_rules
 

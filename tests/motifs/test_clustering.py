@@ -8,8 +8,8 @@ import pytest
 import motifgraph as mg
 from motifgraph.motifs.aligning.matches import LoopMatches
 from motifgraph.motifs.consensus import signature
-from motifgraph.motifs.grouping import group_matches
 from motifgraph.motifs.identifiers import assign_ids
+from motifgraph.motifs.match_groups import group_matches
 from tests.reference.geometry import between
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from motifgraph.assembly.target import Part, Target
 from motifgraph.graph.units import UnitId
-from motifgraph.modules.jar3d.candidates import Candidate
+from motifgraph.modules.jar3d.candidate_motifs import Candidate
 from motifgraph.modules.jar3d.library_predictor import Predictor
 from motifgraph.modules.jar3d.prediction import predict
 from motifgraph.motifs.library import Library

@@ -11,7 +11,7 @@ import numpy as np
 from motifgraph._kernels.arrays import Bools, Floats, Ints
 from motifgraph._runtime.parallel import parallel_map
 from motifgraph.errors import InputError
-from motifgraph.modules.jar3d.candidates import Candidate, Prediction, Predictions
+from motifgraph.modules.jar3d.candidate_motifs import Candidate, Prediction, Predictions
 from motifgraph.modules.jar3d.library_predictor import (
     EDIT_COST,
     MOST_DEFICIT,
