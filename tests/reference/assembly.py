@@ -85,7 +85,7 @@ def assert_sound(path):
     assert hands == measure_file(EXAMPLES / "1zho.cif.gz")[2]
 
 
-def coarse_score(field, frames, joints, weights):
+def coarse_score(field, frames, joints, weights, overlap_cutoff=np.inf):
     """The score of a coarse model, term by term over all couples."""
     rotations, origins = frames[:, :, :3], frames[:, :, 3]
     local = np.hstack(
@@ -118,7 +118,7 @@ def coarse_score(field, frames, joints, weights):
                 4 * limits
             )
             halves = np.array([[sugars[k]] * 3 + [centres[k]] * 3 for k in (i, j)])
-            depths *= np.linalg.norm(halves[0, :, None] - halves[1], axis=2) < 9
+            depths *= np.linalg.norm(halves[0, :, None] - halves[1], axis=2) < overlap_cutoff
             total += weights.overlap * (depths.sum() - bonded * depths[:3, :3].sum()) / 2
             cosine = rotations[i, :, 2] @ rotations[j, :, 2]
             turn = 2 if abs(cosine) <= score.ALIGNED else int(cosine < 0)
